@@ -1,0 +1,1 @@
+"""Side-by-side measurements. Run one with `python -m benchmarks.<name>`."""

@@ -1,0 +1,1 @@
+"""Gradient boosting that you can watch."""

@@ -1,0 +1,1 @@
+"""Data sets: generated, drawn or read from a file."""

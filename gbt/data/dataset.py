@@ -1,0 +1,56 @@
+"""The one type that every page works on, whether its rows were generated, drawn or uploaded."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    #: Columns of float64 or category dtype, which may have missing values.
+    features: pd.DataFrame
+    #: Positions in `classes`, or for regression the numbers to predict.
+    target: np.ndarray
+    #: Empty for regression. Of two classes, the second is the positive one.
+    classes: tuple[str, ...] = ()
+    target_name: str = "class"
+    #: For generated data: points -> class probabilities (a column each), or the true function.
+    truth: Callable[[np.ndarray], np.ndarray] | None = None
+    #: The (low, high) that every axis shows, for data made on a known square.
+    extent: tuple[float, float] | None = None
+    #: One visitor's own data, whose results must stay out of shared caches.
+    private: bool = False
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of every cell, by which data sets are compared and cached."""
+        description = (self.name, self.classes, self.target_name, list(self.features), self.truth)
+        digest = hashlib.sha256(repr(description).encode())
+        digest.update(pd.util.hash_pandas_object(self.features).to_numpy().tobytes())
+        digest.update(self.target.tobytes())
+        return digest.hexdigest()
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self.digest == other.digest
+
+    def with_rows(self, rows: np.ndarray) -> Self:
+        return replace(self, features=self.features.iloc[rows], target=self.target[rows])
+
+    def with_columns(self, columns: Sequence[str]) -> Self:
+        return replace(self, features=self.features[list(columns)])

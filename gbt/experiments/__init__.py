@@ -1,0 +1,1 @@
+"""What the pages compute: settings and data in, plain results out."""

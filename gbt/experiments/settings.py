@@ -1,0 +1,46 @@
+"""The choices that hold on every page. The defaults are the noisy circle experiment."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The field names are also the names in links, so they must not change."""
+
+    data: str = "circle"
+    points: int = 10_000
+    noise: float = 1.0
+    rotation: int = 0
+    test: float = 0.3
+    seed: int = 0
+
+    rate: float = 0.1
+    depth: int = 2
+    trees: int = 1000
+    algorithm: str = "histogram"
+    subsample: float = 1.0
+    min_leaf: int = 1
+    leaves: int = 256
+    l2: float = 0.0
+    leaf_values: str = "newton"
+
+    def booster(self, dataset: Dataset, **extra: Any) -> BoostingClassifier | BoostingRegressor:
+        """An unfitted booster of the kind that `dataset` needs."""
+        kind = BoostingRegressor if dataset.is_regression else BoostingClassifier
+        parameters: dict[str, Any] = {
+            "learning_rate": self.rate,
+            "max_depth": self.depth,
+            "n_estimators": self.trees,
+            "algorithm": self.algorithm,
+            "subsample": self.subsample,
+            "min_samples_leaf": self.min_leaf,
+            "max_leaf_nodes": self.leaves,
+            "l2_regularization": self.l2,
+            "leaf_values": self.leaf_values,
+            "random_state": self.seed,
+        }
+        return kind(**parameters | extra)

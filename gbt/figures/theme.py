@@ -1,0 +1,56 @@
+"""One look for every chart. Scales fade to transparent, so they suit light and dark alike."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
+
+#: Blue and orange first; all from colour-blind-safe palettes (Okabe and Ito; Tol).
+CLASS_COLOURS = (
+    *("#2b83c6", "#f08a1c", "#009e73", "#cc79a7", "#8e6fd8"),
+    *("#d9c11e", "#56b4e9", "#a8503a", "#8c9a3c", "#8a8f98"),
+)
+#: For models and other series, which must not be mistaken for classes.
+SERIES_COLOURS = ("#8e6fd8", "#009e73", "#cc79a7", "#8a8f98", "#b59b12", "#a8503a", "#3fb6c6")
+TRAIN_COLOUR = "#8a8f98"
+TEST_COLOUR = "#8e6fd8"
+TRUTH_COLOUR = "#009e73"
+#: Surfaces stay paler than the points on them.
+SURFACE_OPACITY = 0.7
+
+
+def class_colour(index: int) -> str:
+    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = hex_to_rgb(colour)
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+#: For probability on 0..1, and for scores on a range centred on zero.
+DIVERGING = (
+    (0.0, translucent(CLASS_COLOURS[0], SURFACE_OPACITY)),
+    (0.5, translucent(CLASS_COLOURS[0], 0)),
+    (0.5, translucent(CLASS_COLOURS[1], 0)),
+    (1.0, translucent(CLASS_COLOURS[1], SURFACE_OPACITY)),
+)
+
+
+def plain(text: object) -> str:
+    """Users' text for a Plotly label, which would otherwise render tags, TeX and templates."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def figure(traces: list[Any], x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
+    """A figure with labelled axes, tight margins and its legend on top."""
+    base = {
+        "template": "none",
+        "height": 320,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
+        "xaxis": {"title": {"text": plain(x_title)}, "automargin": True, "zeroline": False},
+        "yaxis": {"title": {"text": plain(y_title)}, "automargin": True, "zeroline": False},
+    }
+    return go.Figure(traces, base).update_layout(**layout)

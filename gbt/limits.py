@@ -1,0 +1,26 @@
+"""How much one visitor may ask for. Each limit is set by the variable GBT_<its name>."""
+
+import os
+
+
+def _limit(name: str, default: int) -> int:
+    text = os.environ.get(f"GBT_{name}", str(default))
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError(f"GBT_{name} must be a positive whole number, not {text!r}.")
+    return int(text)
+
+
+MAX_UPLOAD_MB = _limit("MAX_UPLOAD_MB", 500)
+MAX_UNPACKED_MB = _limit("MAX_UNPACKED_MB", 1000)
+MAX_ROWS = _limit("MAX_ROWS", 5_000_000)
+MAX_COLUMNS = _limit("MAX_COLUMNS", 2000)
+MAX_CLASSES = _limit("MAX_CLASSES", 50)
+
+MAX_POINTS = _limit("MAX_POINTS", 100_000)
+MAX_TREES = _limit("MAX_TREES", 2000)
+MAX_DEPTH = _limit("MAX_DEPTH", 8)
+
+SHARED_CACHE_MB = _limit("SHARED_CACHE_MB", 500)
+VISITOR_CACHE_MB = _limit("VISITOR_CACHE_MB", 2000)
+WORKERS = _limit("WORKERS", 2)
+JOB_SECONDS = _limit("JOB_SECONDS", 3600)

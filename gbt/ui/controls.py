@@ -1,0 +1,172 @@
+"""The controls for the settings that every page shares, and the data that they select."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gbt import limits
+from gbt.data.dataset import Dataset
+from gbt.data.generators import GENERATORS, generate
+from gbt.experiments.settings import Settings
+from gbt.ui.cache import remember
+from gbt.ui.options import Choice, Number, Option
+from gbt.ui.visitor import chosen, visitor
+from gbt.ui.widgets import control
+
+
+def _up_to(limit: int, stops: Iterable[int]) -> list[int]:
+    return [*(stop for stop in stops if stop < limit), limit]
+
+
+OWN_DATA = {"drawn": "Your drawing", "uploaded": "Your table"}
+
+DATA = Choice(
+    "data",
+    "Data",
+    "A generated problem whose best answer is known, or data of your own.",
+    Settings.data,
+    {name: generator.title for name, generator in GENERATORS.items()} | OWN_DATA,
+)
+POINTS = Number(
+    "points",
+    "Points",
+    "How many points to generate, for training and testing together.",
+    Settings.points,
+    _up_to(limits.MAX_POINTS, (50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000)),
+)
+NOISE = Number(
+    "noise",
+    "Noise",
+    "How much the classes overlap, where 1 is this problem's usual amount.",
+    Settings.noise,
+    (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0),
+)
+ROTATION = Number(
+    "rotation",
+    "Rotation (degrees)",
+    "Turns the pattern, which matters because trees only cut along the axes.",
+    Settings.rotation,
+    range(0, 181, 5),
+)
+TEST = Number(
+    "test",
+    "Test share",
+    "The share of rows kept out of training, to score the model on.",
+    Settings.test,
+    (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
+)
+SEED = Number(
+    "seed",
+    "Seed",
+    "Another seed draws other points, another split and other subsamples.",
+    Settings.seed,
+    range(100),
+)
+RATE = Number(
+    "rate",
+    "Learning rate",
+    "Each tree's output is multiplied by this before it is added.",
+    Settings.rate,
+    (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0),
+)
+DEPTH = Number(
+    "depth",
+    "Tree depth",
+    "The most questions that one tree may ask about a point.",
+    Settings.depth,
+    range(1, limits.MAX_DEPTH + 1),
+)
+TREES = Number(
+    "trees",
+    "Trees",
+    "How many stages to boost; each adds a tree, or one per class with three or more classes.",
+    Settings.trees,
+    _up_to(limits.MAX_TREES, (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 750, 1000, 1500)),
+)
+ALGORITHM = Choice(
+    "algorithm",
+    "Algorithm",
+    "Exact tries every threshold; histogram tries the edges of 255 bins and is faster.",
+    Settings.algorithm,
+    {"histogram": "Histogram", "exact": "Exact"},
+)
+SUBSAMPLE = Number(
+    "subsample",
+    "Row subsample",
+    "The share of training rows, drawn anew at each stage, that a tree learns from.",
+    Settings.subsample,
+    (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
+)
+MIN_LEAF = Number(
+    "min_leaf",
+    "Smallest leaf",
+    "A split must leave at least this many rows on each side.",
+    Settings.min_leaf,
+    (1, 2, 5, 10, 20, 50, 100, 200),
+)
+LEAVES = Number(
+    "leaves",
+    "Most leaves",
+    "A tree stops at this many leaves, having made its best splits first.",
+    Settings.leaves,
+    (2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256),
+)
+L2 = Number(
+    "l2",
+    "L2 penalty",
+    "Pulls leaf values towards zero, most of all in leaves with few rows.",
+    Settings.l2,
+    (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
+)
+LEAF_VALUES = Choice(
+    "leaf_values",
+    "Leaf values",
+    "Newton takes the step that minimises the loss in a leaf; gradient takes its mean residual.",
+    Settings.leaf_values,
+    {"newton": "Newton", "gradient": "Gradient"},
+)
+
+GENERATOR_OPTIONS: tuple[Option[Any], ...] = (POINTS, NOISE, ROTATION)
+SPLIT_OPTIONS: tuple[Option[Any], ...] = (TEST, SEED)
+MAIN_OPTIONS: tuple[Option[Any], ...] = (RATE, DEPTH, TREES)
+FINER_OPTIONS: tuple[Option[Any], ...] = (ALGORITHM, SUBSAMPLE, MIN_LEAF, LEAVES, L2, LEAF_VALUES)
+
+
+def current_settings() -> Settings:
+    options = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
+    return Settings(**{option.name: chosen(option) for option in options})
+
+
+def generated_data(settings: Settings) -> Dataset:
+    name = settings.data if settings.data in GENERATORS else Settings.data
+    return remember(
+        generate, name, settings.points, settings.noise, settings.rotation, settings.seed
+    )
+
+
+def current_data() -> Dataset:
+    settings = current_settings()
+    if settings.data in visitor().own_data:
+        return visitor().own_data[settings.data]
+    if settings.data in OWN_DATA:
+        st.info("Drawn and uploaded data are not part of a link, so this shows the noisy circle.")
+    return generated_data(settings)
+
+
+def data_controls() -> None:
+    absent = OWN_DATA.keys() - visitor().own_data.keys()
+    titles = {name: title for name, title in DATA.titles.items() if name not in absent}
+    is_generated = control(replace(DATA, titles=titles)) in GENERATORS
+    with st.expander("Data settings"):
+        for option in (*GENERATOR_OPTIONS, *SPLIT_OPTIONS) if is_generated else SPLIT_OPTIONS:
+            control(option)
+
+
+def booster_controls() -> None:
+    for option in MAIN_OPTIONS:
+        control(option)
+    with st.expander("More booster settings"):
+        for option in FINER_OPTIONS:
+            control(option, buttons=True)

@@ -1,0 +1,52 @@
+"""The kinds of choice a visitor can make. Each knows its name in links and its valid values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+Amount = TypeVar("Amount", int, float)
+
+
+@dataclass(frozen=True)
+class Option(Generic[Value]):
+    name: str
+    label: str
+    help: str
+    default: Value
+
+    def parse(self, text: str) -> Value:
+        """The nearest valid value, or the default: a link may have been damaged on its way."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Number(Option[Amount]):
+    """A slider with these stops. A link may give any number between the first and the last."""
+
+    stops: Sequence[Amount]
+
+    def parse(self, text: str) -> Amount:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if math.isnan(number):
+            number = self.default
+        return type(self.default)(min(max(number, self.stops[0]), self.stops[-1]))
+
+
+@dataclass(frozen=True)
+class Choice(Option[str]):
+    #: The stable name of each alternative, with the words that are shown for it.
+    titles: Mapping[str, str]
+
+    def parse(self, text: str) -> str:
+        return text if text in self.titles else self.default
+
+
+@dataclass(frozen=True)
+class Switch(Option[bool]):
+    def parse(self, text: str) -> bool:
+        return {"true": True, "false": False}.get(text.lower(), self.default)

@@ -1,0 +1,53 @@
+"""What one visitor has chosen and brought. It follows them across pages and shows in the link."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from gbt.data.dataset import Dataset
+from gbt.ui.options import Option, Value
+
+
+@dataclass
+class Visitor:
+    #: Every choice that differs from its default, as the link spells it.
+    choices: dict[str, str] = field(default_factory=dict)
+    #: Their "drawn" and "uploaded" data.
+    own_data: dict[str, Dataset] = field(default_factory=dict)
+    page: str | None = None
+    published: dict[str, str] = field(default_factory=dict)
+
+
+def visitor() -> Visitor:
+    return st.session_state.setdefault("visitor", Visitor())
+
+
+def chosen(option: Option[Value]) -> Value:
+    return option.parse(visitor().choices.get(option.name, ""))
+
+
+def choose(option: Option[Value], value: Value) -> None:
+    choices = visitor().choices
+    if value == option.default:
+        choices.pop(option.name, None)
+    else:
+        choices[option.name] = str(value)
+
+
+def follow_link(page: str) -> None:
+    """Take the choices from the address if the visitor has just arrived by it."""
+    state, address = visitor(), st.query_params.to_dict()
+    # The menu empties the address, and a control's new value is newer than the address.
+    came_by_menu = page != state.page and not address
+    used_a_control = state.choices != state.published
+    if address != state.published and not came_by_menu and not used_a_control:
+        state.choices = address
+    state.page = page
+    publish_link()
+
+
+def publish_link() -> None:
+    state = visitor()
+    if st.query_params.to_dict() != state.choices:
+        st.query_params.from_dict(state.choices)
+    state.published = dict(state.choices)

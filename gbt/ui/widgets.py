@@ -1,0 +1,47 @@
+"""Streamlit's widgets and messages, tied to options and safe for users' text."""
+
+import re
+from functools import partial
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from gbt.ui.options import Choice, Number, Option, Value
+from gbt.ui.visitor import choose, chosen
+
+
+def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
+    """Show the widget for `option`. With `buttons`, a choice is a row instead of a menu."""
+    key, value = f"option_{option.name}", chosen(option)
+    st.session_state[key] = value
+    common = {
+        "key": key,
+        "help": option.help,
+        "on_change": lambda: choose(option, st.session_state[key]),
+        **extra,
+    }
+    if isinstance(option, Number):
+        stops = sorted({*option.stops, value})
+        st.select_slider(option.label, stops, format_func="{:,g}".format, **common)
+    elif isinstance(option, Choice):
+        widget: Any = partial(st.segmented_control, required=True) if buttons else st.selectbox
+        widget(option.label, list(option.titles), format_func=option.titles.get, **common)
+    else:
+        st.toggle(option.label, **common)
+    return value
+
+
+def literal(text: object) -> str:
+    """Users' text for anything that renders Markdown: labels, captions, alerts and metrics."""
+    # The word joiner stops what escaping does not: bare links, emoji codes and arrows.
+    apart = re.sub(r"([:@]|ww(?=w\.)|-(?=[->])|[<>](?=[-=]))", "\\1\u2060", str(text), flags=re.I)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(apart.split()))
+
+
+def chart(figure: go.Figure, caption: str, key: str, **extra: Any) -> Any:
+    """A figure, with the one plain sentence that says what to see in it."""
+    config = {"displaylogo": False, "showSendToCloud": False}
+    event = st.plotly_chart(figure, key=key, config=config, alt=caption, **extra)
+    st.caption(literal(caption))
+    return event

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+
+from benchmarks.serving import find_browser, headless_browser, serve
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_browser():
+        reason = "browser tests need Chromium or Chrome on PATH"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    with headless_browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serve() as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser, server):
+    """visit("/stages?depth=3") opens a link as a new visitor, and fails on any script error."""
+    contexts, errors = [], []
+
+    def visit(link="/", width=1366, height=768, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(90_000)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(server.url + link)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors
