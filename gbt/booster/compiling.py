@@ -1,0 +1,30 @@
+"""How the hot loops are compiled."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counting (_nrt), which would
+# otherwise cost more than the work in a small node.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls, and keep it on disk with all the kernels it calls."""
+    # numba notices changes to the function's own file only, so name the cache after them all.
+    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]
+    with contextlib.suppress(RuntimeError):  # Raised where no folder is writable.
+        return numba.njit(cache=True, no_cpython_wrapper=False, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=False, **_OPTIONS)(function)

@@ -1,0 +1,138 @@
+"""Grow one regression tree on the rows' residuals."""
+
+import numpy as np
+
+from gbt.booster.binning import MISSING
+from gbt.booster.compiling import kernel
+from gbt.booster.exact import list_distinct_values, partition_in_order, restore_order
+from gbt.booster.histograms import build_histogram, list_occupied_bins, partition_by_bin
+from gbt.booster.splitting import TIE, find_split
+from gbt.booster.state import Rules, Share, Team
+from gbt.booster.sums import count_of
+from gbt.booster.team import meet
+from gbt.booster.trees import LEAF
+
+
+@kernel
+def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
+    """Fill `nodes`, and return how many the tree has. Its leaves get their values later."""
+    for row in range(len(share.rows)):
+        share.rows[row] = row
+    restore_order(share)
+    root = share.spans[0]
+    root["start"], root["stop"] = 0, len(share.rows)
+    share.open_nodes[0] = 0
+    _find_best_splits(share, team, rules, 0, 0)
+    for part in range(2):
+        root["total"][part] = share.open_splits[0]["total"][part]
+    _make_leaf(nodes, 0, 0, count_of(root["total"][1], rules.scale))
+
+    n_nodes, n_open = 1, 1
+    while n_open > 0 and n_nodes < 2 * rules.max_leaves - 1:
+        slot = _most_gainful(share.open_splits[:n_open]) if rules.best_first else n_open - 1
+        split = share.open_splits[slot]
+        if split["gain"] == 0:
+            n_open = 0 if rules.best_first else n_open - 1
+            continue
+        left, right = n_nodes, n_nodes + 1
+        n_nodes += 2
+        will_split = _split_node(share, team, rules, nodes, share.open_nodes[slot], split, left)
+        split["gain"] = 0.0
+        if will_split:
+            # The larger child takes over its parent's slot, and with it the histogram.
+            left_is_larger = nodes[left]["n_rows"] > nodes[right]["n_rows"]
+            share.open_nodes[slot] = left if left_is_larger else right
+            share.open_nodes[n_open] = right if left_is_larger else left
+            _find_best_splits(share, team, rules, n_open, slot)
+            n_open += 1
+    return n_nodes
+
+
+@kernel
+def _most_gainful(splits: np.ndarray) -> int:
+    best = 0
+    for slot in range(len(splits)):
+        if splits[slot]["gain"] > splits[best]["gain"]:
+            best = slot
+    return best
+
+
+@kernel
+def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larger: int) -> None:
+    """Find the best split of two sibling leaves. For the root, both slots are the same."""
+    n_features, n_leaves = len(team.bins.count), 1 + (smaller != larger)
+    if not rules.exact:
+        span = share.spans[share.open_nodes[smaller]]
+        build_histogram(share, team, share.rows[span["start"] : span["stop"]], smaller, larger)
+
+    for leaf in range(n_leaves):
+        slot = larger if leaf else smaller
+        span = share.spans[share.open_nodes[slot]]
+        for feature in range(share.member, n_features, len(team.locks) + 1):
+            if rules.exact:
+                entries = share.in_order[feature, span["start"] : span["stop"]]
+                size = list_distinct_values(share, entries)
+            else:
+                size = list_occupied_bins(
+                    share, team.histograms[slot, feature, : team.bins.count[feature]]
+                )
+            candidate = team.candidates[leaf, feature]
+            candidate["feature"] = feature
+            find_split(share, rules, size, team.bins.is_categorical[feature], candidate)
+    meet(team.locks, share.member)
+
+    for leaf in range(n_leaves):
+        candidates, best = team.candidates[leaf], 0
+        for feature in range(n_features):
+            if candidates[feature]["score"] > candidates[best]["score"] * (1 + TIE):
+                best = feature
+        share.open_splits[larger if leaf else smaller] = candidates[best]
+
+
+@kernel
+def _make_leaf(nodes: np.ndarray, number: int, depth: int, n_rows: int) -> None:
+    node = nodes[number]
+    node["feature"], node["left"], node["depth"], node["n_rows"] = LEAF, number, depth, n_rows
+    node["threshold"], node["missing_left"] = np.inf, True  # So every row stays here.
+
+
+@kernel
+def _split_node(
+    share: Share,
+    team: Team,
+    rules: Rules,
+    nodes: np.ndarray,
+    parent: int,
+    split: np.void,
+    left: int,
+) -> bool:
+    """Turn a leaf into a split with two new leaves, and say whether those may be split too."""
+    node, span, feature = nodes[parent], share.spans[parent], split["feature"]
+    node["feature"], node["left"], node["gain"] = feature, left, split["gain"]
+    node["missing_left"] = split["missing_left"]
+    if team.bins.is_categorical[feature]:
+        node["is_categorical"] = True
+        for byte in range(len(split["left_categories"])):
+            node["left_categories"][byte] = split["left_categories"][byte]
+    elif split["first_right_bin"] != MISSING:
+        below = team.bins.highest[feature, split["last_left_bin"]]
+        above = team.bins.lowest[feature, split["first_right_bin"]]
+        middle = below / 2 + above / 2
+        node["threshold"] = middle if middle < above else below
+
+    start, stop, depth = span["start"], span["stop"], node["depth"] + 1
+    will_split = depth < rules.max_depth and left + 2 < 2 * rules.max_leaves - 1
+    if rules.exact:
+        n_left = partition_in_order(share, team, start, stop, node, will_split)
+    else:
+        n_left = partition_by_bin(share, share.rows[start:stop], node, team.bins.highest[feature])
+
+    left_span, right_span = share.spans[left], share.spans[left + 1]
+    left_span["start"], left_span["stop"] = start, start + n_left
+    right_span["start"], right_span["stop"] = start + n_left, stop
+    for part in range(2):
+        left_span["total"][part] = split["left"][part]
+        right_span["total"][part] = split["total"][part] - split["left"][part]
+    for child in range(left, left + 2):
+        _make_leaf(nodes, child, depth, count_of(share.spans[child]["total"][1], rules.scale))
+    return will_split

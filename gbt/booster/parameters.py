@@ -1,0 +1,94 @@
+"""Check an estimator's parameters, and turn them into the rules that the kernels follow."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES
+from gbt.booster.state import Rules
+from gbt.booster.sums import largest_scale
+
+#: Second-order gain divides by a leaf's hessian, so it must not chase one that is almost zero.
+MIN_HESSIAN = 1e-3
+#: Pulls the mean residuals of rare categories towards zero before they are put in order.
+CATEGORY_SMOOTHING = 10.0
+
+Requirement = tuple[str, Callable[[Any], bool]]
+
+
+def _whole(least: int, or_none: bool = False) -> Requirement:
+    words = f"a whole number of at least {least}" + (", or None" if or_none else "")
+    return words, lambda x: (or_none and x is None) or (isinstance(x, Integral) and x >= least)
+
+
+def _number(words: str, holds: Callable[[Any], bool]) -> Requirement:
+    return f"a number {words}", lambda x: isinstance(x, Real) and holds(x)
+
+
+def _one_of(*names: str) -> Requirement:
+    return " or ".join(map(repr, names)), lambda x: isinstance(x, str) and x in names
+
+
+REQUIREMENTS: dict[str, Requirement] = {
+    "n_estimators": _whole(1),
+    "learning_rate": _number("above 0 and at most 10", lambda x: 0 < x <= 10),
+    "max_depth": _whole(1, or_none=True),
+    "max_leaf_nodes": _whole(2, or_none=True),
+    "min_samples_leaf": _whole(1),
+    "subsample": _number("above 0 and at most 1", lambda x: 0 < x <= 1),
+    "l2_regularization": _number("of at least 0", lambda x: 0 <= x < 1e100),
+    "leaf_values": _one_of("newton", "gradient"),
+    "algorithm": _one_of("histogram", "exact"),
+    "max_bins": (
+        "a whole number from 2 to 255",
+        lambda x: isinstance(x, Integral) and 2 <= x < 256,
+    ),
+    "n_iter_no_change": _whole(1, or_none=True),
+    "validation_fraction": _number("between 0 and 1", lambda x: 0 < x < 1),
+    "tol": _number("of at least 0", lambda x: x >= 0),
+    "n_jobs": (
+        "a whole number other than 0, or None",
+        lambda x: x is None or (isinstance(x, Integral) and x != 0),
+    ),
+    "loss": _one_of(*REGRESSION_LOSSES),
+    "alpha": _number("between 0 and 1", lambda x: 0 < x < 1),
+}
+
+
+def check_parameters(model: Any) -> None:
+    for name, (words, holds) in REQUIREMENTS.items():
+        if hasattr(model, name) and not holds(getattr(model, name)):
+            raise ValueError(f"{name} must be {words}, not {getattr(model, name)!r}.")
+
+
+def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) -> Rules:
+    n_rows, exact = len(target), model.algorithm == "exact"
+    max_depth = int(min(model.max_depth or n_rows, n_rows))
+    possible_leaves = max(1, min(2 ** min(max_depth, 32), n_rows // model.min_samples_leaf))
+    max_leaves = int(min(model.max_leaf_nodes or possible_leaves, possible_leaves))
+    second_order = loss == LOG_LOSS and model.leaf_values == "newton" and not exact
+    # Weights that add up to one must not make every leaf look empty.
+    weight_unit = min(float(weights.mean()), 1.0)
+    is_random = model.subsample < 1
+    return Rules(
+        loss=loss,
+        exact=exact,
+        newton=model.leaf_values == "newton",
+        learning_rate=float(model.learning_rate),
+        max_depth=max_depth,
+        max_leaves=max_leaves,
+        best_first=bool(max_leaves < possible_leaves),
+        min_rows=int(min(model.min_samples_leaf, n_rows)),
+        min_hessian=MIN_HESSIAN * weight_unit if second_order else 0.0,
+        l2=float(model.l2_regularization),
+        category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * weight_unit,
+        huber_quantile=float(getattr(model, "alpha", 0.9)),
+        largest_residual=4 * float(np.ptp(target)),
+        n_rows=n_rows,
+        n_sampled=max(1, int(model.subsample * n_rows)),
+        seed=int(check_random_state(model.random_state).randint(2**31)) if is_random else 0,
+        scale=largest_scale(weights),
+    )

@@ -1,0 +1,121 @@
+"""The best way to split one node on one feature, given the sums in its occupied bins.
+
+Both algorithms list those bins in `share.occupied`, with running sums in `share.running`.
+Entry 0 is always the bin of missing values, even when it is empty.
+"""
+
+import numpy as np
+
+from gbt.booster.binning import MISSING
+from gbt.booster.compiling import kernel
+from gbt.booster.state import Rules, Share
+from gbt.booster.sums import count_of, hessian_of
+
+#: Scores this close are equal but for rounding. The first of them wins.
+TIE = 1e-12
+
+
+@kernel
+def find_split(share: Share, rules: Rules, size: int, is_categorical: bool, split: np.void) -> None:
+    residuals, packed, scale = share.running[0], share.running[1], rules.scale
+    if is_categorical:
+        _sort_categories(share, rules, size)
+    total_residual, total_packed = residuals[size - 1], packed[size - 1]
+    split["total"][0], split["total"][1] = total_residual, total_packed
+    split["score"] = split["gain"] = 0.0
+
+    # The running sums begin with the missing values; taking them out sends those right.
+    has_missing = packed[0] != 0
+    for missing_right in range(1 + has_missing):
+        moved_residual, moved_packed = missing_right * residuals[0], missing_right * packed[0]
+        cut, score = _best_cut(share, rules, size, moved_residual, moved_packed)
+        if score > split["score"] * (1 + TIE):
+            split["score"] = score
+            split["left"][0] = residuals[cut] - moved_residual
+            split["left"][1] = left_packed = packed[cut] - moved_packed
+            split["last_left_bin"] = share.occupied[cut]
+            split["first_right_bin"] = share.occupied[cut + 1] if cut + 1 < size else MISSING
+            # Where training saw no missing value, one will follow the majority.
+            left_is_larger = 2 * count_of(left_packed, scale) > count_of(total_packed, scale)
+            split["missing_left"] = not missing_right if has_missing else left_is_larger
+            if is_categorical:
+                _mark_left_categories(share.occupied[:size], cut, split)
+
+    hessian = hessian_of(total_packed, scale) + rules.l2 * scale.hessian
+    gain = split["score"] - float(total_residual) ** 2 / hessian
+    if gain > TIE * split["score"]:
+        split["gain"] = gain
+
+
+@kernel
+def _is_big_enough(packed: int, rules: Rules) -> bool:
+    enough_rows = count_of(packed, rules.scale) >= rules.min_rows
+    return enough_rows & (hessian_of(packed, rules.scale) > rules.min_hessian * rules.scale.hessian)
+
+
+@kernel
+def _best_cut(
+    share: Share, rules: Rules, size: int, moved_residual: int, moved_packed: int
+) -> tuple[int, float]:
+    """The last entry to go left, and its score: G² / (H + l2), summed over both children."""
+    residuals, packed, scale = share.running[0], share.running[1], rules.scale
+    total_residual, total_packed = float(residuals[size - 1]), packed[size - 1]
+    first, stop = 1, size
+    while first < stop and not _is_big_enough(packed[first] - moved_packed, rules):
+        first += 1
+    while first < stop and not _is_big_enough(
+        total_packed - packed[stop - 1] + moved_packed, rules
+    ):
+        stop -= 1
+
+    residuals, packed, scores = residuals[first:stop], packed[first:stop], share.cut_scores
+    l2, total_hessian = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
+    best_bits = 0
+    for cut in range(len(packed)):
+        left_g = float(residuals[cut] - moved_residual)
+        left_h = float(hessian_of(packed[cut] - moved_packed, scale))
+        right_g, right_h, left_h = total_residual - left_g, total_hessian - left_h + l2, left_h + l2
+        scores[cut] = (left_g**2 * right_h + right_g**2 * left_h) / (left_h * right_h)
+        # Positive floats sort as their bits do, and a maximum of integers vectorises.
+        best_bits = max(best_bits, np.float64(scores[cut]).view(np.int64))
+
+    good_enough = np.int64(best_bits).view(np.float64) * (1 - TIE)
+    for cut in range(len(packed)):
+        if scores[cut] >= good_enough:
+            return first + cut, scores[cut]
+    return 0, 0.0
+
+
+@kernel
+def _sort_categories(share: Share, rules: Rules, size: int) -> None:
+    """Once categories are in order of mean residual, the best subset is a cut (Fisher, 1958)."""
+    bins, residuals, packed = share.occupied, share.running[0], share.running[1]
+    means, smoothing = share.cut_scores, rules.category_smoothing * rules.scale.hessian
+    for i in range(size - 1, 0, -1):
+        residuals[i] -= residuals[i - 1]
+        packed[i] -= packed[i - 1]
+    for i in range(1, size):  # An insertion sort: there are seldom many categories.
+        entry = bins[i], residuals[i], packed[i]
+        mean = residuals[i] / (hessian_of(packed[i], rules.scale) + smoothing + 1)
+        at = i
+        while at > 1 and means[at - 1] > mean:
+            bins[at], residuals[at], packed[at] = bins[at - 1], residuals[at - 1], packed[at - 1]
+            means[at] = means[at - 1]
+            at -= 1
+        bins[at], residuals[at], packed[at] = entry
+        means[at] = mean
+    for i in range(1, size):
+        residuals[i] += residuals[i - 1]
+        packed[i] += packed[i - 1]
+
+
+@kernel
+def _mark_left_categories(bins: np.ndarray, cut: int, split: np.void) -> None:
+    # Categories that this node has not seen go where missing values go.
+    bits = split["left_categories"]
+    for byte in range(len(bits)):
+        bits[byte] = 255 if split["missing_left"] else 0
+    for i in range(1, len(bins)):
+        category = bins[i] - 1
+        if (i <= cut) != split["missing_left"]:
+            bits[category >> 3] ^= 1 << (category & 7)

@@ -1,0 +1,58 @@
+"""Early stopping: watch the loss on rows held out of training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbt.booster.predicting import add_trees, loss_by_stage
+from gbt.booster.trees import Trees
+
+
+def validation_rows(strata: np.ndarray, share: float, rng: np.random.RandomState) -> np.ndarray:
+    """A mask of about this share of each class, which leaves every class a row to train on."""
+    held = np.zeros(len(strata), bool)
+    for stratum in np.unique(strata):
+        rows = rng.permutation(np.flatnonzero(strata == stratum))
+        held[rows[1 : 1 + round(share * len(rows))]] = True
+    if not held.any():
+        raise ValueError(
+            f"validation_fraction={share} of {len(strata)} samples leaves none to stop early on."
+        )
+    return held
+
+
+@dataclass
+class EarlyStopping:
+    X: np.ndarray
+    target: np.ndarray
+    weights: np.ndarray
+    baseline: np.ndarray
+    rate: float
+    is_log_loss: bool
+    patience: int
+    tolerance: float
+
+    def __post_init__(self) -> None:
+        self.scores = np.tile(self.baseline, (len(self.X), 1))
+        self.losses: list[float] = []
+        self.last_gain = 0
+
+    @property
+    def best_stage(self) -> int:
+        return int(np.argmin(self.losses))
+
+    def is_due_after(self, batch: Trees) -> bool:
+        """Whether `patience` stages have passed without the loss falling by the tolerance."""
+        losses = loss_by_stage(
+            self.X, batch, self.rate, self.scores, self.target, self.weights, self.is_log_loss, 1
+        )
+        add_trees(self.X, batch, self.rate, self.scores, 1)
+        for loss in losses[1 if self.losses else 0 :]:
+            self.losses.append(float(loss))
+            stage = len(self.losses) - 1
+            # Relative, so that the units of a regression target do not matter.
+            if loss < self.losses[self.last_gain] * (1 - self.tolerance):
+                self.last_gain = stage
+            if stage - self.last_gain >= self.patience:
+                return True
+        return False

@@ -1,0 +1,60 @@
+"""Run the stage loop a few stages at a time, so that a fit can report, stop early or be stopped."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gbt.booster.binning import distinct_bins, quantile_bins, to_bins
+from gbt.booster.boosting import boost
+from gbt.booster.losses import LOG_LOSS, SINGLE_THREADED
+from gbt.booster.state import Rules, Share, new_share, new_team
+from gbt.booster.team import meeting_place, team_size, threads
+from gbt.booster.trees import NODE, Trees
+
+#: Cells visited between two reports: some tens of milliseconds.
+WORK_PER_BATCH = 60_000_000
+NODES_PER_BATCH = 50_000
+
+
+def train(
+    X: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    is_categorical: np.ndarray,
+    baseline: np.ndarray,
+    rules: Rules,
+    *,
+    n_stages: int,
+    longest_batch: int,
+    max_bins: int,
+    n_jobs: int | None,
+) -> Iterator[Trees]:
+    """Yield the trees of `n_stages` stages, in batches."""
+    size = 1 if rules.exact or rules.loss in SINGLE_THREADED else team_size(n_jobs, X.size)
+    first_scores = np.exp(baseline) if rules.loss == LOG_LOSS else baseline
+    if rules.exact:
+        bins, in_order = distinct_bins(X, is_categorical)
+    else:
+        bins = quantile_bins(X, is_categorical, max_bins)
+
+    def share_of(member: int) -> Share:
+        own = slice(member, None, size)
+        binned = in_order if rules.exact else to_bins(X[own], bins)
+        return new_share(member, binned, target[own], weights[own], first_scores, rules)
+
+    most_nodes = len(baseline) * (2 * rules.max_leaves - 1)
+    work = X.size * len(baseline) * min(rules.max_depth, 20) * (8 if rules.exact else 1)
+    batch = max(1, min(WORK_PER_BATCH // work, NODES_PER_BATCH // most_nodes, longest_batch))
+
+    with threads(size) as each, meeting_place(size) as locks:
+        team, shares = new_team(bins, locks, rules), each(share_of, range(size))
+        for first in range(0, n_stages, batch):
+            count = min(batch, n_stages - first)
+
+            def add_stages(share: Share, first: int = first, count: int = count) -> Trees:
+                nodes = np.zeros(count * most_nodes, NODE)
+                starts = np.zeros(count * len(baseline) + 1, np.int64)
+                boost(share, team, rules, first, nodes, starts)
+                return Trees(nodes[: starts[-1]], starts, X.shape[1])
+
+            yield each(add_stages, shares)[0]

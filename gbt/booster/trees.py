@@ -1,0 +1,81 @@
+"""Fitted trees, as one flat array of nodes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+LEAF = -1
+NODE = np.dtype(
+    [
+        ("threshold", "f8"),  # x <= threshold goes left.
+        ("feature", "i4"),  # LEAF in a leaf.
+        ("left", "u4"),  # Counted from the tree's root; right is left + 1. A leaf names itself.
+        ("missing_left", "?"),
+        ("is_categorical", "?"),
+        ("depth", "u4"),
+        ("value", "f8"),  # A leaf's step, before the learning rate shrinks it.
+        ("gain", "f8"),
+        ("n_rows", "i8"),
+        ("left_categories", "u1", 32),  # Bit c is set if category c goes left.
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Tree t is `nodes[starts[t]:starts[t + 1]]`, and `trees[t]` is a Trees of that one tree."""
+
+    nodes: np.ndarray
+    starts: np.ndarray
+    n_features: int
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+        # As bytes, because numpy copies records field by field.
+        nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
+        return cls(nodes, sizes.cumsum(), parts[0].n_features)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, which: int | slice) -> Self:
+        picked = range(len(self))[which]
+        if isinstance(picked, int):
+            picked = range(picked, picked + 1)
+        if picked.step != 1:
+            return self.joined([self[:0], *(self[tree] for tree in picked)])
+        starts = self.starts[picked.start : picked.start + len(picked) + 1]
+        return type(self)(self.nodes[starts[0] : starts[-1]], starts - starts[0], self.n_features)
+
+    @property
+    def is_leaf(self) -> np.ndarray:
+        return self.nodes["feature"] == LEAF
+
+    def left_categories(self, node: int) -> np.ndarray:
+        """The positions in the model's `categories_` that a categorical split sends left."""
+        bits = np.unpackbits(self.nodes["left_categories"][node], bitorder="little")
+        return np.flatnonzero(bits)
+
+    def rectangles(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each node holds lower < x <= upper, feature by feature. Categories set no bounds."""
+        lower = np.full((len(self.nodes), self.n_features), -np.inf)
+        upper = -lower
+        lefts = self.nodes["left"] + np.repeat(self.starts[:-1], np.diff(self.starts))
+        splits = np.flatnonzero(~self.is_leaf)
+        depths = self.nodes["depth"][splits]
+        for depth in range(depths.max(initial=0) + 1):
+            parents = splits[depths == depth]
+            for child in (lefts[parents], lefts[parents] + 1):
+                lower[child], upper[child] = lower[parents], upper[parents]
+            parents = parents[~self.nodes["is_categorical"][parents]]
+            left, feature = lefts[parents], self.nodes["feature"][parents]
+            threshold = self.nodes["threshold"][parents]
+            # A split of missing from known values has an infinite threshold.
+            upper[left, feature] = np.minimum(threshold, upper[left, feature])
+            lower[left + 1, feature] = threshold
+        return lower, upper
