@@ -1,0 +1,63 @@
+"""Tables turned into the numbers that scikit-learn's models need. Encoders are fitted per fold."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+#: Rarer categories than a column's most common ones share one indicator.
+MOST_INDICATORS = 50
+#: scikit-learn's trees hold values, and their sum, as float32.
+LARGEST_VALUE = 1e30
+
+
+def _as_numbers(features: pd.DataFrame) -> np.ndarray:
+    codes = {name: column.cat.codes for name, column in features.select_dtypes("category").items()}
+    numbers = features.copy(deep=False)
+    for name, column in codes.items():
+        numbers[name] = column
+    return numbers.to_numpy(float).clip(-LARGEST_VALUE, LARGEST_VALUE)
+
+
+def unchanged(features: pd.DataFrame) -> Any:
+    return FunctionTransformer()
+
+
+def category_codes(features: pd.DataFrame) -> Any:
+    """For trees, which can cut any category out of a column of codes, and accept NaN."""
+    return FunctionTransformer(_as_numbers)
+
+
+def standardised(features: pd.DataFrame) -> Any:
+    """Numbers imputed and scaled, and an indicator for each category."""
+    is_category = (features.dtypes == "category").to_numpy()
+    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    indicators = OneHotEncoder(
+        max_categories=MOST_INDICATORS, handle_unknown="infrequent_if_exist", sparse_output=False
+    )
+    columns = make_column_transformer(
+        (make_pipeline(StandardScaler(), imputer), ~is_category), (indicators, is_category)
+    )
+    return make_pipeline(category_codes(features), columns)
+
+
+def unit_square_spread(features: pd.DataFrame) -> Any:
+    """Standardised, then spread like the unit square, so one gamma suits any number of columns."""
+    return make_pipeline(standardised(features), _TotalVariance(2 / 12))
+
+
+class _TotalVariance(TransformerMixin, BaseEstimator):
+    def __init__(self, variance: float) -> None:
+        self.variance = variance
+
+    def fit(self, X: np.ndarray, y: object = None) -> Self:
+        self.factor_ = np.sqrt(self.variance / (X.var(axis=0).sum() or 1.0))
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return X * self.factor_

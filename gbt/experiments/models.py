@@ -1,0 +1,186 @@
+"""The models that can be compared. To add one, write its `make` function and list it in MODELS."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import ParameterGrid
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.dataset import Dataset
+from gbt.experiments import encoding
+
+Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each candidate is tried at each count of `trees`, all from one fit."""
+
+    candidates: Sequence[Parameters]
+    trees: Sequence[int] = ()
+    #: For a model that more trees can only improve, and so is tuned with few.
+    final_trees: int | None = None
+
+    def final(self, chosen: Parameters) -> Parameters:
+        return chosen | {"n_estimators": self.final_trees} if self.final_trees else chosen
+
+
+def grid(trees: Sequence[int] = (), final_trees: int | None = None, **values: Sequence) -> Grid:
+    return Grid(list(ParameterGrid(values)), trees, final_trees)
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    #: (training data, seed, **parameters) -> an unfitted scikit-learn estimator.
+    make: Callable[..., Any]
+    encoder: Callable[[pd.DataFrame], Any]
+    #: The number of columns -> what to try. Without a `full` grid, the quick one serves for both.
+    quick: Callable[[int], Grid]
+    full: Callable[[int], Grid] | None = None
+    #: (fitted ensemble, X, tree counts) -> what its first trees predict, for each count.
+    prefixes: Callable[[Any, Any, Sequence[int]], Iterator[np.ndarray]] | None = None
+    #: Caps for a model whose cost grows faster than the number of rows.
+    max_rows: int | None = None
+    max_tuning_rows: int | None = None
+    on_request: bool = False
+    regression_title: str | None = None
+
+    def title_for(self, is_regression: bool) -> str:
+        return (is_regression and self.regression_title) or self.title
+
+
+def output(estimator: Any, X: Any) -> np.ndarray:
+    """Class probabilities, or else margins, or else predicted values."""
+    methods = ("predict_proba", "decision_function", "predict")
+    return next(getattr(estimator, name) for name in methods if hasattr(estimator, name))(X)
+
+
+FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
+
+
+def _booster(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = BoostingRegressor if data.is_regression else BoostingClassifier
+    return kind(random_state=seed, n_jobs=1, **parameters)
+
+
+def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
+    return (output(booster.at_stage(count), X) for count in counts)
+
+
+def _quick_booster_grid(n_columns: int) -> Grid:
+    shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
+    candidates = [
+        {"max_depth": depth, "min_samples_leaf": leaf, "subsample": 0.8} for depth, leaf in shapes
+    ]
+    return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
+
+
+#: A forest's tree draws at most this many of the training rows.
+ROWS_PER_TREE = 20_000
+
+
+def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = RandomForestRegressor if data.is_regression else RandomForestClassifier
+    if len(data) > ROWS_PER_TREE:
+        parameters = {"max_samples": ROWS_PER_TREE} | parameters
+    return kind(random_state=seed, **parameters)
+
+
+def _forest_prefixes(forest: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
+    part, total = copy.copy(forest), np.zeros(1)
+    for done, count in zip([0, *counts], counts, strict=False):
+        part.estimators_, part.n_estimators = forest.estimators_[done:count], count - done
+        total = total + (count - done) * output(part, X)
+        yield total / count
+
+
+def _features_per_split(n_columns: int) -> list[int]:
+    few = math.isqrt(n_columns)
+    return sorted({few, min(3 * few, n_columns)})
+
+
+def _quick_forest_grid(n_columns: int) -> Grid:
+    few, many = _features_per_split(n_columns)[0], _features_per_split(n_columns)[-1]
+    shapes = ((few, 1), (many, 3), (few, 8), (many, 20))
+    candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
+    return Grid(candidates, trees=(40,), final_trees=200)
+
+
+def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
+    if data.is_regression:
+        return TransformedTargetRegressor(
+            SVR(**parameters), transformer=StandardScaler(), check_inverse=False
+        )
+    return SVC(**parameters)
+
+
+def _linear(data: Dataset, seed: int, C: float) -> Any:
+    return Ridge(alpha=1 / C) if data.is_regression else LogisticRegression(C=C, max_iter=300)
+
+
+def _tree(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = DecisionTreeRegressor if data.is_regression else DecisionTreeClassifier
+    return kind(random_state=seed, **parameters)
+
+
+def _baseline(data: Dataset, seed: int) -> Any:
+    return DummyRegressor() if data.is_regression else DummyClassifier()
+
+
+#: By their stable names, in the order in which they are run.
+MODELS = {
+    "baseline": Model("Baseline", _baseline, encoding.unchanged, quick=lambda _: grid()),
+    "boosting": Model(
+        "Gradient boosting",
+        _booster,
+        encoding.unchanged,
+        quick=_quick_booster_grid,
+        full=lambda _: grid(FULL_TREE_COUNTS),
+        prefixes=_booster_prefixes,
+    ),
+    "forest": Model(
+        "Random forest",
+        _forest,
+        encoding.category_codes,
+        quick=_quick_forest_grid,
+        full=lambda columns: grid(FULL_TREE_COUNTS, max_features=_features_per_split(columns)),
+        prefixes=_forest_prefixes,
+    ),
+    "svm": Model(
+        "SVM",
+        _svm,
+        encoding.unit_square_spread,
+        quick=lambda _: grid(C=(1, 10, 100), gamma=(1, 6, 40), max_iter=[50_000]),
+        full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
+        max_rows=5000,
+        max_tuning_rows=2000,
+    ),
+    "linear": Model(
+        "Logistic regression",
+        _linear,
+        encoding.standardised,
+        quick=lambda _: grid(C=(0.01, 0.1, 1, 10, 100)),
+        on_request=True,
+        regression_title="Linear regression",
+    ),
+    "tree": Model(
+        "Single tree",
+        _tree,
+        encoding.category_codes,
+        quick=lambda _: grid(max_depth=(3, 6, 12), min_samples_leaf=(3, 20)),
+        on_request=True,
+    ),
+}

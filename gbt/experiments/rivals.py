@@ -1,0 +1,70 @@
+"""A forest and an SVM for the Playground: lightly tuned, so that each takes a moment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.fitting import Encoded, Fitted, quiet_fitting
+from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.tuning import Search, best_trial
+from gbt.experiments.folds import make_folds, record_groups, subsample
+from gbt.experiments.models import MODELS, Grid, grid
+from gbt.experiments.plane import Plane
+from gbt.experiments.staged import usable_split
+
+GRID_SIZE = 70
+POINTS_SHOWN = 300
+#: Each model's grid, and the most rows that it learns from.
+RIVALS: dict[str, tuple[Grid, int]] = {
+    "forest": (grid((10,), final_trees=40, min_samples_leaf=(2, 8, 30), max_features=[1]), 7000),
+    "svm": (grid(C=[3], gamma=(3, 20, 120), max_iter=[20_000]), 1500),
+}
+
+
+@dataclass(frozen=True)
+class Rival:
+    title: str
+    n_rows: int
+    #: On the test part, by the metric's name.
+    scores: dict[str, float]
+    #: Its predictions on `Plane.of(dataset).grid(GRID_SIZE)`.
+    surface: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    models: list[Rival]
+    n_train: int
+    #: A few of the test rows, to draw.
+    points: Dataset
+    #: Stands for this result in caches.
+    digest: str
+
+
+def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rivals]:
+    """A job of one step, on the split that the booster uses."""
+    train, test = usable_split(dataset, test_share, seed)
+    cells, rivals = Plane.of(dataset).grid(GRID_SIZE), []
+    for name, (candidates, most_rows) in RIVALS.items():
+        sample = train.with_rows(subsample(train, np.arange(len(train)), most_rows, seed))
+        with quiet_fitting():
+            fitted = _tune_and_fit(name, candidates, sample, seed)
+            predicted = fitted.predict(test.features)
+            scores = {m.name: m(test.target, predicted) for m in metrics_for(fitted.n_classes)}
+            surface = fitted.predict(cells).astype(np.float32)
+        rivals.append(Rival(MODELS[name].title, len(sample), scores, surface))
+    points = test.with_rows(subsample(test, np.arange(len(test)), POINTS_SHOWN, seed))
+    yield Rivals(rivals, len(train), points, f"{dataset.digest} {test_share} {seed}")
+
+
+def _tune_and_fit(name: str, candidates: Grid, train: Dataset, seed: int) -> Fitted:
+    rows = np.arange(len(train))
+    folds = make_folds(train, record_groups(train), rows, 3, seed) or [(rows, rows)]
+    enough = folds[:1] if len(train) >= 1000 else folds
+    trials = chain.from_iterable(Search(MODELS[name], candidates, train, enough, seed).run())
+    best = best_trial(list(trials), len(train.classes))
+    fitted = Encoded.of(MODELS[name], train).fit(candidates.final(best.parameters), seed)
+    return replace(fitted, calibration=best.calibration)
