@@ -1,0 +1,98 @@
+"""How much one or two columns say about the target, judged by predicting it from bins.
+
+Each row is predicted from the other rows in its bin, so many bins earn a column nothing.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+
+SAMPLE_ROWS = 5000
+#: Pairs are sought among this many of the best single columns.
+SHORTLIST = 20
+#: A column gives the target away if it explains this much of it alone.
+GIVEAWAY_SHARE = 0.97
+#: A picture of a few stripes shows little, so such a column must be clearly better to be chosen.
+FEW_VALUES, FEW_VALUES_WEIGHT = 10, 0.75
+
+
+def _sample(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
+    """Features, and the target as a column per class or as one column of ranks."""
+    rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SAMPLE_ROWS), False)
+    sample = dataset.with_rows(rows)
+    if dataset.is_regression:
+        return sample.features, pd.Series(sample.target).rank().to_numpy()[:, None]
+    return sample.features, np.eye(len(dataset.classes))[sample.target]
+
+
+def _bins(column: pd.Series, count: int) -> np.ndarray:
+    """Each row's bin; missing values have one of their own."""
+    if column.dtype != "category" and column.nunique() > count:
+        column = np.ceil(column.rank(pct=True) * count)
+    return pd.factorize(column, use_na_sentinel=False)[0]
+
+
+def _explained(bins: np.ndarray, target: np.ndarray, prior_rows: float) -> float:
+    """The share of the target's variance explained; each bin also holds some average rows."""
+    centred = target - target.mean(axis=0)
+    sums = np.column_stack([np.bincount(bins, column) for column in centred.T])
+    predicted = (sums[bins] - centred) / (np.bincount(bins)[bins, None] - 1 + prior_rows)
+    return float(1 - np.square(centred - predicted).sum() / max(np.square(centred).sum(), 1e-12))
+
+
+def most_informative_pair(dataset: Dataset) -> tuple[str, str]:
+    """The two columns that together best predict the target, favouring ones that draw well."""
+    names = list(dataset.features)
+    if len(names) < 2:
+        raise DataError("This picture needs two columns besides the target: add one on Your data.")
+    if len(names) == 2:
+        return names[0], names[1]
+    features, target = _sample(dataset)
+    count = int(np.clip(np.sqrt(len(features) / 10), 3, 10))
+    bins = {name: _bins(features[name], count) for name in names}
+    # Rows that lack either value cannot be drawn.
+    weight = features.notna().mean() * np.where(
+        (features.nunique() <= FEW_VALUES) | (features.dtypes == "category"), FEW_VALUES_WEIGHT, 1
+    )
+    alone = {name: _explained(bins[name], target, 2) * weight[name] for name in names}
+
+    def together(pair: tuple[str, str]) -> float:
+        first, second = pair
+        if not (features[first].notna() & features[second].notna()).any():
+            return -np.inf
+        cells = bins[first] * (bins[second].max() + 1) + bins[second]
+        return (_explained(cells, target, 2) + 0.05) * weight[first] * weight[second]
+
+    shortlist = sorted(names, key=lambda name: -alone[name])[:SHORTLIST]
+    return max(combinations(shortlist, 2), key=together)
+
+
+def _runs(column: pd.Series, target: np.ndarray) -> np.ndarray | None:
+    """Bins cut where the class changes, if each class has a range of the column to itself."""
+    ranges = column.groupby(target.argmax(axis=1)).agg(["min", "max"]).dropna().sort_values("min")
+    if (ranges["min"].to_numpy()[1:] <= ranges["max"].to_numpy()[:-1]).any():
+        return None
+    return np.searchsorted(ranges["max"], column)
+
+
+def giveaways(dataset: Dataset) -> tuple[str, ...]:
+    """The columns that predict the target almost perfectly on their own."""
+    features, target = _sample(dataset)
+
+    def gives_away(column: pd.Series) -> bool:
+        if column.dtype == "category":
+            bins = _bins(column, 0)
+        elif dataset.is_regression:
+            ranks = column.rank().fillna(len(column) / 2)
+            return ranks.nunique() > 1 and abs(np.corrcoef(ranks, target[:, 0])[0, 1]) > 0.998
+        elif (runs := _runs(column, target)) is not None:
+            bins = runs
+        else:
+            bins = _bins(column, min(100, len(column) // 5))
+        return _explained(bins, target, 0.01) >= GIVEAWAY_SHARE
+
+    return tuple(name for name, column in features.items() if gives_away(column))

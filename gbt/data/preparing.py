@@ -1,0 +1,196 @@
+"""From any DataFrame to a Dataset, with a note on everything that was left out or changed.
+
+`Prepared.options` holds the choices that were made, so `prepare(table, **options.keywords())`
+gives the same data set again. On the pages, `gbt.ui.upload.current_upload()` has the visitor's
+`.prepared`, the `.recipe` that repeats it from the file, and `.features_of(content)` for a
+second file.
+"""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, reason_to_leave_out
+from gbt.data.frames import as_kind, numbered_names, tidy, unique_names
+from gbt.data.pairs import giveaways
+from gbt.data.recipe import PrepareOptions, Task
+from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
+from gbt.data.wording import counted, listed, quoted
+
+MIN_ROWS = 10
+REASONS = {
+    "empty": "no values",
+    "constant": "the same value in every row",
+    "identifier": "identifiers, or too many different values to learn from",
+    "free text": "free text",
+    "not chosen": "not among the chosen columns",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    dataset: Dataset
+    #: Sentences on whatever was dropped, coerced or suspicious, from reading onwards.
+    notes: tuple[str, ...]
+    options: PrepareOptions
+    #: The position in the table of each row of the data set.
+    rows: np.ndarray
+    #: Each unused column, with its key in REASONS.
+    left_out: dict[str, str]
+    #: Columns in use that predict the target almost perfectly alone.
+    giveaways: tuple[str, ...]
+    features: tuple[Feature, ...]
+    table_columns: tuple[str, ...]
+
+    def features_of(self, table: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The same features for every row of another table, and notes on what did not fit."""
+        table, notes = tidy(table)
+        table = table.set_axis(self._matching_names(list(table)), axis=1)
+        if absent := [feature.name for feature in self.features if feature.name not in table]:
+            raise DataError(
+                f"The table lacks {listed(absent)}, which the models use: give it the same "
+                "columns as the first table."
+            )
+        given = table[[feature.name for feature in self.features]]
+        typed = pd.DataFrame({f.name: as_kind(given[f.name], f.kind) for f in self.features})
+        encoded = _encode(self.features, typed)
+        for name in given:
+            if len(lost := given[name][given[name].notna() & encoded[name].isna()]):
+                notes.append(
+                    f"Treated as missing {counted(len(lost), 'value')} of {quoted(name)} unlike "
+                    f"any in the first table: {listed(lost.unique(), 3)}."
+                )
+        return encoded, tuple(notes)
+
+    def _matching_names(self, names: list[str]) -> list[str]:
+        ours = list(self.table_columns)
+        if names == numbered_names(len(names)):  # With no header, only positions can match.
+            if len(names) == len(ours) - 1:
+                ours.remove(self.dataset.target_name)
+            if len(names) != len(ours):
+                raise DataError(
+                    f"The table has no header and {counted(len(names), 'column')}, where the "
+                    f"first has {len(ours)}: give it the same columns, with or without the target."
+                )
+            return ours
+        spelling = {name.casefold(): name for name in ours if name not in names}
+        return [name if name in ours else spelling.pop(name.casefold(), name) for name in names]
+
+
+def prepare(
+    table: pd.DataFrame,
+    target: Hashable | None = None,
+    *,
+    task: Task | None = None,
+    positive_class: object = None,
+    columns: Iterable[Hashable] | None = None,
+    name: str = "Your table",
+) -> Prepared:
+    """Whatever is left as None is suggested. A number that names no column is a position."""
+    if task not in (None, "classification", "regression"):
+        raise DataError(f"There is no task {quoted(task)}: choose classification or regression.")
+    table, notes = tidy(table)
+    _check_rows(len(table), "")
+    target = suggest_target(table) if target is None else _column_name(table, target)
+    rows = np.flatnonzero(table[target].notna())
+    if len(rows) < len(table):
+        _check_rows(len(rows), f" with a value for {quoted(target)}")
+        notes.append(f"Left out {counted(len(table) - len(rows), 'row')} with no {quoted(target)}.")
+    left_out = _unused_columns(table, target, columns)
+    table = table.iloc[rows].reset_index(drop=True) if len(rows) < len(table) else table
+
+    answers = table[target]
+    if (answers == answers.iloc[0]).all():
+        raise DataError(
+            f"{quoted(target)} has a single class, {quoted(answers.iloc[0])}, so there is nothing "
+            "to tell apart: choose another target or add rows of another class."
+        )
+    task = task or suggest_task(answers)
+    values, classes = (
+        (amounts_of(answers), ()) if task == "regression" else classes_of(answers, positive_class)
+    )
+    used = tuple(column for column in table if column != target and column not in left_out)
+    features = tuple(Feature.of(table[column]) for column in used)
+    dataset = Dataset(name, _encode(features, table), values, classes, target, private=True)
+    telling = tuple(column for column in giveaways(dataset) if column in used)
+    notes += _column_notes(features, left_out)
+    if telling:
+        notes.append(giveaway_note(telling, target))
+    options = PrepareOptions(target, task, classes[1] if len(classes) == 2 else None, used)
+    return Prepared(dataset, tuple(notes), options, rows, left_out, telling, features, tuple(table))
+
+
+def giveaway_note(columns: tuple[str, ...], target: str) -> str:
+    verb, them = ("predicts", "it") if len(columns) == 1 else ("each predict", "them")
+    return (
+        f"{listed(columns)} {verb} {quoted(target)} almost perfectly alone: leave {them} out "
+        f"unless you would really know {them} before the answer."
+    )
+
+
+def _check_rows(count: int, which: str) -> None:
+    if count < MIN_ROWS:
+        raise DataError(
+            f"The table has only {counted(count, 'row')}{which}, too few to train and test on: "
+            f"bring at least {MIN_ROWS}."
+        )
+
+
+def _column_name(table: pd.DataFrame, wanted: Hashable) -> str:
+    if (name := " ".join(str(wanted).split())) in table:
+        return name
+    if isinstance(wanted, int | np.integer) and -table.shape[1] <= wanted < table.shape[1]:
+        return table.columns[wanted]
+    raise DataError(
+        f"There is no column {quoted(wanted)}: choose from {listed(table.columns, 20)}."
+    )
+
+
+def _unused_columns(
+    table: pd.DataFrame, target: str, columns: Iterable[Hashable] | None
+) -> dict[str, str]:
+    others = [name for name in table if name != target]
+    if columns is None:
+        unused = {name: why for name in others if (why := reason_to_leave_out(table[name]))}
+    else:
+        wanted = [columns] if isinstance(columns, str) else columns
+        chosen = {_column_name(table, column) for column in wanted}
+        unused = {
+            name: reason_to_leave_out(table[name]) or "not chosen"
+            for name in others
+            if name not in chosen or table[name].isna().all()
+        }
+    if len(unused) == len(others):
+        raise DataError(
+            f"No column is left to predict {quoted(target)} from, once identifiers, constants and "
+            "free text are set aside: choose the columns to use, or add some."
+        )
+    return unused
+
+
+def _encode(features: tuple[Feature, ...], table: pd.DataFrame) -> pd.DataFrame:
+    pairs = [pair for feature in features for pair in feature.encode(table[feature.name])]
+    names = unique_names([name for name, _ in pairs])
+    return pd.DataFrame({name: column for name, (_, column) in zip(names, pairs, strict=True)})
+
+
+def _column_notes(features: tuple[Feature, ...], left_out: dict[str, str]) -> list[str]:
+    notes = [
+        f"Left out {listed(names)}: {explanation}."
+        for reason, explanation in REASONS.items()
+        if (names := [name for name, why in left_out.items() if why == reason])
+    ]
+    for feature in features:
+        if feature.kind == "date":
+            parts = "".join(f", its {part}" for part in feature.date_parts)
+            notes.append(f"Turned the date {quoted(feature.name)} into a time in years{parts}.")
+        elif len(feature.categories) >= MAX_CATEGORIES - 1 and feature.categories[-1] == OTHER:
+            notes.append(
+                f"Kept the {len(feature.categories) - 1} commonest values of "
+                f"{quoted(feature.name)} and pooled the rest as {quoted(OTHER)}."
+            )
+    return notes
