@@ -1,1 +1,8 @@
 """Gradient boosting that you can watch."""
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.errors import DataError
+from gbt.data.reading import read_table
+from gbt.experiments.comparison.tables import compare
+
+__all__ = ["BoostingClassifier", "BoostingRegressor", "DataError", "compare", "read_table"]

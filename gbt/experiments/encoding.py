@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 
 #: Rarer categories than a column's most common ones share one indicator.
 MOST_INDICATORS = 50
+MOST_INDICATORS_IN_ALL = 2000
 #: scikit-learn's trees hold values, and their sum, as float32.
 LARGEST_VALUE = 1e30
 
@@ -37,8 +38,9 @@ def standardised(features: pd.DataFrame) -> Any:
     """Numbers imputed and scaled, and an indicator for each category."""
     is_category = (features.dtypes == "category").to_numpy()
     imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
+    most = min(MOST_INDICATORS, max(MOST_INDICATORS_IN_ALL // max(is_category.sum(), 1), 3))
     indicators = OneHotEncoder(
-        max_categories=MOST_INDICATORS, handle_unknown="infrequent_if_exist", sparse_output=False
+        max_categories=most, handle_unknown="infrequent_if_exist", sparse_output=False
     )
     columns = make_column_transformer(
         (make_pipeline(StandardScaler(), imputer), ~is_category), (indicators, is_category)

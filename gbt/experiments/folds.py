@@ -15,6 +15,7 @@ MOST_CODES = 10
 CROWD = 10
 #: With this many different rows, counts that share a factor are no coincidence.
 ENOUGH_PATTERNS = 30
+FEW_ROWS = 5
 
 Fold = tuple[np.ndarray, np.ndarray]
 
@@ -104,11 +105,12 @@ def make_folds(
 
 
 def subsample(dataset: Dataset, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """At most `size` of `rows`, with the same class mix and at least one row of each class."""
+    """At most `size` of `rows`, with the same class mix except that rare classes keep a few."""
     if len(rows) <= size:
         return rows
     shuffled = np.random.default_rng(seed).permutation(rows)
     labels = pd.Series(np.zeros(len(rows)) if dataset.is_regression else dataset.target[shuffled])
     by_class = labels.groupby(labels)
-    place = (by_class.cumcount() / by_class.transform("size")).to_numpy()
+    rank = by_class.cumcount().to_numpy()
+    place = np.where(rank < FEW_ROWS, rank - FEW_ROWS, rank / by_class.transform("size"))
     return np.sort(shuffled[np.argsort(place, kind="stable")[:size]])

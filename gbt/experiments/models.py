@@ -55,8 +55,13 @@ class Model:
     #: Caps for a model whose cost grows faster than the number of rows.
     max_rows: int | None = None
     max_tuning_rows: int | None = None
+    #: A fitted estimator -> any limit that it met, in words.
+    caveat: Callable[[Any], str] = lambda _: ""
     on_request: bool = False
     regression_title: str | None = None
+
+    def grid(self, n_columns: int, is_full: bool) -> Grid:
+        return (self.full if is_full and self.full else self.quick)(n_columns)
 
     def title_for(self, is_regression: bool) -> str:
         return (is_regression and self.regression_title) or self.title
@@ -88,15 +93,16 @@ def _quick_booster_grid(n_columns: int) -> Grid:
     return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
 
 
-#: A forest's tree draws at most this many of the training rows.
-ROWS_PER_TREE = 20_000
-
-
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
     kind = RandomForestRegressor if data.is_regression else RandomForestClassifier
-    if len(data) > ROWS_PER_TREE:
-        parameters = {"max_samples": ROWS_PER_TREE} | parameters
-    return kind(random_state=seed, **parameters)
+    # A forest's memory grows with its trees, their rows and the classes counted in each node.
+    most = min(20_000, 20_000_000 // (parameters["n_estimators"] * max(len(data.classes), 5)))
+    drawn = most if len(data) > most else None
+    return kind(random_state=seed, n_jobs=1, max_samples=drawn, **parameters)
+
+
+def _forest_caveat(forest: Any) -> str:
+    return f"each tree drew {forest.max_samples:,} training rows" if forest.max_samples else ""
 
 
 def _forest_prefixes(forest: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -127,6 +133,11 @@ def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
     return SVC(**parameters)
 
 
+def _svm_caveat(svm: Any) -> str:
+    svm = getattr(svm, "regressor_", svm)
+    return f"its solver stopped at {svm.max_iter:,} iterations" if svm.fit_status_ else ""
+
+
 def _linear(data: Dataset, seed: int, C: float) -> Any:
     return Ridge(alpha=1 / C) if data.is_regression else LogisticRegression(C=C, max_iter=300)
 
@@ -140,9 +151,10 @@ def _baseline(data: Dataset, seed: int) -> Any:
     return DummyRegressor() if data.is_regression else DummyClassifier()
 
 
+BASELINE = "baseline"
 #: By their stable names, in the order in which they are run.
 MODELS = {
-    "baseline": Model("Baseline", _baseline, encoding.unchanged, quick=lambda _: grid()),
+    BASELINE: Model("Baseline", _baseline, encoding.unchanged, quick=lambda _: grid()),
     "boosting": Model(
         "Gradient boosting",
         _booster,
@@ -158,6 +170,7 @@ MODELS = {
         quick=_quick_forest_grid,
         full=lambda columns: grid(FULL_TREE_COUNTS, max_features=_features_per_split(columns)),
         prefixes=_forest_prefixes,
+        caveat=_forest_caveat,
     ),
     "svm": Model(
         "SVM",
@@ -167,12 +180,14 @@ MODELS = {
         full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
         max_rows=5000,
         max_tuning_rows=2000,
+        caveat=_svm_caveat,
     ),
     "linear": Model(
         "Logistic regression",
         _linear,
         encoding.standardised,
         quick=lambda _: grid(C=(0.01, 0.1, 1, 10, 100)),
+        max_rows=30_000,
         on_request=True,
         regression_title="Linear regression",
     ),

@@ -1,7 +1,7 @@
 """One model fitted with its encoder, so that it takes a table and gives probabilities or values."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
 
 from gbt.data.dataset import Dataset
@@ -19,7 +20,9 @@ from gbt.experiments.models import Model, Parameters, output
 
 #: No model may call a class impossible, or one row could make its log-loss infinite.
 LEAST_PROBABILITY = 1e-6
-ROWS_PER_PIECE = 10_000
+ROWS_PER_PIECE = 2500
+#: The built-in `map`, or a thread pool's.
+Map = Callable[..., Iterator[Any]]
 
 
 @contextmanager
@@ -71,11 +74,13 @@ class Fitted:
     def gives_margins(self) -> bool:
         return self.n_classes > 0 and not hasattr(self.estimator, "predict_proba")
 
-    def predict(self, features: pd.DataFrame) -> np.ndarray:
+    def predict(self, features: pd.DataFrame, map_: Map = map) -> np.ndarray:
         """A column of probabilities for each class, or one value for each row."""
-        starts = range(0, len(features), ROWS_PER_PIECE)
-        pieces = (self.encoder.transform(features.iloc[at : at + ROWS_PER_PIECE]) for at in starts)
-        return np.concatenate([self.predict_encoded(piece) for piece in pieces])
+
+        def piece(rows: slice) -> np.ndarray:
+            return self.predict_encoded(self.encoder.transform(features.iloc[rows]))
+
+        return np.concatenate(list(map_(piece, gen_batches(len(features), ROWS_PER_PIECE))))
 
     def predict_encoded(self, X: Any) -> np.ndarray:
         return self._complete(output(self.estimator, X))
@@ -108,6 +113,11 @@ class Encoded:
         encoder = model.encoder(data.features)
         return cls(model, data, encoder, encoder.fit_transform(data.features))
 
-    def fit(self, parameters: Parameters, seed: int) -> Fitted:
-        estimator = self.model.make(self.data, seed, **parameters).fit(self.X, self.data.target)
+    def fit(self, parameters: Parameters, seed: int, threads: int = 1) -> Fitted:
+        estimator = self.model.make(self.data, seed, **parameters)
+        if getattr(estimator, "n_jobs", None):
+            # Back to one thread afterwards: a forest sums its trees in whatever order they end.
+            estimator.set_params(n_jobs=threads).fit(self.X, self.data.target).set_params(n_jobs=1)
+        else:
+            estimator.fit(self.X, self.data.target)
         return Fitted(self.model, self.encoder, estimator, len(self.data.classes))

@@ -3,6 +3,7 @@
 A prediction is a row of class probabilities, or a number. `weights` is (resamples, rows).
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -72,17 +73,24 @@ class Metric:
     #: 1 where higher is better, -1 where lower is.
     sign: int
     weighted: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+    has_units: bool = False
 
     def __call__(self, target: np.ndarray, predicted: np.ndarray) -> float:
         return float(self.weighted(target, predicted, np.ones((1, len(target))))[0])
+
+    def text(self, value: float, beside: float | None = None) -> str:
+        """Three decimals or, in the target's own units, as many as give `beside` four digits."""
+        scale = abs(value if beside is None else beside) if self.has_units else 0
+        decimals = max(3 - math.floor(math.log10(scale)), 0) if scale else 3
+        return f"{value:,.{decimals}f}" if decimals < 9 else f"{value:.3g}"
 
 
 ROC_AUC = Metric("roc_auc", "AUC", 1, _roc_auc)
 LOG_LOSS = Metric("log_loss", "log-loss", -1, _mean_loss)
 ACCURACY = Metric("accuracy", "accuracy", 1, _accuracy)
 BALANCED_ACCURACY = Metric("balanced_accuracy", "balanced accuracy", 1, _balanced)
-RMSE = Metric("rmse", "RMSE", -1, _rmse)
-MAE = Metric("mae", "MAE", -1, _mae)
+RMSE = Metric("rmse", "RMSE", -1, _rmse, has_units=True)
+MAE = Metric("mae", "MAE", -1, _mae, has_units=True)
 R2 = Metric("r2", "R²", 1, _r2)
 
 

@@ -1,6 +1,6 @@
 """Every candidate of a grid tried on the same folds, and the choice among them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import Calibration, Encoded
+from gbt.experiments.comparison.fitting import Calibration, Encoded, Map
 from gbt.experiments.comparison.metrics import ROC_AUC, metrics_for, row_losses
 from gbt.experiments.folds import Fold
 from gbt.experiments.models import Grid, Model, Parameters
@@ -34,8 +34,8 @@ class Search:
     folds: Sequence[Fold]
     seed: int
 
-    def run(self, map_: Callable[..., Iterator[Any]] = map) -> Iterator[list[Trial]]:
-        """Each candidate's trials, one for each tree count. `map_` may be a pool's."""
+    def run(self, map_: Map = map) -> Iterator[list[Trial]]:
+        """Each candidate's trials, one for each tree count."""
         encoded = list(map_(self._encode, self.folds))
         results = map_(self._validate, product(self.grid.candidates, encoded))
         for candidate in self.grid.candidates:

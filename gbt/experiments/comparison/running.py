@@ -1,0 +1,117 @@
+"""The comparison itself, step by step: tune, fit and score each model, then explain them."""
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.bootstrap import resample_scores
+from gbt.experiments.comparison.explaining import explain
+from gbt.experiments.comparison.fitting import Encoded, Fitted, Map, quiet_fitting
+from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.plan import Plan, Request, make_plan
+from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.experiments.comparison.tuning import Search, Trial, best_trial
+from gbt.experiments.models import MODELS, Grid, Model, Parameters
+
+THREADS = min(os.cpu_count() or 1, 4)
+
+
+def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
+    """The comparison so far, after each candidate. The last one has every model's scores."""
+    plan = make_plan(dataset, request)
+    target, groups = dataset.target[plan.test], plan.groups[plan.test]
+    found = Comparison(request, dataset.classes, plan.train, plan.test, target, groups, plan.notes)
+    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
+        for name in request.models:
+            model, started, trials = MODELS[name], time.perf_counter(), []
+            grid = model.grid(dataset.features.shape[1], request.full_grid)
+            folds = plan.tuning_folds(model.max_tuning_rows)
+            title = model.title_for(dataset.is_regression)
+            yield _at(found, 0, f"{title}: tuning")
+            for done, more in enumerate(
+                Search(model, grid, dataset, folds, plan.seed).run(pool.map), 1
+            ):
+                trials += more
+                total = len(grid.candidates)
+                words = f"tried {done} of {total} settings" if done < total else "final fit"
+                yield _at(found, done / (total + 1), f"{title}: {words}")
+            outcome, fitted = _finish(name, grid, trials, plan, started, pool.map)
+            found = replace(
+                found, outcomes=(*found.outcomes, outcome), models=found.models | {title: fitted}
+            )
+    yield _at(found, 0, "Explaining the models")
+
+
+def _at(found: Comparison, share_of_step: float, words: str) -> Comparison:
+    share = (len(found.outcomes) + share_of_step) / (len(found.request.models) + 1)
+    return replace(found, progress=(share, words))
+
+
+def _finish(
+    name: str, grid: Grid, trials: list[Trial], plan: Plan, started: float, map_: Map
+) -> tuple[Outcome, Fitted]:
+    model, dataset = MODELS[name], plan.dataset
+    chosen = best_trial(trials, len(dataset.classes))
+    parameters, test = grid.final(chosen.parameters), dataset.with_rows(plan.test)
+    tuned = time.perf_counter()
+    fitted = final_fit(model, parameters, chosen, plan, map_)
+    trained = time.perf_counter()
+    predicted = fitted.predict(test.features, map_)
+    seconds = {
+        "tune_seconds": tuned - started,
+        "fit_seconds": trained - tuned,
+        "predict_seconds": time.perf_counter() - trained,
+    }
+    title, metrics = model.title_for(dataset.is_regression), metrics_for(len(dataset.classes))
+    limits = filter(None, [_row_limits(model, plan), model.caveat(fitted.estimator)])
+    outcome = Outcome(
+        name,
+        title,
+        parameters,
+        trials,
+        chosen,
+        predicted,
+        scores={metric.name: metric(test.target, predicted) for metric in metrics},
+        resamples=resample_scores(metrics, test.target, predicted, plan.groups[plan.test]),
+        seconds=seconds,
+        notes=tuple(f"{title}: {limit}." for limit in limits),
+    )
+    return outcome, fitted
+
+
+def final_fit(
+    model: Model, parameters: Parameters, chosen: Trial, plan: Plan, map_: Map = map
+) -> Fitted:
+    """The same arguments give the same model, so it can be fitted again instead of being kept."""
+    rows = plan.sample(plan.train, model.max_rows)
+    fitted = Encoded.of(model, plan.dataset.with_rows(rows)).fit(parameters, plan.seed, THREADS)
+    if chosen.calibration and len(rows) > sum(
+        map(len, plan.tuning_folds(model.max_tuning_rows)[0])
+    ):
+        # Margins change with the number of rows, so those from tuning would mislead.
+        folds = plan.calibration_folds(model.max_rows)
+        [[chosen]] = Search(model, Grid([parameters]), plan.dataset, folds, plan.seed).run(map_)
+    return replace(fitted, calibration=chosen.calibration)
+
+
+def _row_limits(model: Model, plan: Plan) -> str:
+    limits = []
+    if plan.tuning_folds(model.max_tuning_rows) is not plan.folds:
+        limits.append(f"tuned on {model.max_tuning_rows:,} random rows of the folds")
+    if model.max_rows and model.max_rows < len(plan.train):
+        limits.append(f"fitted to a subsample of {model.max_rows:,} training rows")
+    return " and ".join(limits)
+
+
+def compare_and_explain(dataset: Dataset, request: Request) -> Iterator[Comparison]:
+    """The Compare page's job."""
+    for found in score_models(dataset, request):
+        yield replace(found, models={})
+    train, test = dataset.with_rows(found.train_rows), dataset.with_rows(found.test_rows)
+    models = {outcome.title: found.models[outcome.title] for outcome in found.contenders}
+    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
+        explanation = explain(models, train, test, pool.map)
+    yield replace(found, models={}, explanation=explanation, progress=(1.0, "Done"))

@@ -1,0 +1,51 @@
+"""The ranking in plain words, claiming no more than the held-out rows can show."""
+
+from collections.abc import Mapping, Sequence
+
+from gbt.experiments.comparison.bootstrap import Lead
+from gbt.experiments.comparison.metrics import ROC_AUC, Metric
+from gbt.experiments.models import BASELINE, MODELS
+
+#: With fewer records, the bootstrap's own error is too large to trust.
+FEWEST_RECORDS = 5
+
+
+def verdict(
+    leader: str, score: float, metric: Metric, leads: Mapping[str, Lead], n_records: int
+) -> str:
+    """The first sentence is the finding, and the rest is its evidence."""
+    baseline, scored = MODELS[BASELINE].title, f"{metric.title} {metric.text(score)}"
+    if n_records < FEWEST_RECORDS:
+        of_what = " of the rarer class" if metric is ROC_AUC else ""
+        return (
+            f"The models cannot be told apart on so few rows. {leader} scores best ({scored}), "
+            f"but the held-out records{of_what} number only {n_records}."
+        )
+    if leader == baseline:
+        return f"No model beats the baseline. It ignores every column, yet scores best ({scored})."
+
+    def over(rival: str) -> str:
+        lead = leads[rival]
+        return f"{metric.text(lead.size, score)} ± {metric.text(lead.margin, score)}"
+
+    if not leads[baseline].is_clear:
+        return (
+            f"No model clearly beats the baseline, which ignores every column. {leader} scores "
+            f"best ({scored}), but its lead of {over(baseline)} could be chance."
+        )
+    level = [title for title, lead in leads.items() if not lead.is_clear]
+    behind = [title for title in leads if title not in level]
+    if not level:
+        return (
+            f"{leader} is best. With {scored}, it leads {behind[0]} by {over(behind[0])}, "
+            "which is more than chance."
+        )
+    return (
+        f"{listed([leader, *level])} cannot be told apart. {leader} scores best ({scored}), but "
+        f"its lead over {level[0]}, {over(level[0])}, could be chance. "
+        f"It clearly beats {listed(behind)}."
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
