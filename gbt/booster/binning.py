@@ -111,22 +111,22 @@ def _search_bins(columns: np.ndarray, highest: np.ndarray, binned: np.ndarray, s
 
 
 def distinct_bins(X: np.ndarray, is_categorical: np.ndarray) -> tuple[Bins, np.ndarray]:
-    """A bin for every value, and for each feature the (bin, row) pairs in order of bin."""
+    """A bin for every value, and for each feature its entries, bin << 32 | row, in order."""
     bins = _empty_bins(is_categorical, max(len(X) + 1, BINS))
-    in_order = np.zeros((X.shape[1], len(X), 2), np.uint32)
+    in_order = np.empty(X.shape[::-1], np.int64)
     for feature in range(X.shape[1]):
         column = X[:, feature].astype(float)
         n_missing = np.count_nonzero(np.isnan(column))
         rows = np.roll(np.argsort(column), n_missing)
-        in_order[feature, :, 1] = rows
+        in_order[feature] = rows
         if n_missing == len(X):
             continue
         values = column[rows[n_missing:]]
         if is_categorical[feature]:
-            in_order[feature, n_missing:, 0] = values + 1
+            in_order[feature, n_missing:] |= (values.astype(np.int64) + 1) << 32
             continue
         is_new = np.append(True, _differs_from_previous(values))
-        in_order[feature, n_missing:, 0] = is_new.cumsum()
+        in_order[feature, n_missing:] |= is_new.cumsum() << 32
         bins.count[feature] = count = np.count_nonzero(is_new) + 1
         bins.lowest[feature, 1:count] = values[is_new]
         bins.highest[feature, 1:count] = values[np.roll(is_new, -1)]

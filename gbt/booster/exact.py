@@ -13,14 +13,7 @@ from gbt.booster.state import Share, Team
 
 @kernel
 def _bin_and_row(entry: np.uint64) -> tuple[np.uint32, np.uint32]:
-    return np.uint32(entry & np.uint64(0xFFFFFFFF)), np.uint32(entry >> np.uint64(32))
-
-
-@kernel
-def restore_order(share: Share) -> None:
-    presorted, in_order = share.presorted.reshape(-1), share.in_order.reshape(-1)
-    for i in range(len(presorted)):
-        in_order[i] = presorted[i]
+    return np.uint32(entry >> np.uint64(32)), np.uint32(entry)
 
 
 @kernel
@@ -30,10 +23,10 @@ def list_distinct_values(share: Share, entries: np.ndarray) -> int:
     residual_sum, packed_sum, last, previous = 0, 0, np.uint64(0), np.uint32(MISSING)
     for entry in entries:
         bin_, row = _bin_and_row(entry)
-        residual_sum += share.derivatives[row, 0]
-        packed_sum += share.derivatives[row, 1]
+        residual_sum += share.derivatives[2 * row]
+        packed_sum += share.derivatives[2 * row + 1]
         # A row that is not in this stage's subsample offers no threshold.
-        bin_ = bin_ if share.derivatives[row, 1] != 0 else previous
+        bin_ = bin_ if share.derivatives[2 * row + 1] != 0 else previous
         last += np.uint64(bin_ != previous)
         occupied[last], residuals[last], packed[last] = bin_, residual_sum, packed_sum
         previous = bin_
@@ -42,26 +35,21 @@ def list_distinct_values(share: Share, entries: np.ndarray) -> int:
 
 @kernel
 def partition_in_order(
-    share: Share, team: Team, start: int, stop: int, node: np.void, children_will_split: bool
+    share: Share, team: Team, node: np.void, start: int, stop: int, to: int, will_split: bool
 ) -> int:
-    """Move the rows that go left to the front, and return how many they are."""
-    feature, rows, side = node["feature"], share.rows[start:stop], share.goes_left
-    values, n_left, n_right = team.bins.highest[feature], 0, 0
-    for entry in share.in_order[feature, start:stop]:
+    """Copy a node's rows to position `to`, those that go left first, and return how many do."""
+    values, side, n_left = team.bins.highest[node["feature"]], share.goes_left, 0
+    for i, entry in enumerate(share.in_order[node["feature"], start:stop]):
         bin_, row = _bin_and_row(entry)
         value = bin_ - 1.0 if node["is_categorical"] else values[bin_]
         side[row] = is_left = goes_left(node, np.nan if bin_ == MISSING else value)
-        rows[n_left if is_left else len(rows) - 1 - n_right] = row
-        n_left, n_right = n_left + is_left, n_right + (not is_left)
+        share.rows[to + n_left + (0 if is_left else stop - start - 1 - i)] = row
+        n_left += is_left
 
-    if children_will_split:
-        for other in range(len(share.in_order)):
-            entries, kept = share.in_order[other, start:stop], np.uint64(0)
-            for i in range(len(entries)):
-                entry = entries[i]
-                entries[kept] = share.spare_order[np.uint64(i) - kept] = entry
-                kept += side[_bin_and_row(entry)[1]]
-            right = entries[n_left:]
-            for i in range(len(right)):
-                right[i] = share.spare_order[i]
+    for feature in range(len(share.in_order) if will_split else 0):
+        children, left, right = share.in_order[feature, to:], np.uint64(0), np.uint64(n_left)
+        for entry in share.in_order[feature, start:stop]:
+            is_left = np.uint64(side[_bin_and_row(entry)[1]])
+            children[right + (left - right) * is_left] = entry
+            left, right = left + is_left, right + np.uint64(1) - is_left
     return n_left

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbt.booster.binning import MISSING
 from gbt.booster.compiling import kernel
-from gbt.booster.exact import list_distinct_values, partition_in_order, restore_order
+from gbt.booster.exact import list_distinct_values, partition_in_order
 from gbt.booster.histograms import build_histogram, list_occupied_bins, partition_by_bin
 from gbt.booster.splitting import TIE, find_split
 from gbt.booster.state import Rules, Share, Team
@@ -16,11 +16,8 @@ from gbt.booster.trees import LEAF
 @kernel
 def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
     """Fill `nodes`, and return how many the tree has. Its leaves get their values later."""
-    for row in range(len(share.rows)):
-        share.rows[row] = row
-    restore_order(share)
     root = share.spans[0]
-    root["start"], root["stop"] = 0, len(share.rows)
+    root["start"], root["stop"] = 0, len(share.target)
     share.open_nodes[0] = 0
     _find_best_splits(share, team, rules, 0, 0)
     for part in range(2):
@@ -60,13 +57,14 @@ def _most_gainful(splits: np.ndarray) -> int:
 @kernel
 def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larger: int) -> None:
     """Find the best split of two sibling leaves. For the root, both slots are the same."""
-    n_features, n_leaves = len(team.bins.count), 1 + (smaller != larger)
+    n_features, span = len(team.bins.count), share.spans[share.open_nodes[smaller]]
+    both = smaller != larger and count_of(span["total"][1], rules.scale) >= 2 * rules.min_rows
+    share.open_splits[smaller]["gain"] = 0.0
     if not rules.exact:
-        span = share.spans[share.open_nodes[smaller]]
         build_histogram(share, team, share.rows[span["start"] : span["stop"]], smaller, larger)
 
-    for leaf in range(n_leaves):
-        slot = larger if leaf else smaller
+    for leaf in range(1 + both):
+        slot = smaller if leaf else larger
         span = share.spans[share.open_nodes[slot]]
         for feature in range(share.member, n_features, len(team.locks) + 1):
             if rules.exact:
@@ -74,19 +72,19 @@ def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larg
                 size = list_distinct_values(share, entries)
             else:
                 size = list_occupied_bins(
-                    share, team.histograms[slot, feature, : team.bins.count[feature]]
+                    share, team.histograms[slot, feature, : 2 * team.bins.count[feature]]
                 )
             candidate = team.candidates[leaf, feature]
             candidate["feature"] = feature
             find_split(share, rules, size, team.bins.is_categorical[feature], candidate)
     meet(team.locks, share.member)
 
-    for leaf in range(n_leaves):
+    for leaf in range(1 + both):
         candidates, best = team.candidates[leaf], 0
         for feature in range(n_features):
             if candidates[feature]["score"] > candidates[best]["score"] * (1 + TIE):
                 best = feature
-        share.open_splits[larger if leaf else smaller] = candidates[best]
+        share.open_splits[smaller if leaf else larger] = candidates[best]
 
 
 @kernel
@@ -121,18 +119,23 @@ def _split_node(
         node["threshold"] = middle if middle < above else below
 
     start, stop, depth = span["start"], span["stop"], node["depth"] + 1
-    will_split = depth < rules.max_depth and left + 2 < 2 * rules.max_leaves - 1
+    n_rows = count_of(split["total"][1], rules.scale)
+    n_rows_left = count_of(split["left"][1], rules.scale)
+    has_room = depth < rules.max_depth and left + 2 < 2 * rules.max_leaves - 1
+    will_split = has_room and max(n_rows_left, n_rows - n_rows_left) >= 2 * rules.min_rows
+    # Below the root, levels take turns in the second and third layer of rows.
+    to = start + len(share.target) * (-1 if depth > 1 and depth % 2 else 1)
     if rules.exact:
-        n_left = partition_in_order(share, team, start, stop, node, will_split)
+        n_left = partition_in_order(share, team, node, start, stop, to, will_split)
     else:
-        n_left = partition_by_bin(share, share.rows[start:stop], node, team.bins.highest[feature])
+        n_left = partition_by_bin(share, team, node, share.rows[start:stop], share.rows[to:])
 
     left_span, right_span = share.spans[left], share.spans[left + 1]
-    left_span["start"], left_span["stop"] = start, start + n_left
-    right_span["start"], right_span["stop"] = start + n_left, stop
+    left_span["start"], left_span["stop"] = to, to + n_left
+    right_span["start"], right_span["stop"] = to + n_left, to + stop - start
     for part in range(2):
         left_span["total"][part] = split["left"][part]
         right_span["total"][part] = split["total"][part] - split["left"][part]
-    for child in range(left, left + 2):
-        _make_leaf(nodes, child, depth, count_of(share.spans[child]["total"][1], rules.scale))
+    _make_leaf(nodes, left, depth, n_rows_left)
+    _make_leaf(nodes, left + 1, depth, n_rows - n_rows_left)
     return will_split

@@ -50,7 +50,8 @@ def begin_stage(share: Share, rules: Rules) -> float:
             for row in range(len(odds)):
                 share.total_odds[row] += odds[row]
     if rules.loss == HUBER:
-        return quantile_of_errors(share, share.rows, share.weights, rules.huber_quantile, True)
+        rows = share.rows[: len(share.target)]
+        return quantile_of_errors(share, rows, share.weights, rules.huber_quantile, True)
     return rules.largest_residual if rules.loss == SQUARED_ERROR else 1.0
 
 
@@ -65,7 +66,7 @@ def _log_loss_derivatives(is_class: bool, probability: float, n_trees: int) -> t
 def fill_derivatives(share: Share, rules: Rules, k: int, limit: float) -> None:
     """Store each row's residual, in units of `limit`, and its hessian, for class `k`'s tree."""
     scores, target, weights = share.scores[k], share.target, share.sampled_weights
-    pairs, n_trees, scale = share.derivatives.reshape(-1), len(share.scores), rules.scale
+    pairs, n_trees, scale = share.derivatives, len(share.scores), rules.scale
     if rules.loss == LOG_LOSS:
         # A hessian of one makes the tree a least-squares fit to the residuals.
         second_order = rules.newton and not rules.exact
@@ -152,10 +153,7 @@ def times(odds: float, factor: float) -> float:
 
 @kernel
 def add_to_scores(scores: np.ndarray, rows: np.ndarray, change: float, loss: int) -> None:
-    if loss == LOG_LOSS:
-        factor = np.exp(change)
-        for row in rows:
-            scores[row] = times(scores[row], factor)
-    else:
-        for row in rows:
-            scores[row] += change
+    factor = np.exp(change)
+    for i in range(len(rows)):
+        score = scores[rows[i]]
+        scores[rows[i]] = times(score, factor) if loss == LOG_LOSS else score + change

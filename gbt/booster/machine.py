@@ -9,59 +9,47 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 
-def add_pair(totals: np.ndarray, total: Any, pairs: np.ndarray, pair: Any) -> None:
-    """Add two adjacent integers to two others at once."""
-    totals[total] += pairs[pair]
+def add_pair(array: np.ndarray, pair: Any, first: Any, second: Any) -> None:
+    """Add to two adjacent integers at once."""
+    array.reshape(-1, 2)[pair] += first, second
 
 
-def prefetch(array: np.ndarray, row: Any) -> None:
-    """Start loading `array[row]`, which will be needed soon."""
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, width: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.gep(data, [builder.mul(builder.zext(index, ir.IntType(64)), width)])
+def prefetch(array: np.ndarray, index: Any) -> None:
+    """Start loading `array[index]`, which will be needed soon."""
 
 
 @intrinsic
-def _add_pair(_: Any, totals: Any, total: Any, pairs: Any, pair: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector, two = ir.VectorType(ir.IntType(64), 2), ir.IntType(64)(2)
-        target, source = (
-            builder.bitcast(
-                _address(context, builder, signature.args[at], *values[at : at + 2], two),
-                vector.as_pointer(),
-            )
-            for at in (0, 2)
-        )
-        result = builder.add(builder.load(target, align=8), builder.load(source, align=8))
-        builder.store(result, target, align=8)
+def _add_pair(_: Any, array: Any, pair: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        kind = ir.VectorType(ir.IntType(64), 2)
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.gep(builder.bitcast(data, kind.as_pointer()), [values[1]])
+        pair = kind(ir.Undefined)
+        for lane, value in enumerate(values[2:]):
+            pair = builder.insert_element(pair, value, cgutils.int32_t(lane))
+        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
 
-    return types.void(totals, total, pairs, pair), generate
+    return types.void(array, types.intp, first, second), generate
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        width = builder.extract_value(
-            context.make_array(array)(context, builder, values[0]).shape, 1
-        )
-        address = _address(context, builder, array, *values, width)
-        word = ir.IntType(32)
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        word = cgutils.int32_t
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(
-            function, [builder.bitcast(address, cgutils.voidptr_t), word(0), word(3), word(1)]
-        )
+        builder.call(function, [address, word(0), word(3), word(1)])  # Read, keep near, data.
 
-    return types.void(array, row), generate
+    return types.void(array, types.intp), generate
 
 
-overload(add_pair, strict=False, inline="always")(
-    lambda totals, total, pairs, pair: (
-        lambda totals, total, pairs, pair: _add_pair(totals, total, pairs, pair)
-    )
-)
-overload(prefetch, strict=False, inline="always")(
-    lambda array, row: lambda array, row: _prefetch(array, row)
-)
+@overload(add_pair, strict=False, inline="always")
+def _compiled_add_pair(array: Any, pair: Any, first: Any, second: Any) -> Any:
+    return lambda array, pair, first, second: _add_pair(array, pair, first, second)
+
+
+@overload(prefetch, strict=False, inline="always")
+def _compiled_prefetch(array: Any, index: Any) -> Any:
+    return lambda array, index: _prefetch(array, index)

@@ -12,7 +12,7 @@ from gbt.booster.state import Rules, Share
 from gbt.booster.sums import count_of, hessian_of
 
 #: Scores this close are equal but for rounding. The first of them wins.
-TIE = 1e-12
+TIE = 1e-14
 
 
 @kernel

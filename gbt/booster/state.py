@@ -54,9 +54,9 @@ class Team(NamedTuple):
 
     bins: Bins
     locks: np.ndarray
-    #: (thread, feature, bin, pair): one node's histogram over each thread's rows.
+    #: (thread, feature, a pair for each bin): one node's histogram over each thread's rows.
     partial_histograms: np.ndarray
-    #: (open leaf, feature, bin, pair)
+    #: (open leaf, feature, a pair for each bin)
     histograms: np.ndarray
     #: (child, feature) of SPLIT
     candidates: np.ndarray
@@ -73,19 +73,17 @@ class Share(NamedTuple):
     #: (class, row): the model so far. For log-loss this holds exp(score), the odds.
     scores: np.ndarray
     total_odds: np.ndarray
-    #: (row, pair): see sums.py.
+    #: A pair of integers for each row: see sums.py.
     derivatives: np.ndarray
-    #: Row numbers, arranged so that each node's rows lie together.
+    #: Three layers of row numbers. The root's is in order. Splitting a node copies its rows to
+    #: the same place in one of the other two, so that each child's lie together.
     rows: np.ndarray
-    spare_rows: np.ndarray
 
     # The histogram algorithm reads bins a column at a time to split, a row at a time to sum.
     bins_by_feature: np.ndarray
     bins_by_row: np.ndarray
-    # The exact algorithm keeps (feature, position) -> (bin, row), sorted within each node.
-    presorted: np.ndarray
+    # The exact one keeps (bin, row) entries in layers like `rows`, sorted within each node.
     in_order: np.ndarray
-    spare_order: np.ndarray
     goes_left: np.ndarray
 
     spans: np.ndarray
@@ -106,7 +104,7 @@ def most_open_leaves(rules: Rules) -> int:
 
 
 def new_team(bins: Bins, locks: np.ndarray, rules: Rules) -> Team:
-    histogram = (0 if rules.exact else len(bins.count), BINS, 2)
+    histogram = (0 if rules.exact else len(bins.count), 2 * BINS)
     return Team(
         bins=bins,
         locks=locks,
@@ -134,7 +132,9 @@ def new_share(
     n_rows, n_classes = len(target), len(first_scores)
     weights = np.array(weights, float)
     by_feature = np.empty((0, 0), np.uint8) if rules.exact else binned
-    presorted = binned.view(np.uint64)[..., 0] if rules.exact else np.empty((0, 0), np.uint64)
+    in_order = np.empty((len(binned) if rules.exact else 0, 3 * n_rows), np.uint64)
+    if rules.exact:
+        in_order[:, :n_rows] = binned
     most_bins = max(n_rows + 1, BINS) if rules.exact else BINS
     return Share(
         member=member,
@@ -143,14 +143,11 @@ def new_share(
         sampled_weights=weights.copy() if rules.n_sampled < rules.n_rows else weights,
         scores=np.repeat(first_scores[:, None], n_rows, axis=1),
         total_odds=np.empty(n_rows if n_classes > 1 else 0),
-        derivatives=np.empty((n_rows, 2), np.int64),
-        rows=np.arange(n_rows, dtype=np.uint32),
-        spare_rows=np.empty(n_rows, np.uint32),
+        derivatives=np.empty(2 * n_rows, np.int64),
+        rows=np.arange(3 * n_rows, dtype=np.uint32),
         bins_by_feature=by_feature,
-        bins_by_row=np.ascontiguousarray(by_feature.T),
-        presorted=presorted,
-        in_order=np.empty_like(presorted),
-        spare_order=np.empty(presorted.shape[1], np.uint64),
+        bins_by_row=by_feature.T.flatten(),
+        in_order=in_order,
         goes_left=np.empty(most_bins, np.uint8),
         spans=np.empty(2 * rules.max_leaves, SPAN),
         open_nodes=np.empty(most_open_leaves(rules), np.int64),

@@ -4,6 +4,7 @@ They wait for each other inside compiled code, on Python's own portable locks.
 """
 
 import ctypes
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from gbt.booster.compiling import kernel
 #: A thread must have this many table cells to itself to repay the waiting.
 CELLS_PER_THREAD = 100_000
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
-TRIES_BEFORE_SLEEPING = 20_000
+TRIES_BEFORE_SLEEPING = 2000
 _CORES = cpu_count(only_physical_cores=True)
 
 _acquire = types.ExternalFunction("PyThread_acquire_lock", types.intc(types.intp, types.intc))
@@ -31,8 +32,10 @@ _free_lock = ctypes.PYFUNCTYPE(None, ctypes.c_ssize_t)(("PyThread_free_lock", ct
 
 
 def team_size(n_jobs: int | None, n_cells: int) -> int:
-    most = _CORES if n_jobs is None else min(effective_n_jobs(n_jobs), _CORES)
-    return max(1, min(most, n_cells // CELLS_PER_THREAD))
+    # joblib sets this in its workers, so that a parallel search does not oversubscribe the cores.
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    most = effective_n_jobs(n_jobs) if n_jobs else int(allowed) if allowed.isdecimal() else _CORES
+    return max(1, min(most, _CORES, n_cells // CELLS_PER_THREAD))
 
 
 @contextmanager

@@ -1,0 +1,189 @@
+"""The booster beside the other libraries, through their public `fit` and `predict_proba`.
+
+python -m benchmarks.booster [plane] [wide] [tables] [exact] [predict] [memory] [compile]
+"""
+
+import multiprocessing
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.metrics import log_loss, mean_squared_error
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import best_time, print_table
+from benchmarks.workloads import RIVALS, Workload, lightgbm, ours, plane, real, wide, xgboost
+from gbt import BoostingClassifier
+from gbt.booster import warm_up
+
+THREAD_COUNTS = sorted({1, os.cpu_count() or 1})
+Row = list[object]
+
+
+def _fit(
+    library: Callable[..., Any], work: Workload, data: tuple, threads: int
+) -> tuple[float, float]:
+    """The time of a fit in milliseconds, and its test loss."""
+    X, y, X_test, y_test = data
+    model, extra = library(work, threads), {}
+    if library is RIVALS["CatBoost"] and isinstance(X, pd.DataFrame):
+        names = list(X.select_dtypes("category"))
+        X, X_test = (t.assign(**{name: t[name].cat.codes for name in names}) for t in (X, X_test))
+        extra = {"cat_features": names}
+    with threadpool_limits(threads):
+        seconds = best_time(lambda: model.fit(X, y, **extra))
+    if work.regression:
+        return 1000 * seconds, mean_squared_error(y_test, model.predict(X_test))
+    return 1000 * seconds, log_loss(y_test, model.predict_proba(X_test), labels=model.classes_)
+
+
+def fit_table(workloads: list[Workload]) -> None:
+    def row(work: Workload) -> Row:
+        data = work.load()
+        time, loss = _fit(ours, work, data, THREAD_COUNTS[-1])
+        others = [
+            min(_fit(library, work, data, n) for n in THREAD_COUNTS) for library in RIVALS.values()
+        ]
+        fastest, its_loss = min(others)
+        times = [other for other, _ in others]
+        return [
+            work.title,
+            time,
+            *times,
+            f"**{fastest / time:.1f}x**",
+            f"{loss / its_loss - 1:+.1%}",
+        ]
+
+    header = ["fit (ms)", "gbt", *RIVALS, "fastest / gbt", "test loss against the fastest"]
+    print_table(header, map(row, workloads))
+
+
+def exact_rows() -> Iterator[Row]:
+    for work in [
+        plane("circle", 7000, 1000, 2),
+        plane("circle", 7000, 100, 8),
+        plane("blobs", 500, 100, 8),
+        wide(10_000, 8),
+    ]:
+        X, y, *_ = work.load()
+        settings: dict[str, Any] = {"n_estimators": work.trees, "max_depth": work.depth}
+        models = (
+            BoostingClassifier(algorithm="exact", **settings),
+            GradientBoostingClassifier(**settings),
+        )
+        time, other = (1000 * best_time(partial(model.fit, X, y)) for model in models)
+        yield [work.title, time, other, f"**{other / time:.1f}x**"]
+
+
+def predict_rows() -> Iterator[Row]:
+    for work in [
+        plane("circle", 7000, 1000, 2),
+        wide(80_000, 3),
+        wide(80_000, 6),
+        real("adult.data", 14),
+    ]:
+        X, y, *_ = work.load()
+        model, rival = ours(work, None).fit(X, y), xgboost(work, THREAD_COUNTS[-1]).fit(X, y)
+        for rows in (X, X[:1]):
+            time = 1000 * best_time(partial(model.predict_proba, rows))
+            other = 1000 * min(
+                best_time(partial(rival.set_params(n_jobs=n).predict_proba, rows))
+                for n in THREAD_COUNTS
+            )
+            yield [
+                f"`predict_proba` of {len(rows):,}: {work.title}",
+                time,
+                "XGBoost",
+                other,
+                f"**{other / time:.1f}x**",
+            ]
+        time = 1000 * best_time(partial(model.staged_loss, X, y))
+        other = 1000 * best_time(
+            partial(_staged_loss, RIVALS["scikit-learn"](work, 1).fit(X, y), X, y)
+        )
+        yield [
+            f"staged loss: {work.title}",
+            time,
+            "scikit-learn",
+            other,
+            f"**{other / time:.1f}x**",
+        ]
+
+
+def _staged_loss(model: Any, X: Any, y: np.ndarray) -> list[float]:
+    # In numpy, since calling `log_loss` at every stage would be slower still.
+    sign = 1 - 2 * y
+    return [np.log1p(np.exp(sign * scores)).mean() for scores in model.staged_decision_function(X)]
+
+
+def _peak_megabytes(library: Callable[..., Any], rows: int) -> float:
+    """How far a fit raises a new process's memory above what the data and imports need."""
+    work = wide(rows, 6)
+    X, y, *_ = work.load()
+    model = library(work, THREAD_COUNTS[-1]).fit(X[:1000], y[:1000])
+    before = psutil.Process().memory_info().rss
+    with open("/proc/self/clear_refs", "w") as peak:  # noqa: PTH123
+        peak.write("5")  # Linux: forget the peak so far.
+    model.fit(X, y)
+    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before) / 1e6
+
+
+def memory_rows() -> Iterator[Row]:
+    with ProcessPoolExecutor(
+        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+    ) as pool:
+        for rows in (80_000, 1_000_000):
+            yield [wide(rows, 6).title, *pool.map(_peak_megabytes, (ours, lightgbm), (rows, rows))]
+
+
+def compile_rows() -> Iterator[Row]:
+    script = "import gbt.booster, timeit; print(timeit.timeit(gbt.booster.warm_up, number=1))"
+    with tempfile.TemporaryDirectory() as cache:
+        for title in ("compiling, once", "loading from the cache"):
+            env = {**os.environ, "NUMBA_CACHE_DIR": cache}
+            yield [title, float(subprocess.check_output([sys.executable, "-c", script], env=env))]
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    "plane": lambda: fit_table(
+        [
+            plane("circle", 500, 200, 2),
+            plane("rings", 500, 200, 6),
+            plane("face", 2000, 300, 4),
+            plane("circle", 7000, 1000, 2),
+            plane("xor", 10_000, 100, 3),
+            plane("moons", 10_000, 200, 6),
+        ]
+    ),
+    "wide": lambda: fit_table([wide(rows, depth) for rows in (80_000, 10**6) for depth in (3, 6)]),
+    "tables": lambda: fit_table(
+        [
+            wide(80_000, 4, classes=5),
+            wide(80_000, 4, classes=0),
+            real("adult.data", 14),
+            real("telco_churn.csv", "Churn"),
+            real("titanic_train.csv", "Survived"),
+            real("winequality-white.csv", "quality"),
+            real("california_housing.csv", "median_house_value", regression=True),
+        ]
+    ),
+    "exact": lambda: print_table(["exact fit (ms)", "gbt", "scikit-learn", "ratio"], exact_rows()),
+    "predict": lambda: print_table(["ms", "gbt", "beside", "its time", "ratio"], predict_rows()),
+    "memory": lambda: print_table(["added peak memory (MB)", "gbt", "LightGBM"], memory_rows()),
+    "compile": lambda: print_table(["kernels", "seconds"], compile_rows()),
+}
+
+if __name__ == "__main__":
+    warm_up()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,0 +1,25 @@
+"""Timing and tables that the benchmarks share."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+
+def best_time(work: Callable[[], Any], seconds: float = 1.0) -> float:
+    """The fastest of as many runs as fit in `seconds`, and at least of two."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < seconds:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, a row at a time as each is measured."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+    for row in rows:
+        cells = (
+            f"{float(f'{cell:.3g}'):,g}" if isinstance(cell, float) else str(cell) for cell in row
+        )
+        print("| " + " | ".join(cells) + " |", flush=True)

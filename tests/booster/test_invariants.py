@@ -1,0 +1,86 @@
+"""What must hold for any table and any settings."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.booster.binning import quantile_bins, to_bins
+
+
+@st.composite
+def tables(draw, missing=(0, 0.2)):
+    rng = np.random.default_rng(draw(st.integers(0, 999)))
+    shape = draw(st.integers(4, 700)), draw(st.integers(1, 4))
+    X = rng.normal(size=shape).round(draw(st.sampled_from([0, 1, 9])))
+    y = X[:, 0] + rng.normal(size=len(X))
+    X[rng.random(shape) < draw(st.sampled_from(missing))] = np.nan
+    return X, y
+
+
+parameters = st.fixed_dictionaries(
+    {
+        "n_estimators": st.integers(1, 6),
+        "algorithm": st.sampled_from(["histogram", "exact"]),
+        "max_depth": st.none() | st.integers(1, 7),
+        "max_leaf_nodes": st.none() | st.integers(2, 12),
+        "min_samples_leaf": st.integers(1, 9),
+        "max_bins": st.sampled_from([2, 16, 255]),
+    }
+)
+
+
+@given(tables(), parameters)
+def test_leaves_hold_their_rows_mean_residual_and_obey_the_limits(table, settings):
+    X, y = table
+    model = BoostingRegressor(learning_rate=0.5, **settings).fit(X, y)
+    score = np.full(len(y), y.mean())
+    for tree, leaves in zip(model.trees_, model.apply(X).T, strict=True):
+        counts = np.bincount(leaves, minlength=len(tree.nodes))[tree.is_leaf]
+        sums = np.bincount(leaves, y - score, minlength=len(tree.nodes))[tree.is_leaf]
+        assert_array_equal(tree.nodes["n_rows"][tree.is_leaf], counts)
+        assert_allclose(tree.nodes["value"][tree.is_leaf], sums / counts, atol=1e-9)
+        assert counts.min() >= min(settings["min_samples_leaf"], len(y))
+        assert len(counts) <= (settings["max_leaf_nodes"] or len(y))
+        assert tree.nodes["depth"].max() <= (settings["max_depth"] or len(y))
+        score += 0.5 * tree.nodes["value"][leaves]
+    assert_allclose(model.predict(X), score)
+
+
+@given(tables(missing=[0]), parameters)
+def test_each_point_lies_in_its_leafs_rectangle_alone(table, settings):
+    model = BoostingRegressor(subsample=0.7, random_state=0, **settings).fit(*table)
+    points = np.random.default_rng(0).normal(size=(50, 1, table[0].shape[1])).round(1)
+    lower, upper = model.trees_.rectangles()
+    inside = ((lower < points) & (points <= upper)).all(axis=2) & model.trees_.is_leaf
+    expected = model.apply(points[:, 0]) + model.trees_.starts[:-1]
+    assert_array_equal(np.nonzero(inside)[1], expected.ravel())
+    assert model.trees_.nodes["n_rows"][0] == int(0.7 * len(table[1]))
+
+
+@given(tables(), st.sampled_from(["histogram", "exact"]))
+def test_weights_act_as_repeated_rows(table, algorithm):
+    X, y = table[0].round(1), np.arange(len(table[1])) % 3
+    repeats = np.random.default_rng(0).integers(1, 4, len(y))
+    model = BoostingClassifier(3, max_depth=2, algorithm=algorithm)
+    weighted = model.fit(X, y, repeats).predict_proba(X)
+    repeated = model.fit(X.repeat(repeats, axis=0), y.repeat(repeats)).predict_proba(X)
+    assert_allclose(weighted, repeated, atol=1e-8)
+
+
+@given(tables(), st.integers(2, 255))
+def test_bins_keep_the_order_and_lose_nothing_when_values_are_few(table, max_bins):
+    X = table[0][:, :1]
+    binned = to_bins(X, quantile_bins(X, np.array([False]), max_bins))[0].astype(int)
+    known = ~np.isnan(X[:, 0])
+    assert_array_equal(binned > 0, known)
+    assert (np.diff(binned[known][np.argsort(X[known, 0])]) >= 0).all()
+    assert len(set(binned[known])) == min(max_bins, len(set(X[known, 0])))
+
+
+def test_a_common_value_does_not_use_up_the_bins():
+    X = np.r_[np.zeros(90_000), np.random.default_rng(0).normal(size=10_000)][:, None]
+    counts = np.bincount(to_bins(X, quantile_bins(X, np.array([False]), 255))[0])[1:]
+    assert counts.max() == 90_000
+    assert np.sort(counts)[-2] < 50
