@@ -10,6 +10,7 @@ import streamlit as st
 
 from gbt.booster import warm_up
 from gbt.data.errors import DataError
+from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.visitor import follow_link, publish_link
 from gbt.ui.widgets import literal
 
@@ -60,4 +61,4 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, routes=[PLAYER_FILES], lifespan=lifespan)

@@ -1,3 +1,51 @@
+"""Fit the booster to two columns, and play through its stages."""
+
 import streamlit as st
 
-st.title("playground")
+from gbt.data.drawing import as_table
+from gbt.data.errors import DataError
+from gbt.data.exporting import safe_csv
+from gbt.ui import player
+from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
+from gbt.ui.rivals import show_rivals
+
+# Each part keeps its place from run to run, or the player would be built anew and flicker.
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Playground", anchor=False, width="content")
+status = heading.empty()
+
+settings = current_settings()
+with heading:
+    dataset = current_data()
+is_drawing = dataset.private and settings.data == "drawn"
+
+with st.sidebar:
+    data_controls()
+    own_data = st.container()
+    booster_controls()
+
+if is_drawing:
+    own_data.download_button(
+        "Download as CSV",
+        lambda: safe_csv(as_table(dataset)),
+        "drawing.csv",
+        "text/csv",
+        help="Save your points, to upload them again on the Your data page.",
+        icon=":material/download:",
+        on_click="ignore",
+        width="stretch",
+    )
+
+try:
+    with own_data:
+        in_play, scene, notes = player.cast(dataset, settings)
+except DataError as problem:
+    if not is_drawing:
+        raise
+    words = str(problem) if len(dataset) else "Drag on the square to paint points of two classes."
+    player.show_unfitted(dataset, words)
+else:
+    model = player.fitted(scene, settings, status)
+    player.play(scene, settings, model, notes=notes, can_draw=True)
+    if in_play.features.shape[1] == 2:
+        show_rivals(in_play, settings, booster_loss=model["loss"]["test"][-1])

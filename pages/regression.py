@@ -1,3 +1,66 @@
+"""Boosting for a numeric target, step by step: residuals, the tree fitted to them, the sum."""
+
 import streamlit as st
 
-st.title("regression")
+from gbt.experiments.playing import playable
+from gbt.experiments.regression import LOSSES, Check, check, verdict
+from gbt.ui import background, player, regression
+from gbt.ui.controls import booster_controls, current_settings
+from gbt.ui.jobs import LONG_JOBS, SHORT_JOBS
+from gbt.ui.widgets import control
+
+#: Below this many rows × trees, scikit-learn takes about a second.
+SHORT_CHECK = 1_000_000
+
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Regression", anchor=False, width="content")
+with heading:
+    regression.preset_buttons()
+status = heading.empty()
+
+settings = current_settings()
+with st.sidebar:
+    data_controls = st.container()
+    loss = control(regression.LOSS, buttons=True)
+    shows_all_losses = control(regression.ALL_LOSSES)
+    is_checked = control(regression.CHECK)
+    booster_controls()
+with data_controls:
+    scene, notes = regression.data_controls(settings)
+
+model = player.fitted(scene, settings, status, loss)
+overlays = [
+    player.Overlay(other, f"{title} loss", player.fitted(scene, settings, status, other))
+    for other, title in LOSSES.items()
+    if shows_all_losses and other != loss
+]
+
+
+def progress(_: Check) -> tuple[float, str]:
+    return 1.0, "Checking"
+
+
+work = (scene.train, playable(scene, settings), loss)
+if is_checked:
+    pool = SHORT_JOBS if len(scene.train) * settings.trees < SHORT_CHECK else LONG_JOBS
+    background.start("check", check, *work, pool=pool)
+else:
+    background.cancel("check")
+
+is_waiting = background.is_running("check")
+if is_waiting:
+    notes = [*notes, "scikit-learn is fitting the same model…"]
+else:
+    with status.container():
+        for result in background.follow("check", progress):
+            theirs = player.model_part(result.rectangles, scene)
+            overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
+            notes = [*notes, verdict(result, *work)]
+
+player.play(scene, settings, model, overlays=overlays, labels={"Loss": LOSSES[loss]}, notes=notes)
+
+# Our picture never waits for the check: the page runs again when that has ended.
+if is_waiting:
+    with status.container():
+        list(background.follow("check", progress))
+    st.rerun()

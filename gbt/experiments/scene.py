@@ -1,0 +1,111 @@
+"""What the stage player shows that depends on the data alone, and so outlasts every refit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gbt import limits
+from gbt.data.dataset import Dataset
+from gbt.data.splitting import split
+from gbt.experiments.plane import MARGIN, Axis, Plane
+from gbt.experiments.staged import loss_floor, usable_split
+
+MOST_DOTS = 10_000
+TRUTH_GRID = 128
+TRUTH_SAMPLES = 512
+
+
+@dataclass(frozen=True)
+class Dots:
+    """The rows that are drawn, in the data's own order."""
+
+    values: np.ndarray
+    positions: np.ndarray
+    #: The number to predict, or the place of the row's class in `Scene.classes`.
+    target: np.ndarray
+    is_test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    train: Dataset
+    test: Dataset
+    #: With one column, the second axis is the target, or for classes a meaningless spread.
+    plane: Plane
+    dots: Dots
+    #: The positions in `Dataset.classes` of the classes that have rows.
+    classes: tuple[int, ...]
+    floor: float | None
+
+    @property
+    def is_curve(self) -> bool:
+        return self.train.is_regression and self.train.features.shape[1] == 1
+
+    # Like a data set's, these two decide where results made from a scene are cached.
+    @property
+    def digest(self) -> tuple[str, str, Plane]:
+        return self.train.digest, self.test.digest, self.plane
+
+    @property
+    def private(self) -> bool:
+        return self.train.private
+
+
+def playable_rows(dataset: Dataset) -> Dataset:
+    """MAX_POINTS rows of a larger table, sampled with the same class mix."""
+    return split(dataset, 1 - limits.MAX_POINTS / len(dataset), seed=0)[0]
+
+
+def split_scene(dataset: Dataset, axes: tuple[Axis, ...], test_share: float, seed: int) -> Scene:
+    numbered = replace(dataset, features=dataset.features.reset_index(drop=True))
+    return scene_of(*usable_split(numbered, test_share, seed), axes)
+
+
+def unsplit_scene(dataset: Dataset) -> Scene:
+    """For points that cannot be learned from yet."""
+    axes = axes_of(dataset, tuple(dataset.features))
+    return scene_of(dataset, dataset.with_rows(np.arange(0)), axes)
+
+
+def axes_of(dataset: Dataset, columns: tuple[str, ...]) -> tuple[Axis, ...]:
+    return tuple(Axis.of(dataset.features[name], dataset.extent) for name in columns)
+
+
+def scene_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scene:
+    rng = np.random.default_rng(0)
+    rows = np.argsort(np.concatenate([train.features.index, test.features.index]), kind="stable")
+    if len(rows) > MOST_DOTS:
+        rows = rng.choice(rows, MOST_DOTS, replace=False)
+    values = np.vstack([train.features.to_numpy(float), test.features.to_numpy(float)])[rows]
+    target = np.concatenate([train.target, test.target])[rows]
+    positions = [axis.positions(column) for axis, column in zip(axes, values.T, strict=True)]
+    if len(axes) == 1 and train.is_regression:
+        axes = (*axes, _target_axis(train.target_name, target))
+        positions.append(axes[1].positions(target))
+    elif len(axes) == 1:
+        axes = (*axes, Axis("", 0.0, 1.0))
+        positions.append(rng.uniform(MARGIN, 1 - MARGIN, len(rows)))
+    classes = () if train.is_regression else tuple(np.unique(train.target).tolist())
+    if classes:
+        target = np.searchsorted(classes, target)
+    dots = Dots(values, np.column_stack(positions), target, rows >= len(train))
+    return Scene(train, test, Plane(*axes), dots, classes, loss_floor(test) if len(test) else None)
+
+
+def _target_axis(name: str, target: np.ndarray) -> Axis:
+    # Never compressed, so that a residual is as long as it looks.
+    low, high = float(target.min()), float(target.max())
+    margin = MARGIN * ((high - low) or max(abs(low), 1))
+    return Axis(name, low - margin, high + margin)
+
+
+def truth_grid(dataset: Dataset) -> np.ndarray | None:
+    """The truth at the centres of even cells: (output, row from the bottom, column)."""
+    if dataset.truth is None:
+        return None
+    axes = axes_of(dataset, tuple(dataset.features))
+    if len(axes) == 1:
+        along = axes[0].values((np.arange(TRUTH_SAMPLES) + 0.5) / TRUTH_SAMPLES)
+        return dataset.truth(along[:, None]).reshape(1, 1, -1)
+    grid = Plane(*axes).grid(TRUTH_GRID)
+    return dataset.truth(grid.to_numpy()).T.reshape(-1, TRUTH_GRID, TRUTH_GRID)

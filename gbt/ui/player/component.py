@@ -1,0 +1,55 @@
+"""The player as a Streamlit component: how its files are served, and what it reports back."""
+
+import hashlib
+from pathlib import Path
+
+import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from gbt import limits
+from gbt.data.drawing import drawn
+from gbt.ui.controls import DATA
+from gbt.ui.options import Number
+from gbt.ui.visitor import choose, visitor
+
+STAGE = Number("stage", "Stage", "How many stages are added up.", 100, range(limits.MAX_TREES + 1))
+#: What the browser keeps in the link. It checks these values itself, in static/view.js.
+VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")
+KEY = "player"
+
+_FILES = Path(__file__).parent / "static"
+# The folder's name changes with its content, so a browser never runs a stale copy.
+_digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.iterdir())))
+_FOLDER = f"player/{_digest.hexdigest()[:12]}"
+_base = st.get_option("server.baseUrlPath").strip("/")
+ROUTE = Mount(f"/{_base}/{_FOLDER}" if _base else f"/{_FOLDER}", StaticFiles(directory=_FILES))
+
+# Relative to the address first opened, like Streamlit's own files, so any proxy prefix works.
+_LOADER = f"""
+export default async (component) => {{
+  const opened = performance.getEntriesByType("navigation")[0]?.name ?? document.baseURI;
+  return (await import(new URL("{_FOLDER}/main.js", opened))).default(component);
+}};
+"""
+
+
+def mount(payload: bytes) -> None:
+    component = st.components.v2.component("stage_player", js=_LOADER)
+    component(key=KEY, data=payload, on_view_change=_keep_view, on_drawing_change=_keep_drawing)
+
+
+def _keep_view() -> None:
+    view, choices = st.session_state[KEY].view or {}, visitor().choices
+    for name in view.keys() & VIEW_NAMES:
+        if view[name] is None:
+            choices.pop(name, None)
+        else:
+            choices[name] = str(view[name])[:40]
+
+
+def _keep_drawing() -> None:
+    points = st.session_state[KEY].drawing
+    if points is not None:
+        visitor().own_data["drawn"] = drawn(points)
+        choose(DATA, "drawn")

@@ -1,0 +1,109 @@
+"""Everything the browser needs, as one message: a JSON header, then its arrays as raw bytes."""
+
+import json
+import struct
+from typing import Any
+
+import numpy as np
+
+from gbt.data import drawing
+from gbt.data.dataset import Dataset
+from gbt.experiments.plane import Axis
+from gbt.experiments.playing import Recording
+from gbt.experiments.rectangles import Rectangles
+from gbt.experiments.scene import Scene
+from gbt.figures import theme
+
+Part = dict[str, Any]
+_PALETTE = {
+    "classes": theme.CLASS_COLOURS,
+    "series": theme.SERIES_COLOURS,
+    "train": theme.TRAIN_COLOUR,
+    "test": theme.TEST_COLOUR,
+    "truth": theme.TRUTH_COLOUR,
+    "opacity": theme.SURFACE_OPACITY,
+}
+
+
+def pack(message: Part) -> bytes:
+    """In the header each array is replaced by its type, offset and length."""
+    body = bytearray()
+
+    def append(array: np.ndarray) -> Part:
+        place = {"dtype": array.dtype.name, "offset": len(body), "length": array.size}
+        # Typed arrays must begin at a multiple of their item size.
+        body.extend(array.tobytes() + bytes(-array.nbytes % 8))
+        return place
+
+    header = json.dumps(message, default=append, allow_nan=False).encode()
+    return struct.pack("<I", len(header)) + header + body
+
+
+def _small(counts: np.ndarray) -> np.ndarray:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
+
+
+def _axis_part(axis: Axis) -> Part:
+    return {**vars(axis), "title": axis.title, "ticks": axis.ticks()}
+
+
+def _source(dataset: Dataset) -> str:
+    if dataset.extent is None:
+        return "uploaded"
+    return "generated" if dataset.truth else "drawn"
+
+
+def scene_part(scene: Scene) -> Part:
+    dataset, dots, source = scene.train, scene.dots, _source(scene.train)
+    names = [dataset.classes[k] for k in scene.classes]
+    paints = [int(name) for name in names] if source == "drawn" else scene.classes
+    return {
+        "name": dataset.name,
+        "source": source,
+        "isRegression": dataset.is_regression,
+        "isCurve": scene.is_curve,
+        "targetName": dataset.target_name,
+        "classes": [{"name": n, "paint": paint} for n, paint in zip(names, paints, strict=True)],
+        "axes": [_axis_part(scene.plane.x), _axis_part(scene.plane.y)],
+        "rows": len(scene.train) + len(scene.test),
+        "floor": scene.floor,
+        "dots": {
+            "x": dots.positions[:, 0].astype(np.float32),
+            "y": dots.positions[:, 1].astype(np.float32),
+            "target": dots.target.astype(np.float64 if dataset.is_regression else np.uint8),
+            "isTest": dots.is_test.astype(np.uint8),
+        },
+        "palette": _PALETTE,
+        "easel": {"paints": drawing.PAINTS, "mostPoints": drawing.MOST_POINTS},
+    }
+
+
+def truth_part(grid: np.ndarray | None) -> Part | None:
+    if grid is None:
+        return None
+    low, span = float(grid.min()), float(np.ptp(grid)) or 1.0
+    levels = np.round((grid - low) / span * 65535).astype(np.uint16)
+    return {"shape": grid.shape, "low": low, "step": span / 65535, "levels": levels}
+
+
+def model_part(rectangles: Rectangles, scene: Scene) -> Part:
+    sides = []
+    for feature, values in enumerate(scene.dots.values.T):
+        cuts, low, high, dots = rectangles.ranked(feature, values)
+        places = (scene.plane.x, scene.plane.y)[feature].positions(cuts)
+        sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
+    return {
+        "baseline": rectangles.baseline.tolist(),
+        "rate": rectangles.rate,
+        "starts": _small(rectangles.starts),
+        "sides": sides,
+        "feature": rectangles.feature.astype(np.int8),
+        "children": _small(rectangles.children),
+        "value": rectangles.value.astype(np.float64 if scene.train.is_regression else np.float32),
+        "rows": _small(rectangles.n_rows),
+    }
+
+
+def recording_part(recording: Recording, scene: Scene) -> Part:
+    loss = {"train": recording.train_loss, "test": recording.test_loss}
+    return {**model_part(recording.rectangles, scene), "loss": loss}

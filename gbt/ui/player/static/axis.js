@@ -1,0 +1,36 @@
+// Labels for an axis of plane.py, which maps a column to positions from 0 to 1.
+
+import { clamp, roundTicks, short } from "./numbers.js";
+
+export function valueAt({ low, high, core }, position) {
+  if (!core) return low + position * (high - low);
+  const [centre, width] = core;
+  const [start, end] = [low, high].map((value) => Math.asinh((value - centre) / width));
+  return Math.sinh(start + position * (end - start)) * width + centre;
+}
+
+export function valueLabel({ low, high, core, categories }, value) {
+  if (categories.length) return categories[clamp(Math.round(value), 0, categories.length - 1)];
+  // Values far from zero, such as years or latitudes, need more digits to be told apart.
+  const extra = Math.log10(Math.abs(value) / (core ? core[1] : high - low));
+  return short(value, 3 + clamp(Math.ceil(extra), 0, 12));
+}
+
+export const placeLabel = (axis, position) =>
+  `${axis.name} = ${valueLabel(axis, valueAt(axis, position))}`;
+
+// The title and ticks of the part from `start` that is `span` long, on a side of so many pixels.
+export function scaleOf(axis, start, span, pixels) {
+  if (!axis.name) return { title: "(spread out to be seen)", ticks: [] };
+  const count = clamp(pixels / 80, 2, 8);
+  if (!axis.core && !axis.categories.length) {
+    const ticks = roundTicks(valueAt(axis, start), valueAt(axis, start + span), count);
+    return { title: axis.title, ticks };
+  }
+  const [positions, labels] = axis.ticks;
+  const ticks = positions
+    .map((position, i) => [(position - start) / span, labels[i]])
+    .filter(([position]) => position >= 0 && position <= 1);
+  const every = Math.ceil(ticks.length / (1.5 * count));
+  return { title: axis.title, ticks: ticks.filter((_, i) => i % every === 0) };
+}

@@ -1,0 +1,200 @@
+// The current tree as a diagram. Only as many levels as can be read are shown at once: a deeper
+// branch opens when it is clicked, or when one of its leaves is pointed at on a surface.
+
+import { valueLabel } from "./axis.js";
+import { button, changed, element, setText, svg } from "./dom.js";
+import { leafColour } from "./leaves.js";
+import { clamp, signed, short, whole } from "./numbers.js";
+
+const SLOT_PIXELS = 36;
+const LEVEL_PIXELS = 42;
+
+export function question({ model, axes }, tree, node, sign = "≤") {
+  const axis = axes[model.feature[node]];
+  const threshold = model.threshold(tree, node);
+  return [axis.name, `${sign} ${valueLabel(axis, axis.categories.length ? Math.floor(threshold) : threshold)}`];
+}
+
+// The nodes whose rectangles enclose this node's, from the root down to the node itself.
+function lineage(model, tree, node) {
+  const nodes = [];
+  for (let other = model.starts[tree]; other < model.starts[tree + 1]; other++) {
+    if (model.encloses(other, node)) nodes.push(other);
+  }
+  return nodes;
+}
+
+// A node's rectangle in words.
+export function ruleOf(run, tree, node) {
+  const { model, axes } = run;
+  const bounds = model.sides.flatMap(({ cuts, low, high }, side) => {
+    const axis = axes[side];
+    const label = (cut) => valueLabel(axis, axis.categories.length ? Math.floor(cut) : cut);
+    const [from, to] = [cuts[low[node] - 1], cuts[high[node] - 1]];
+    if (from === undefined) return to === undefined ? [] : `${axis.name} ≤ ${label(to)}`;
+    return to === undefined ? `${axis.name} > ${label(from)}` : `${label(from)} < ${axis.name} ≤ ${label(to)}`;
+  });
+  return bounds.join(" and ") || "everywhere";
+}
+
+export class Diagram {
+  #top = null;
+  #boxes = new Map();
+  width = 0;
+  height = 0;
+
+  constructor(player) {
+    this.player = player;
+    this.board = element("div.nodes", { role: "group", ariaLabel: "Tree diagram" });
+    this.up = button("↑ Up", "Show the levels above these.", () => this.#open(this.#parent()));
+    this.caption = element("p.caption");
+    this.element = element("section.diagram", {}, this.board, this.up, this.caption);
+    new ResizeObserver(([{ contentRect }]) => {
+      Object.assign(this, { width: contentRect.width, height: contentRect.height });
+      player.redraw();
+    }).observe(this.board);
+  }
+
+  get #levels() {
+    const across = Math.floor(Math.log2(this.width / SLOT_PIXELS));
+    return clamp(Math.min(across, Math.floor(this.height / LEVEL_PIXELS) - 1), 2, 5);
+  }
+
+  #parent() {
+    const { run, tree } = this.player;
+    const line = lineage(run.model, tree, this.#top);
+    return line[Math.max(line.length - 1 - this.#levels, 0)];
+  }
+
+  #open(node) {
+    this.#top = node;
+    this.player.light(null);
+    this.player.draw();
+    this.#boxes.get(node).focus();
+  }
+
+  draw() {
+    const { run, tree, lit, dot } = this.player;
+    const { model } = run;
+    if (!this.width) return;
+    const followed = dot === null || tree === null ? null : model.leafHolding(tree, model.ranksOfDot(dot));
+    if (changed(this.up, run, tree, followed)) {
+      this.#top = tree === null ? null : model.starts[tree];
+      this.#boxes.clear();
+      if (followed !== null) this.#reveal(followed);
+    }
+    if (lit && !this.#boxes.has(lit.node)) this.#reveal(lit.node);
+    if (changed(this.board, run, this.#top, this.width, this.height) || !this.#boxes.size) this.#build();
+    const marked = lit?.node ?? followed;
+    for (const [node, box] of this.#boxes) {
+      box.classList.toggle("lit", node === marked);
+      box.classList.toggle("aside", marked !== null && !model.encloses(node, marked) && !model.encloses(marked, node));
+    }
+    this.up.hidden = tree === null || this.#top === model.starts[tree];
+    setText(this.caption, this.#sentence(marked));
+  }
+
+  #reveal(node) {
+    const line = lineage(this.player.run.model, this.player.tree, node);
+    this.#top = line[Math.max(line.length - 1 - this.#levels, 0)];
+  }
+
+  #build() {
+    const { run, tree } = this.player;
+    const { model } = run;
+    this.#boxes.clear();
+    if (tree === null) return this.board.replaceChildren();
+    // Ends stand side by side, and each question stands midway above its answers.
+    const spots = [];
+    let ends = 0;
+    const lay = (node, level) => {
+      const isEnd = model.feature[node] < 0 || level === this.#levels;
+      const spot = { node, level, isEnd, first: ends, below: [] };
+      spots.push(spot);
+      if (isEnd) ends++;
+      else spot.below = model.childrenOf(tree, node).map((child) => lay(child, level + 1));
+      spot.last = ends;
+      return spot;
+    };
+    lay(this.#top, 0);
+    const depth = Math.max(...spots.map(({ level }) => level));
+    const slot = Math.min(this.width / ends, 120);
+    const rise = Math.min((this.height - 38) / (depth || 1), 78);
+    const margin = [(this.width - slot * ends) / 2, (this.height - rise * depth) / 2];
+    const at = ({ first, last, level }) => [margin[0] + (slot * (first + last)) / 2, margin[1] + rise * level];
+    const lines = svg("svg", { "aria-hidden": true });
+    for (const spot of spots) {
+      const [x, y] = at(spot);
+      spot.below.forEach((child, side) => {
+        const [toX, toY] = at(child);
+        lines.append(svg("path", { d: `M${x} ${y}C${x} ${y + 0.7 * rise} ${toX} ${y + 0.3 * rise} ${toX} ${toY}` }));
+        if (spot.level > 0) return;
+        const place = { x: (x + toX) / 2 + (side ? 30 : -30), y: y + 0.42 * rise };
+        lines.append(svg("text", place, side ? "no" : "yes"));
+      });
+      const box = this.#box(spot, slot < 58);
+      box.style.cssText += `left: ${x}px; top: ${y}px; max-width: ${slot * (spot.last - spot.first) - 2}px`;
+      this.#boxes.set(spot.node, box);
+    }
+    this.board.replaceChildren(lines, ...this.#boxes.values());
+  }
+
+  #box({ node, isEnd }, isNarrow) {
+    const { player } = this;
+    const { run, tree } = player;
+    const { model } = run;
+    const isLeaf = model.feature[node] < 0;
+    const count = short(model.rows[node], 3, model.rows[node] > 9999 && isNarrow ? { notation: "compact" } : {});
+    const rows = element("small", {}, isEnd && isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`);
+    const box = element("button.node", {
+      type: "button",
+      ariaLabel: this.#describe(node),
+      onpointerenter: () => player.light(node),
+      onfocus: () => player.light(node),
+      onpointerleave: ({ pointerType }) => pointerType === "touch" || player.light(null),
+      onblur: () => player.light(null),
+    });
+    if (isLeaf) {
+      box.classList.add("leaf");
+      box.style.background = leafColour(player, tree, node);
+      box.append(element("b", {}, leafLabel(model.value[node], isNarrow)), rows);
+    } else if (isEnd) {
+      Object.assign(box, { onclick: () => this.#open(node), title: "Open this branch." });
+      box.classList.add("branch");
+      box.append(element("b", {}, "⋯"), rows);
+    } else {
+      const [name, test] = question(run, tree, node);
+      box.append(element("b", {}, element("span", {}, name), element("span", {}, test)), rows);
+    }
+    box.classList.toggle("narrow", isEnd && isNarrow);
+    return box;
+  }
+
+  #describe(node) {
+    const { run, tree } = this.player;
+    const { model } = run;
+    const rows = `${whole(model.rows[node])} training ${model.rows[node] === 1 ? "row" : "rows"}`;
+    const rule = ruleOf(run, tree, node);
+    if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
+    return `Leaf of ${rows}, value ${signed(model.value[node])}: ${rule}.`;
+  }
+
+  #sentence(marked) {
+    const { run, tree, k } = this.player;
+    const { model } = run;
+    if (tree === null) return `Before any tree, every point gets the same score, ${short(model.baseline[k])}.`;
+    if (marked !== null) return this.#describe(marked);
+    const leaves = model.leaves(tree);
+    const weight = (leaf) => model.rows[leaf] * model.value[leaf] ** 2;
+    const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));
+    if (leaves.length === 1) return "This tree found nothing left to split.";
+    const way = model.value[main] < 0 ? "lowers" : "raises";
+    return `Of its ${leaves.length} leaves, the one that matters most ${way} the score where ${ruleOf(run, tree, main)}.`;
+  }
+}
+
+function leafLabel(value, isNarrow) {
+  if (!isNarrow) return signed(value);
+  if (Math.abs(value) >= 1000) return short(value, 2, { notation: "compact", signDisplay: "exceptZero" });
+  return Math.abs(value) < 0.1 ? signed(value, 1).replace("0.", ".") : signed(value, 2);
+}

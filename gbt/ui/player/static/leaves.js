@@ -1,0 +1,46 @@
+// How a tree's leaves are coloured and painted, alike in the tree panel, the diagram and the strip.
+
+const reaches = new WeakMap();
+
+// All trees share one scale, centred on zero, that ends at the first stage's largest leaf value.
+export function leafReach(model) {
+  if (!reaches.has(model)) {
+    const first = Array.from({ length: model.outputs }, (_, tree) => model.leaves(tree)).flat();
+    const largest = first.reduce((most, leaf) => Math.max(most, Math.abs(model.value[leaf])), 0);
+    reaches.set(model, largest || 1);
+  }
+  return reaches.get(model);
+}
+
+// By the square root, or the small steps of late trees could not be seen beside the first.
+export const emphasised = (amount) => Math.sign(amount) * Math.sqrt(Math.abs(amount));
+
+export function leafColour({ run, colours }, tree, leaf) {
+  const { model } = run;
+  const amount = emphasised(model.value[leaf] / leafReach(model));
+  return colours.between(colours.pair(run, tree % model.outputs), amount);
+}
+
+// Fills and outlines each leaf's rectangle(box), given as [x, y, width, height].
+export function paintLeaves(context, player, tree, rectangle) {
+  const { model } = player.run;
+  const outlines = new Path2D();
+  for (const leaf of model.leaves(tree)) {
+    const [x, y, width, height] = rectangle(model.box(leaf));
+    context.fillStyle = leafColour(player, tree, leaf);
+    context.fillRect(x, y, width, height);
+    outlines.moveTo(x, y);
+    outlines.lineTo(x, y + height);
+    outlines.lineTo(x + width, y + height);
+  }
+  Object.assign(context, { strokeStyle: player.colours.faint, lineWidth: 0.75 });
+  context.stroke(outlines);
+}
+
+// The leaves of a one-column tree from the left, as the corners [place, value] of a staircase.
+export function staircase(model, tree) {
+  const leaves = model.leaves(tree).sort((a, b) => model.x.low[a] - model.x.low[b]);
+  return leaves.flatMap((leaf) =>
+    model.box(leaf).slice(0, 2).map((place) => [Math.min(Math.max(place, 0), 1), model.value[leaf]]),
+  );
+}

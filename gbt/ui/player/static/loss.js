@@ -1,0 +1,106 @@
+// Train and test loss over the stages, with the best stage, the floor and a pinned run.
+
+import { changed, element, key, setText } from "./dom.js";
+import { roundTicks, short, steady, whole } from "./numbers.js";
+import { StagePlot } from "./stages.js";
+
+const PARTS = ["train", "test"];
+// A loss that falls by more than this factor is shown on a logarithmic scale, down to a point.
+const LOG_RATIO = 20;
+const DEEPEST_RATIO = 1e8;
+
+export const bestStage = ({ test }) => test.indexOf(Math.min(...test));
+
+function lossScale(values, canBeLog, count) {
+  const high = Math.max(...values);
+  const low = Math.min(...values);
+  if (canBeLog && high > LOG_RATIO * low) {
+    const [from, to] = [Math.log10(Math.max(low, high / DEEPEST_RATIO)) - 0.1, Math.log10(high) + 0.1];
+    const ticks = roundTicks(from, to, count, 1).map(([at]) => [at, short(10 ** Math.round(from + at * (to - from)))]);
+    return { up: (value) => Math.max((Math.log10(value) - from) / (to - from), 0), ticks };
+  }
+  const margin = 0.06 * (high - low || high || 1);
+  const [from, to] = [low - margin, high + margin];
+  return { up: (value) => (value - from) / (to - from), ticks: roundTicks(from, to, count) };
+}
+
+export class LossPanel {
+  constructor(player) {
+    this.player = player;
+    this.plot = new StagePlot("Train and test loss at every stage", player);
+    this.figures = { train: element("output.train"), test: element("output.test"), pinned: element("output.pinned") };
+    for (const output of Object.values(this.figures)) output.ariaLive = "off";
+    this.legend = element("div.legend");
+    this.caption = element("p.caption");
+    const tools = element("div.tools", {}, element("h2", {}, "Loss"), this.legend);
+    this.element = element("section.loss", {}, tools, this.plot.element, this.caption);
+  }
+
+  // Losses of different kinds cannot share an axis.
+  get #pinned() {
+    const { run, pinned } = this.player;
+    return pinned?.lossName === run.lossName ? pinned : null;
+  }
+
+  draw() {
+    const { run, stage, colours } = this.player;
+    const { loss } = run.model;
+    const pinned = this.#pinned;
+    if (!this.plot.width || !this.plot.height) return;
+    if (changed(this, run, pinned, this.plot.size)) this.#drawCurves();
+    this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), colours[part]]));
+    for (const part of PARTS) setText(this.figures[part], steady(loss[part][stage]));
+    if (pinned) setText(this.figures.pinned, steady(pinned.model.loss.test[Math.min(stage, pinned.model.stages)]));
+  }
+
+  #drawCurves() {
+    const { plot, figures } = this;
+    const { run, colours } = this.player;
+    const pinned = this.#pinned;
+    const runs = pinned ? [pinned, run] : [run];
+    const values = runs.flatMap(({ model }) => PARTS.flatMap((part) => [...model.loss[part]]));
+    if (run.floor) values.push(run.floor);
+    const { up, ticks } = lossScale(values, run.isRegression, Math.max(plot.height / 40, 3));
+    this.up = up;
+    plot.last = Math.max(...runs.map(({ model }) => model.stages));
+    plot.label(plot.stageScale, { title: run.isRegression ? "MSE" : run.lossName, ticks });
+    plot.begin();
+    if (run.floor) plot.segment([0, up(run.floor)], [1, up(run.floor)], colours.truth, 1.5, [2, 3]);
+    for (const part of pinned ? PARTS : []) plot.curve(pinned.model.loss[part], up, colours[part], 1.5, [5, 4]);
+    for (const part of PARTS) plot.curve(run.model.loss[part], up, colours[part], 2.25);
+    const best = bestStage(run.model.loss);
+    plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke: colours.test });
+    plot.keepBackdrop();
+    this.legend.replaceChildren(
+      ...PARTS.map((part) => key("line", colours[part], `${part} `, figures[part])),
+      ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
+      ...(run.floor ? [key("dotted", colours.truth, `floor ${steady(run.floor)}`)] : []),
+    );
+    this.caption.textContent = pinned ? comparison(run, pinned) : verdict(run);
+  }
+}
+
+function lowest({ model }) {
+  const best = bestStage(model.loss);
+  return `${steady(model.loss.test[best])} at stage ${whole(best)}`;
+}
+
+function verdict(run) {
+  const { loss, stages } = run.model;
+  const best = bestStage(loss);
+  const opening = `Test loss is lowest, ${lowest(run)}`;
+  if (best === 0) return `${opening}: no tree helps on new points.`;
+  if (loss.test[stages] > 1.01 * loss.test[best]) return `${opening}; later trees learn the noise.`;
+  const isFalling = loss.test[Math.floor(0.8 * stages)] > 1.005 * loss.test[stages];
+  return `${opening}, and ${isFalling ? "still falling" : "has levelled off"}.`;
+}
+
+function comparison(run, pinned) {
+  const changes = Object.entries(pinned.settings)
+    .filter(([name, value]) => run.settings[name] !== value)
+    .map(([name, value]) => `${name.toLowerCase()} ${value}`);
+  if (pinned.model.loss.test.every((loss, stage) => loss === run.model.loss.test[stage]) && !changes.length) {
+    return "This run is pinned: change a setting to compare the two.";
+  }
+  return `Lowest test loss: ${lowest(run)}, against ${lowest(pinned)} when pinned (${changes.join(", ") || "other points"}).`;
+}

@@ -1,0 +1,165 @@
+// The main panel: the model at the current stage over the points, its menus and its legend.
+
+import { placeLabel, scaleOf } from "./axis.js";
+import { drawBoundary } from "./boundary.js";
+import { curveKeys, drawCurves } from "./curve.js";
+import { button, changed, element, fillMenu, key, menu, setText } from "./dom.js";
+import { mistakes, residuals, shownDots, stampDots } from "./dots.js";
+import { clamp, percent, short, whole } from "./numbers.js";
+import { Plot } from "./plot.js";
+import { Pointer } from "./pointer.js";
+import { Relief } from "./relief.js";
+import { Surface } from "./surface.js";
+import { readout, viewsOf } from "./views.js";
+
+const POINTS = { train: "Training points", test: "Test points", all: "All points", none: "No points" };
+const SWITCHES = {
+  sized: ["Residuals", "Size each point by its residual, which the next tree will chase."],
+  mistakes: ["Mistakes", "Ring the points that the model puts in the wrong class."],
+  boundary: ["True boundary", "Draw the best boundary that any model could find."],
+};
+const MOST_KEYS = 10;
+
+export function colourBar(colours, { name, pair, ends }, shape = (amount) => amount) {
+  const stops = [-1, -0.5, -0.1, 0, 0.1, 0.5, 1].map(
+    (amount) => `${colours.between(pair, shape(amount))} ${50 + 50 * amount}%`,
+  );
+  const bar = element("i.bar", { style: `background: linear-gradient(90deg, ${stops})` });
+  return element("span.key", {}, element("span", {}, name), element("b", {}, ends[0]), bar, element("b", {}, ends[1]));
+}
+
+export class ModelPanel {
+  constructor(player) {
+    this.player = player;
+    this.plot = new Plot("The model at this stage", () => player.redraw());
+    this.surface = new Surface(player, this.plot);
+    this.relief = new Relief(player, this.plot);
+    this.pointer = new Pointer(player, this);
+    this.heading = element("h2", {}, "Running sum");
+    this.viewMenu = menu("Surface view", "What the colour of the surface shows.", (view) => player.set({ view }));
+    this.pointMenu = menu("Points shown", "Which points are drawn.", (show) => player.set({ show }));
+    this.switches = Object.entries(SWITCHES).map(([name, [label, help]]) => {
+      return [name, button(label, help, () => player.set({ [name]: !player.view[name] }))];
+    });
+    this.legend = element("div.legend");
+    this.caption = element("p.caption");
+    this.tip = element("div.tip", { hidden: true });
+    this.plot.area.append(this.tip, this.pointer.zoomButtons);
+    const toggles = this.switches.map(([, toggle]) => toggle);
+    const tools = element("div.tools", {}, this.heading, this.viewMenu, this.pointMenu, ...toggles);
+    this.element = element("section.model", {}, tools, this.plot.element, this.legend, this.caption);
+  }
+
+  // Where a point is in the plot.
+  place(dot) {
+    if (this.view?.isRelief) return this.relief.place(dot);
+    const { run, view } = this.player;
+    const { x, y, span } = view.zoom;
+    return [(run.dots.x[dot] - x) / span, run.isCurve ? run.dots.y[dot] : (run.dots.y[dot] - y) / span];
+  }
+
+  draw() {
+    const { player, plot } = this;
+    const { run, view, colours, stage, k, pinned, show } = player;
+    const views = viewsOf(player);
+    const name = Object.hasOwn(views, view.view) ? view.view : Object.keys(views)[0];
+    this.view = views[name];
+    if (changed(this.pointMenu, run, show)) this.shown = shownDots(run, show);
+    this.#drawTools(views, name);
+    if (!plot.width || !plot.height) return;
+
+    const window = run.isCurve ? { ...view.zoom, y: 0 } : view.zoom;
+    plot.element.classList.toggle("bare", Boolean(this.view?.isRelief));
+    plot.label(
+      scaleOf(run.axes[0], window.x, window.span, plot.width),
+      scaleOf(run.axes[1], window.y, run.isCurve ? 1 : window.span, 1.3 * plot.height),
+    );
+    const context = plot.begin();
+    const looks = [run, name, k, show, view.mistakes, view.sized, pinned];
+    if (changed(this.legend, ...looks)) this.legend.replaceChildren(...this.#keys());
+    if (changed(this.surface, ...looks, stage, view.zoom, plot.size)) {
+      this.painted = this.surface.paint(this.view);
+      if (!this.view?.isRelief) stampDots(this.painted.image, plot, player, this.shown, (dot) => this.place(dot));
+      setText(this.caption, run.model ? this.#sentence() : "");
+    }
+    context.putImageData(this.painted.image, 0, 0);
+    if (this.view?.isRelief) this.relief.draw(this.shown);
+    else this.#drawMarks(window);
+    if (player.dot !== null) {
+      const [x, y] = this.place(player.dot);
+      plot.circle(x, y, 9, { stroke: colours.paper, width: 5 });
+      plot.circle(x, y, 9, { stroke: colours.ink, width: 2 });
+    }
+    this.pointer.draw();
+    this.#drawTip();
+  }
+
+  #drawMarks(window) {
+    const { plot, player } = this;
+    const { run, view, colours, lit } = player;
+    if (run.isCurve) drawCurves(plot, player, this.surface);
+    if (view.boundary && run.truth && !run.isRegression) drawBoundary(plot, run.truth, window, colours);
+    if (lit) plot.spotlight(plot.rectangle(run.model.box(lit.node), window), colours, lit.veil);
+    player.easel.drawPending(plot, window);
+  }
+
+  #drawTools(views, name) {
+    const { run, view, show, easel } = this.player;
+    fillMenu(this.viewMenu, Object.entries(views).map(([name, { title }]) => [name, title]), name);
+    fillMenu(this.pointMenu, Object.entries(POINTS), show);
+    this.heading.hidden = !run.isCurve;
+    this.viewMenu.hidden = !name;
+    this.pointMenu.disabled = easel.isOpen;
+    const applies = { sized: !this.view?.isRelief, mistakes: !run.isRegression, boundary: !run.isRegression && run.truth };
+    for (const [name, toggle] of this.switches) {
+      toggle.ariaPressed = view[name];
+      toggle.hidden = !applies[name];
+    }
+  }
+
+  #keys() {
+    const { run, colours, view, show } = this.player;
+    const keys = run.isCurve ? curveKeys(this.player) : [];
+    const prefix = run.source === "uploaded" ? "" : "class ";
+    for (const entry of run.classes.slice(0, MOST_KEYS)) {
+      keys.push(key("dot", colours.solid(colours.paintOf(entry)), prefix + entry.name));
+    }
+    if (run.classes.length > MOST_KEYS) keys.push(`and ${run.classes.length - MOST_KEYS} more, in the same colours`);
+    if (show === "all") keys.push(key("ring", colours.train, "test"));
+    if (view.mistakes && !run.isRegression) keys.push(key("ring", colours.ink, "mistake"));
+    return this.view?.scale ? [...keys, colourBar(colours, this.view.scale)] : keys;
+  }
+
+  #sentence() {
+    const { run, stage, view, show } = this.player;
+    const { difference } = this.painted;
+    const isSample = run.dots.x.length < run.rows;
+    const sample = isSample ? ` A random ${whole(run.dots.x.length)} of ${whole(run.rows)} rows can be drawn.` : "";
+    if (difference !== undefined) return `The two differ by ${short(difference, 2)} on average over this picture.${sample}`;
+    const dots = show === "none" ? shownDots(run, "test") : this.shown;
+    const which = `${whole(dots.length)} ${{ train: "training ", all: "" }[show] ?? "test "}points`;
+    const perDot = run.isRegression ? residuals(run, stage) : mistakes(run, stage);
+    const mean = dots.reduce((sum, dot) => sum + Math.abs(perDot[dot]), 0) / (dots.length || 1);
+    const finding = run.isRegression
+      ? `model misses the ${which} by ${short(mean, 2)} on average`
+      : `model gets ${percent(mean)} of the ${which} wrong`;
+    const isSized = view.sized && show === "train" && !this.view?.isRelief;
+    const chase = isSized && !this.view?.sentence ? "; the next tree chases the large ones" : "";
+    return `${this.view?.sentence ? `${this.view.sentence}; the` : "The"} ${finding}${chase}.${sample}`;
+  }
+
+  #drawTip() {
+    const { run, view, easel } = this.player;
+    const { at } = this.pointer;
+    this.tip.hidden = !at || !run.model || easel.isOpen || Boolean(this.view?.isRelief);
+    if (this.tip.hidden) return;
+    const { width, height } = this.plot.canvas;
+    const grid = this.surface.grid(run.model);
+    const pixel = (position, size) => clamp(Math.floor(position * size), 0, size - 1);
+    const cell = grid.cellAt(pixel(at[0], width), run.isCurve ? 0 : pixel(at[1], height));
+    const place = [view.zoom.x, view.zoom.y].slice(0, run.model.sides.length)
+      .map((start, side) => placeLabel(run.axes[side], start + view.zoom.span * at[side]));
+    setText(this.tip, `${place.join(", ")}: ${readout(run, grid, cell)}`);
+    this.tip.classList.toggle("low", at[1] > 0.8);
+  }
+}

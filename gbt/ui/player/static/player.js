@@ -1,0 +1,166 @@
+// The player's state, and the panels that are redrawn from it together, once a frame.
+
+import { Colours } from "./colours.js";
+import { changed, element } from "./dom.js";
+import { Diagram } from "./diagram.js";
+import { Easel } from "./easel.js";
+import { LossPanel } from "./loss.js";
+import { clamp } from "./numbers.js";
+import { ModelPanel } from "./picture.js";
+import { Strip } from "./strip.js";
+import { Transport } from "./transport.js";
+import { TreePanel } from "./tree.js";
+import { View } from "./view.js";
+import { Worksheet } from "./worksheet.js";
+
+const ADDRESS_INTERVAL = 250;
+// Pinned runs by page. The module outlives the player, so they last through a change of page.
+const pins = new Map();
+
+export class Player {
+  run = null;
+  view = new View();
+  // The { stage, k } under the pointer on the loss curve or the strip.
+  preview = null;
+  // The { node, veil } of the current tree that is pointed at.
+  lit = null;
+  #page = location.pathname;
+  #frame = 0;
+  #runs = 0;
+  #closing = new AbortController();
+
+  constructor(root) {
+    this.easel = new Easel(this);
+    this.transport = new Transport(this);
+    this.notes = element("p.notes", { role: "status" });
+    const kinds = [ModelPanel, TreePanel, Diagram, LossPanel, Worksheet, Strip];
+    this.panels = kinds.map((Panel) => new Panel(this));
+    const parts = [this.transport.element, this.easel.element, this.notes];
+    const board = element("div.board", {}, ...this.panels.map((panel) => panel.element));
+    this.element = element("div.player", {}, ...parts, board);
+    root.append(this.element);
+
+    this.on(this.element, "pointerleave", () => this.report());
+    this.on(this.element, "focusout", ({ relatedTarget }) => {
+      if (!this.element.contains(relatedTarget)) this.report();
+    });
+    this.on(window, "popstate", () => this.view.follow({ evenIfOld: true }) && this.redraw());
+    // Browsers limit how often the address may change, and give no sign when Streamlit changes it.
+    this.timer = setInterval(() => this.#keepAddress(), ADDRESS_INTERVAL);
+  }
+
+  // A listener that ends with the player.
+  on(target, type, listener) {
+    target.addEventListener(type, listener, { signal: this.#closing.signal });
+  }
+
+  close() {
+    this.#closing.abort();
+    this.transport.pause();
+    clearInterval(this.timer);
+  }
+
+  load(run) {
+    const style = getComputedStyle(this.element);
+    const theme = ["background", "text"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+    this.colours = new Colours(run.palette, ...theme);
+    this.run = run;
+    this.lit = this.preview = null;
+    this.#runs++;
+    this.easel.load(run);
+    this.#keepAddress();
+    this.redraw();
+  }
+
+  #keepAddress() {
+    if (this.view.follow()) this.redraw();
+    this.view.publish();
+  }
+
+  report() {
+    const texts = this.view.untold();
+    if (texts) this.send("view", texts);
+  }
+
+  get lastStage() {
+    return this.run.model?.stages ?? 0;
+  }
+
+  // The view keeps a stage beyond the last, for when there are more trees again.
+  get chosenStage() {
+    return Math.min(this.view.stage, this.lastStage);
+  }
+
+  get stage() {
+    return this.preview?.stage ?? this.chosenStage;
+  }
+
+  // Which of a stage's trees is shown, where there is one for each class.
+  get k() {
+    return Math.min(this.preview?.k ?? this.view.tree_of, (this.run.model?.outputs ?? 1) - 1);
+  }
+
+  get tree() {
+    return this.stage > 0 ? this.run.model.treeAt(this.stage, this.k) : null;
+  }
+
+  get dot() {
+    const { point } = this.view;
+    return this.run.model && point !== null && point < this.run.dots.x.length ? point : null;
+  }
+
+  // While drawing, a new point must not vanish for being held out.
+  get show() {
+    return this.easel.isOpen ? "all" : this.view.show;
+  }
+
+  get pinned() {
+    return pins.get(this.#page);
+  }
+
+  pin(run) {
+    pins.set(this.#page, run);
+    this.redraw();
+  }
+
+  set(choices) {
+    Object.assign(this.view, choices);
+    this.redraw();
+  }
+
+  goTo(stage, k = this.view.tree_of) {
+    this.preview = null;
+    this.set({ stage: clamp(stage, 0, this.lastStage), tree_of: k });
+  }
+
+  glance(preview) {
+    this.preview = preview;
+    this.redraw();
+  }
+
+  light(node, veil = true) {
+    this.lit = node === null ? null : { node, veil, tree: this.tree };
+    this.redraw();
+  }
+
+  redraw() {
+    this.#frame ||= requestAnimationFrame(() => this.draw());
+  }
+
+  draw() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    const { run } = this;
+    if (!run) return;
+    if (this.lit?.tree !== this.tree) this.lit = null;
+    if (changed(this.notes, run)) {
+      this.notes.textContent = run.notes.join(" ");
+      this.element.classList.toggle("curve", run.isCurve);
+      this.element.classList.toggle("unfitted", !run.model);
+    }
+    this.transport.draw();
+    this.easel.draw();
+    for (const panel of run.model ? this.panels : this.panels.slice(0, 1)) panel.draw();
+    if (this.panels[0].plot.width) Object.assign(this.element.dataset, { stage: this.stage, run: this.#runs });
+  }
+}

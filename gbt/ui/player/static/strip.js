@@ -1,0 +1,104 @@
+// Every tree as a thumbnail, in a strip that scrolls. Only those in sight are painted.
+
+import { changed, element } from "./dom.js";
+import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
+import { clamp, signed, whole } from "./numbers.js";
+import { colourBar } from "./picture.js";
+import { Plot } from "./plot.js";
+
+const GAP = 8;
+const LABEL = 16;
+
+export class Strip {
+  constructor(player) {
+    this.player = player;
+    this.plot = new Plot("Thumbnails of all the trees", () => player.redraw());
+    this.track = element("div.track", {}, this.plot.area);
+    const title = "Point at a tree to preview its stage, and click to go there.";
+    this.scroller = element("div.scroller", { tabIndex: 0, role: "group", ariaLabel: "All trees", title }, this.track);
+    this.legend = element("div.legend");
+    const tools = element("div.tools", {}, element("h2", {}, "All trees"), this.legend);
+    this.element = element("section.strip", {}, tools, this.scroller);
+    this.scroller.onscroll = () => player.redraw();
+    Object.assign(this.plot.canvas, {
+      onpointermove: (event) => event.pointerType === "touch" || player.glance(this.#under(event)),
+      onpointerleave: () => player.glance(null),
+      onclick: (event) => {
+        const tree = this.#under(event);
+        if (tree) player.goTo(tree.stage, tree.k);
+      },
+    });
+  }
+
+  get #pitch() {
+    return this.plot.height - LABEL - 4 + GAP;
+  }
+
+  #under(event) {
+    const { trees, outputs } = this.player.run.model;
+    const tree = Math.floor((this.scroller.scrollLeft + this.plot.positionOf(event)[0] * this.plot.width) / this.#pitch);
+    return tree >= 0 && tree < trees ? { stage: Math.floor(tree / outputs) + 1, k: tree % outputs } : null;
+  }
+
+  draw() {
+    const { player, plot, scroller } = this;
+    const { run, colours, chosenStage, view, k } = player;
+    const { model } = run;
+    if (!plot.width || !plot.height) return;
+    const pitch = this.#pitch;
+    if (changed(this.track, model.trees, pitch)) this.track.style.width = `${model.trees * pitch}px`;
+    if (changed(this.legend, run, k)) {
+      const reach = leafReach(model);
+      const scale = { name: "leaf value", pair: colours.pair(run, k), ends: [signed(-reach, 2), signed(reach, 2)] };
+      const hint = element("span.aside", {}, `Each is multiplied by ${model.rate} and added. Point at one to preview it.`);
+      this.legend.replaceChildren(hint, ...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
+    }
+    const chosen = model.treeAt(chosenStage, Math.min(view.tree_of, model.outputs - 1));
+    let offset = scroller.scrollLeft;
+    if (changed(scroller, chosen, model.trees, plot.size)) {
+      const [least, most] = [(chosen + 1) * pitch - plot.width, chosen * pitch];
+      const isFar = offset < least - 3 * pitch || offset > most + 3 * pitch;
+      // A click on a thumbnail must not move the strip from under the pointer.
+      scroller.scrollLeft = isFar ? (least + most) / 2 : clamp(offset, least, most);
+      offset = scroller.scrollLeft;
+    }
+    if (!changed(this, run, offset, chosen, player.tree, plot.size)) return;
+    const context = plot.begin();
+    this.font ??= `12px ${getComputedStyle(plot.canvas).fontFamily}`;
+    const end = Math.min(Math.ceil((offset + plot.width) / pitch), model.trees);
+    for (let tree = Math.floor(offset / pitch); tree < end; tree++) {
+      context.save();
+      context.translate(Math.round(tree * pitch - offset) + 2, 2);
+      this.#thumbnail(tree, pitch - GAP, tree === chosen);
+      context.restore();
+    }
+  }
+
+  #thumbnail(tree, side, isChosen) {
+    const { player, plot } = this;
+    const { context } = plot;
+    const { run, colours } = player;
+    const { model } = run;
+    if (run.isCurve) {
+      const reach = 2.2 * Math.sqrt(leafReach(model));
+      context.beginPath();
+      for (const [x, value] of staircase(model, tree)) {
+        context.lineTo(x * side, side * clamp(0.5 - emphasised(value) / reach, 0, 1));
+      }
+      plot.stroke(colours.solid(1), 1.75);
+    } else {
+      paintLeaves(context, player, tree, (box) => {
+        const [left, right, bottom, top] = box.map((place) => side * clamp(place, 0, 1));
+        return [left, side - top, right - left, top - bottom];
+      });
+    }
+    const isMarked = isChosen || tree === player.tree;
+    context.beginPath();
+    context.rect(0, 0, side, side);
+    plot.stroke(isMarked ? colours.ink : colours.faint, isChosen ? 2.5 : 1);
+    const stage = whole(Math.floor(tree / model.outputs) + 1);
+    const label = run.isMulticlass ? `${stage} · ${run.classes[tree % model.outputs].name.slice(0, 5)}` : stage;
+    Object.assign(context, { font: this.font, fillStyle: colours.ink, textAlign: "center", globalAlpha: isMarked ? 1 : 0.7 });
+    context.fillText(label, side / 2, side + LABEL - 2, side + GAP - 2);
+  }
+}

@@ -1,0 +1,77 @@
+// The tree that this stage added: its rectangles, or for a curve its steps over the residuals.
+
+import { scaleOf } from "./axis.js";
+import { changed, element, fillMenu, menu, setText } from "./dom.js";
+import { blankImage, residuals, shownDots, stamp, usualRadius } from "./dots.js";
+import { paintLeaves, staircase } from "./leaves.js";
+import { roundTicks, whole } from "./numbers.js";
+import { Plot } from "./plot.js";
+
+export class TreePanel {
+  constructor(player) {
+    this.player = player;
+    this.plot = new Plot("The tree added at this stage", () => player.redraw());
+    this.heading = element("h2");
+    const help = "Each stage adds one tree for each class; this picks the one that is shown.";
+    this.classMenu = menu("Tree of class", help, (k) => player.set({ tree_of: Number(k) }));
+    const tools = element("div.tools", {}, this.heading, this.classMenu);
+    this.element = element("section.tree", {}, tools, this.plot.element);
+    this.plot.canvas.onpointermove = this.plot.canvas.onpointerdown = (event) => this.#point(event);
+    this.plot.canvas.onpointerleave = ({ pointerType }) => pointerType === "touch" || player.light(null);
+  }
+
+  #point(event) {
+    const { run, tree, view } = this.player;
+    if (tree === null) return;
+    const { x, y, span } = view.zoom;
+    const [across, up] = this.plot.positionOf(event);
+    this.player.light(run.model.leafHolding(tree, run.model.ranksAt(x + span * across, y + span * up)));
+  }
+
+  draw() {
+    const { player, plot } = this;
+    const { run, view, stage, tree, lit, colours, dot } = player;
+    const name = stage ? `Tree ${whole(stage)}` : "No tree yet";
+    setText(this.heading, run.isCurve ? (stage ? `${name}, fitted to the residuals` : "The first residuals") : name);
+    this.classMenu.hidden = !run.isMulticlass;
+    fillMenu(this.classMenu, run.classes.map(({ name }, k) => [k, `for ${name}`]), player.k);
+    if (!plot.width || !plot.height || !changed(this, run, tree, lit, dot, view.zoom, plot.size)) return;
+
+    const window = run.isCurve ? { ...view.zoom, y: 0 } : view.zoom;
+    const across = scaleOf(run.axes[0], window.x, window.span, plot.width);
+    const context = plot.begin();
+    if (run.isCurve) plot.label(across, this.#drawResiduals(window));
+    else {
+      plot.label(across, scaleOf(run.axes[1], window.y, window.span, plot.height));
+      if (tree !== null) paintLeaves(context, player, tree, (box) => plot.rectangle(box, window));
+      if (dot !== null) {
+        const [x, y] = [(run.dots.x[dot] - window.x) / window.span, (run.dots.y[dot] - window.y) / window.span];
+        plot.circle(x, y, 3.5, { fill: colours.ink, stroke: colours.paper });
+      }
+    }
+    if (lit) plot.spotlight(plot.rectangle(run.model.box(lit.node), window), colours, lit.veil);
+  }
+
+  #drawResiduals({ x, span }) {
+    const { plot } = this;
+    const { run, stage, tree, colours, dot } = this.player;
+    if (changed(plot, run)) this.train = shownDots(run, "train");
+    const left = residuals(run, Math.max(stage - 1, 0));
+    const largest = this.train.reduce((most, row) => Math.max(most, Math.abs(left[row])), 0);
+    // The scale shrinks in halves, so that the residuals are seen to shrink between its steps.
+    const reach = 2 ** Math.ceil(Math.log2(1.05 * Math.max(largest, 1e-9 * run.scale.reach)));
+    const at = (place, value) => [(place - x) / span, 0.5 + value / (2 * reach)];
+    const image = blankImage(plot, colours);
+    const radius = 0.75 * plot.density * usualRadius(plot, this.train.length * span);
+    for (const row of this.train) {
+      const [across, up] = at(run.dots.x[row], left[row]);
+      stamp(image, across * image.width, (1 - up) * image.height, radius, colours.rgb[0], 0.85);
+    }
+    plot.context.putImageData(image, 0, 0);
+    plot.segment([0, 0.5], [1, 0.5], colours.faint, 1);
+    const corners = tree === null ? [] : staircase(run.model, tree);
+    plot.line(corners.length, (i) => at(...corners[i]), colours.solid(1), 3);
+    if (dot !== null) plot.circle(...at(run.dots.x[dot], left[dot]), 8, { stroke: colours.ink, width: 2 });
+    return { title: "residual", ticks: roundTicks(-reach, reach, 4) };
+  }
+}

@@ -1,0 +1,112 @@
+// One point's stage worked out in its own numbers, and its path over all the stages.
+
+import { placeLabel } from "./axis.js";
+import { ruleOf } from "./diagram.js";
+import { button, changed, element, key, setText } from "./dom.js";
+import { roundTicks, short, signed, whole } from "./numbers.js";
+import { StagePlot } from "./stages.js";
+
+const DIGITS = 4;
+
+export class Worksheet {
+  constructor(player) {
+    this.player = player;
+    this.plot = new StagePlot("The point's prediction at every stage", player);
+    this.heading = element("h2");
+    this.steps = element("dl.steps");
+    this.caption = element("p.caption");
+    const close = button("Close", "Stop following this point.", () => player.set({ point: null }));
+    const sums = element("div.sums", {}, element("div.tools", {}, this.heading, close), this.steps, this.caption);
+    this.element = element("section.worksheet", { ariaLabel: "The chosen point", hidden: true }, sums, this.plot.element);
+  }
+
+  draw() {
+    const { plot, player } = this;
+    const { run, dot, stage, k, colours } = player;
+    const { model } = run;
+    this.element.hidden = dot === null;
+    if (dot === null) return;
+    if (changed(this.heading, run, dot)) {
+      this.scores = model.path(model.ranksOfDot(dot));
+      this.predictions = model.predictions(this.scores);
+      this.heading.replaceChildren(this.#title());
+    }
+    if (changed(this.steps, run, dot, stage, k)) this.#workOut();
+    if (!plot.width || !plot.height) return;
+    if (changed(plot, run, dot, k, plot.size)) this.#drawPath();
+    plot.drawCursor([[this.up(this.predictions[stage * model.outputs + k]), colours.ink]]);
+  }
+
+  // What the shown tree aims at for this point: its number, or 1 if it has the tree's class.
+  get #aim() {
+    const { run, dot, k } = this.player;
+    const target = run.dots.target[dot];
+    return run.isMulticlass ? Number(target === k) : target;
+  }
+
+  get #predicted() {
+    const { run, k } = this.player;
+    return run.isRegression ? run.targetName : `P(${run.classes[run.isMulticlass ? k : 1].name})`;
+  }
+
+  #title() {
+    const { run, dot, colours } = this.player;
+    const { x, y, target, isTest } = run.dots;
+    const place = run.model.sides.map((_, side) => placeLabel(run.axes[side], [x, y][side][dot]));
+    const entry = run.isRegression ? null : run.classes[target[dot]];
+    const label = entry ? `class ${entry.name}` : `${run.targetName} = ${short(target[dot], DIGITS)}`;
+    const colour = colours.solid(entry ? colours.paintOf(entry) : 0);
+    return key("dot", colour, `${isTest[dot] ? "Test" : "Training"} point at ${place.join(", ")}, ${label}`);
+  }
+
+  #workOut() {
+    const { run, dot, stage, tree, k } = this.player;
+    const { model, isRegression } = run;
+    const at = (values, when) => values[when * model.outputs + k];
+    const number = (value) => short(value, DIGITS);
+    const before = Math.max(stage - 1, 0);
+    const link = run.isMulticlass ? "softmax" : "sigmoid";
+    const residual = this.#aim - at(this.predictions, before);
+    const steps = [
+      ["score", number(at(this.scores, before)), before ? `stage ${whole(before)}` : "the start"],
+      !isRegression && ["probability", number(at(this.predictions, before)), link],
+      ["residual", signed(residual, DIGITS), `${number(this.#aim)} − ${isRegression ? "score" : "p"}`],
+    ];
+    let sentence = "No tree has been added yet: step forward to see the first one move this point.";
+    if (tree !== null) {
+      const leaf = model.leafHolding(tree, model.ranksOfDot(dot));
+      const leaves = model.leaves(tree);
+      const value = model.value[leaf];
+      steps.push(
+        ["leaf", `${leaves.indexOf(leaf) + 1} of ${leaves.length}`, `${whole(model.rows[leaf])} rows`],
+        ["leaf value", signed(value, DIGITS), `tree ${whole(stage)}`],
+        ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
+        ["new score", number(at(this.scores, stage)), "the sum"],
+        !isRegression && ["new probability", number(at(this.predictions, stage)), link],
+      );
+      const isCloser = Math.abs(this.#aim - at(this.predictions, stage)) <= Math.abs(residual);
+      const unseen = run.dots.isTest[dot] ? " Trees never see test points." : "";
+      sentence = `Its leaf is ${ruleOf(run, tree, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
+    }
+    const cell = ([name, value, how]) =>
+      element("div", {}, element("dt", {}, name), element("dd", {}, element("b", {}, value), element("small", {}, how)));
+    this.steps.replaceChildren(...steps.filter(Boolean).map(cell));
+    setText(this.caption, sentence);
+  }
+
+  #drawPath() {
+    const { plot } = this;
+    const { run, k, colours } = this.player;
+    const { outputs, stages } = run.model;
+    const path = this.predictions.filter((_, i) => i % outputs === k);
+    const [low, high] = run.isRegression ? [Math.min(...path, this.#aim), Math.max(...path, this.#aim)] : [0, 1];
+    const margin = 0.08 * (high - low || 1);
+    this.up = (value) => (value - low + margin) / (high - low + 2 * margin);
+    plot.last = stages;
+    plot.label(plot.stageScale, { title: this.#predicted, ticks: roundTicks(low - margin, high + margin, 2.5) });
+    plot.begin();
+    plot.segment([0, this.up(this.#aim)], [1, this.up(this.#aim)], colours.truth, 1.5, [2, 3]);
+    plot.curve(path, this.up, colours.solid(colours.pair(run, k)[1]), 2);
+    plot.keepBackdrop();
+  }
+}

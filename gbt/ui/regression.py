@@ -1,0 +1,142 @@
+"""The regression page's own settings, its presets, and its choice of a curve or a table."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gbt import limits
+from gbt.data.curves import CURVES
+from gbt.data.dataset import Dataset
+from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, curve_scene
+from gbt.experiments.scene import Scene
+from gbt.experiments.settings import Settings
+from gbt.ui import controls, player
+from gbt.ui.cache import remember
+from gbt.ui.columns import chosen_pair
+from gbt.ui.options import Choice, Number, Switch
+from gbt.ui.visitor import choose, chosen, visitor
+from gbt.ui.widgets import control
+
+CURVE = Choice(
+    "curve",
+    "Data",
+    "A known function with noise added, or the numeric target of your own table.",
+    "parabola",
+    {name: curve.title for name, curve in CURVES.items()},
+)
+POINTS = Number(
+    "curve_points",
+    "Training points",
+    "How many points to learn from; a thousand fresh ones test the model.",
+    100,
+    [stop for stop in (20, 50, 100, 200, 500, 1000, 2000, 5000) if stop <= limits.MAX_POINTS],
+)
+NOISE = replace(
+    controls.NOISE,
+    name="curve_noise",
+    help="How far the points scatter about the function, where 1 is its usual amount.",
+)
+OUTLIERS = Number(
+    "outliers",
+    "Outliers",
+    "The share of training points that is thrown far above the function.",
+    0.0,
+    (0.0, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3),
+)
+LOSS = Choice(
+    "loss",
+    "Loss",
+    "Squared error aims at the mean, absolute error at the median, and Huber lies between.",
+    "squared_error",
+    LOSSES,
+)
+ALL_LOSSES = Switch(
+    "all_losses", "Show all three losses", "Also fit the other two losses, to compare.", False
+)
+CHECK = Switch(
+    "check",
+    "Check against scikit-learn",
+    "Fit scikit-learn's booster separately, lay it over ours and measure the difference.",
+    False,
+)
+COLUMNS = Choice(
+    "curve_columns",
+    "Learn from",
+    "One column gives a curve, and two give a surface.",
+    "one",
+    {"one": "One column", "two": "Two columns"},
+)
+
+
+def _own_table() -> Dataset | None:
+    table = visitor().own_data.get("uploaded")
+    return table if table is not None and table.is_regression else None
+
+
+def _curve_option() -> Choice:
+    """The visitor's table is on offer if its target is a number, and comes first if current."""
+    if _own_table() is None:
+        return CURVE
+    titles = {**CURVE.titles, "uploaded": controls.OWN_DATA["uploaded"]}
+    is_current = chosen(controls.DATA) == "uploaded"
+    return replace(CURVE, titles=titles, default="uploaded" if is_current else CURVE.default)
+
+
+def _apply(settings: Settings, stage: int, outliers: float = 0.0) -> None:
+    # A preset replaces every choice but the data that the other pages work on.
+    kept = [option.name for option in (controls.DATA, *controls.GENERATOR_OPTIONS)]
+    visitor().choices = {name: text for name, text in visitor().choices.items() if name in kept}
+    for option in (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS):
+        choose(option, getattr(settings, option.name))
+    choose(_curve_option(), "parabola")
+    choose(player.STAGE, stage)
+    choose(OUTLIERS, outliers)
+    choose(ALL_LOSSES if outliers else CHECK, True)
+
+
+def preset_buttons() -> None:
+    for title, settings in PARABOLA_PRESETS.items():
+        purpose = (
+            f"The noisy parabola with {settings.trees} trees of depth {settings.depth} at rate "
+            f"{settings.rate:g}, checked against scikit-learn."
+        )
+        st.button(title, help=purpose, on_click=_apply, args=(settings, settings.trees))
+    purpose = "Throw some points far off, and see squared, absolute and Huber loss part ways."
+    st.button("Outliers", help=purpose, on_click=_apply, args=(Settings(trees=100), 40, 0.08))
+
+
+def data_controls(settings: Settings) -> tuple[Scene, list[str]]:
+    """The chosen data as a scene, with what must be said about it."""
+    name, table = control(_curve_option()), _own_table()
+    if table is None or name in CURVES:
+        with st.expander("Data settings"):
+            size, noise = control(POINTS), control(NOISE)
+            control(controls.SEED)
+        scene = remember(curve_scene, name, size, noise, control(OUTLIERS), settings.seed)
+        return scene, _why_not_the_table()
+    with st.expander("Data settings"):
+        for option in controls.SPLIT_OPTIONS:
+            control(option)
+    if table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one":
+        table = remember(Dataset.with_columns, table, (_one_column(table),))
+    return player.cast(table, settings)[1:]
+
+
+def _one_column(table: Dataset) -> str:
+    names = list(table.features)
+    return st.selectbox(
+        "Column",
+        names,
+        index=names.index(chosen_pair(table)[0]),
+        key=f"curve_column_{table.digest}",
+        help="The one column from which the target is predicted.",
+        persist_state="session",
+    )
+
+
+def _why_not_the_table() -> list[str]:
+    if _own_table() is not None or "uploaded" not in visitor().choices.values():
+        return []
+    if "uploaded" in visitor().own_data:
+        return ["Your table's target is a class, not a number, so this shows generated data."]
+    return ["Uploaded data is not part of a link, so this shows generated data."]
