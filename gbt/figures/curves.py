@@ -29,6 +29,10 @@ def loss_name(dataset: Dataset) -> str:
     return "mean squared error" if dataset.is_regression else "log-loss"
 
 
+def loss_text(loss: float) -> str:
+    return f"{loss:.3f}" if 0.01 <= loss < 100 else f"{loss:.3g}"
+
+
 def loss_curves(
     curves: Sequence[Curve],
     y_title: str,

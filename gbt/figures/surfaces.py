@@ -118,7 +118,7 @@ def heatmap(values: np.ndarray) -> dict[str, Any]:
 
 def _points(plane: Plane, dataset: Dataset | None, most: int) -> list[dict[str, Any]]:
     """A fixed sample of the rows, with later classes on top."""
-    if dataset is None:
+    if dataset is None or not plane.y.name:
         return []
     rows = np.random.default_rng(0).choice(len(dataset), min(most, len(dataset)), replace=False)
     sample = dataset.with_rows(rows)
@@ -144,7 +144,7 @@ def panel_grid(
     n_columns = min(per_row or len(layers), len(layers))
     n_rows = math.ceil(len(layers) / n_columns)
     title_height = max(18 * len(title.splitlines()) for title in layers) + 6
-    row_gap = title_height / 110 if n_rows > 1 else 0
+    row_gap = title_height / 100 if n_rows > 1 else 0
     traces, titles = [], []
     for index, (title, layer) in enumerate(layers.items()):
         row, column = divmod(index, n_columns)
@@ -152,11 +152,11 @@ def panel_grid(
         x, y = f"x{number}", f"y{number}"
         traces += [trace | {"xaxis": x, "yaxis": y} for trace in layer]
         is_lowest, is_leftmost = index + n_columns >= len(layers), column == 0
-        layout[f"xaxis{number}"] = _axis(plane.x, is_lowest, column == (n_columns - 1) // 2) | {
+        layout[f"xaxis{number}"] = _axis(plane.x, is_lowest, n_columns != 3 or column == 1) | {
             "anchor": y,
             "domain": _domain(column, n_columns, 0.07),
         }
-        layout[f"yaxis{number}"] = _axis(plane.y, is_leftmost, row == (n_rows - 1) // 2) | {
+        layout[f"yaxis{number}"] = _axis(plane.y, is_leftmost, n_rows != 3 or row == 1) | {
             "anchor": x,
             "domain": _domain(n_rows - 1 - row, n_rows, row_gap),
             "scaleanchor": x,
@@ -167,10 +167,11 @@ def panel_grid(
     return figure(
         traces,
         height=(380 if n_rows == 1 else 130 + 150 * n_rows),
-        margin={"l": 10, "r": 4, "t": title_height, "b": 10},
+        margin={"l": 10, "r": 4, "t": title_height, "b": 10, "pad": 0},
         annotations=titles,
         legend=BELOW | {"yref": "container", "itemclick": False, "itemdoubleclick": False},
         dragmode=False,
+        meta={"rows": n_rows, "columns": n_columns},
         **layout,
     )
 
@@ -181,7 +182,7 @@ def _domain(place: int, count: int, gap: float) -> tuple[float, float]:
     return place * side * (1 + gap), min(place * side * (1 + gap) + side, 1)
 
 
-def _axis(axis: Axis, has_ticks: bool, is_middle: bool) -> dict[str, Any]:
+def _axis(axis: Axis, has_ticks: bool, has_title: bool) -> dict[str, Any]:
     positions, labels = axis.ticks()
     if not axis.categories:
         # Panels are small and close together: at most two ticks, away from the corners.
@@ -189,13 +190,15 @@ def _axis(axis: Axis, has_ticks: bool, is_middle: bool) -> dict[str, Any]:
         kept = sorted({inner[0], inner[-1]})
         positions, labels = [positions[i] for i in kept], [labels[i] for i in kept]
     return {
-        "title": {"text": plain(axis.title) if has_ticks and is_middle else "", "standoff": 4},
+        "title": {"text": plain(axis.title) if has_ticks and has_title else "", "standoff": 4},
         "range": (0, 1),
         "constrain": "domain",
         "fixedrange": True,
         "tickvals": positions,
         "ticktext": [plain(label if len(label) < 15 else label[:13] + "…") for label in labels],
-        "showticklabels": has_ticks,
+        "showticklabels": has_ticks and bool(axis.name),
+        "ticks": "",
+        "ticklabelstandoff": 3,
         "automargin": True,
         "showgrid": False,
         "zeroline": False,

@@ -1,0 +1,70 @@
+"""One run seen as pictures: its single trees, and their sum at nine stages."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.booster.predicting import add_trees
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.fitting import over_all_classes
+from gbt.experiments.encoding import category_codes
+from gbt.experiments.plane import Axis, Plane
+from gbt.experiments.playing import playable
+from gbt.experiments.scene import axes_of, split_scene
+from gbt.experiments.settings import Settings
+from gbt.experiments.staged import Run, fit_run
+
+PANELS = 9
+GRID = 100
+
+
+def fit_playable(dataset: Dataset, settings: Settings) -> Run:
+    """The run that the Playground shows, with as many stages as it allows."""
+    axes = axes_of(dataset, tuple(dataset.features))
+    scene = split_scene(dataset, axes, settings.test, settings.seed)
+    return fit_run(dataset, playable(scene, settings))
+
+
+def plane_for(dataset: Dataset, columns: Iterable[str]) -> Plane:
+    """A single column is drawn as stripes, against an axis that means nothing."""
+    return Plane(*(*axes_of(dataset, tuple(columns)), Axis("", 0.0, 1.0))[:2])
+
+
+def grid_for(plane: Plane, size: int = GRID) -> np.ndarray:
+    """The plane's cells as a model of its columns takes them, with categories as codes."""
+    cells = plane.grid(size).drop(columns="", errors="ignore")
+    return np.ascontiguousarray(category_codes(cells).fit_transform(cells))
+
+
+def gallery_stages(n_stages: int) -> list[int]:
+    """1, 8, 27 ... 729 for up to 1,000 stages; otherwise the power that ends at the last stage."""
+    if n_stages <= PANELS:
+        return list(range(1, n_stages + 1))
+    power = 3 if PANELS**3 <= n_stages <= 1000 else math.log(n_stages, PANELS)
+    return [round(place**power) for place in range(1, PANELS + 1)]
+
+
+def tree_output(
+    model: BoostingClassifier | BoostingRegressor, X: np.ndarray, stage: int, k: int = 0
+) -> np.ndarray:
+    """What one tree adds to each row's score: the `k`th tree of `stage`, after shrinkage."""
+    tree = model.trees_[(stage - 1) * model.n_trees_per_iteration_ + k]
+    scores = np.zeros((len(X), 1))
+    add_trees(np.ascontiguousarray(X), tree, model.learning_rate, scores, 1)
+    return scores[:, 0]
+
+
+def predictions(model: Any, X: np.ndarray, dataset: Dataset) -> np.ndarray:
+    """Predicted values, or a probability for each of `dataset`'s classes, even those not seen."""
+    rows = (
+        pd.DataFrame(X, columns=model.feature_names_in_)
+        if hasattr(model, "feature_names_in_")
+        else X
+    )
+    if dataset.is_regression:
+        return model.predict(rows)
+    return over_all_classes(model.predict_proba(rows), model.classes_, len(dataset.classes))

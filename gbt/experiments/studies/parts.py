@@ -1,0 +1,44 @@
+"""The rows that a study works on: folds of a training part, and a test part that only scores."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
+from gbt.experiments.settings import Settings
+from gbt.experiments.staged import usable_split
+
+N_FOLDS = 5
+
+
+def sampled(dataset: Dataset, most_rows: int, seed: int) -> Dataset:
+    return dataset.with_rows(subsample(dataset, np.arange(len(dataset)), most_rows, seed))
+
+
+@dataclass(frozen=True)
+class Parts:
+    train: Dataset
+    test: Dataset
+    #: Rows of `train`.
+    folds: list[Fold]
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> Self:
+        """The Playground's split, unless that could put a record's copy in the test part."""
+        groups = record_groups(dataset)
+        if groups.max() + 1 == len(dataset):
+            train, test = usable_split(dataset, settings.test, settings.seed)
+            groups = np.arange(len(train))
+        else:
+            train_rows, test_rows = hold_out(dataset, groups, settings.test, settings.seed)
+            train, test = dataset.with_rows(train_rows), dataset.with_rows(test_rows)
+            groups = groups[train_rows]
+        folds = make_folds(train, groups, np.arange(len(train)), N_FOLDS, settings.seed)
+        if len(folds) < N_FOLDS:
+            raise DataError(f"There are too few different rows for {N_FOLDS} folds. Add more rows.")
+        if not dataset.is_regression and min(np.ptp(train.target), np.ptp(test.target)) == 0:
+            raise DataError("Tuning needs two classes with several rows each. Add more rows.")
+        return cls(train, test, folds)

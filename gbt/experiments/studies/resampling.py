@@ -1,0 +1,131 @@
+"""Bias and variance: the same two models fitted to resamples of one training set."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.fitting import over_all_classes
+from gbt.experiments.folds import subsample
+from gbt.experiments.galleries import grid_for
+from gbt.experiments.models import MODELS
+from gbt.experiments.plane import Plane
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies.parts import Parts
+from gbt.experiments.studies.search import THREADS
+
+RESAMPLES = 10
+GRID = 128
+MOST_TEST_ROWS = 2000
+#: A forest has settled long before this many trees.
+MOST_FOREST_TREES = 100
+FOREST_LEAF = 5
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How one model behaves over the resamples, at each of several tree counts."""
+
+    trees: list[int]
+    #: (tree count, cell): how many of the resamples' boundaries pass through the cell.
+    boundaries: np.ndarray
+    variance: np.ndarray
+    #: Squared. Where the truth is unknown it is measured from the targets, and includes noise.
+    bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class Resampled:
+    #: By the model's title.
+    spreads: dict[str, Spread]
+    true_boundary: np.ndarray | None
+    n_resamples: int
+    share_done: float
+
+
+def stage_stops(n_stages: int) -> list[int]:
+    return [*(stop for stop in (1, 3, 10, 30, 100, 300) if stop < n_stages), n_stages]
+
+
+def boundary(surface: np.ndarray, level: float) -> np.ndarray:
+    """The cells next to a change of class or, for regression, a crossing of `level`."""
+    side = surface > level if surface.ndim == 1 else surface.argmax(axis=1)
+    side = side.reshape(GRID, GRID)
+    is_edge = np.zeros((GRID, GRID), bool)
+    is_edge[1:] |= side[1:] != side[:-1]
+    is_edge[:, 1:] |= side[:, 1:] != side[:, :-1]
+    return is_edge.ravel()
+
+
+def bias_and_variance(predicted: np.ndarray, wanted: np.ndarray) -> tuple[float, float]:
+    """Two parts that add up to the mean squared error of `predicted`, which is (resample, ...)."""
+    return float(np.mean((predicted.mean(axis=0) - wanted) ** 2)), float(predicted.var(0).mean())
+
+
+def _bootstrap(train: Dataset, rng: np.random.Generator) -> Dataset:
+    """Drawn with replacement within each class, so that no class goes missing."""
+    strata = np.zeros(len(train)) if train.is_regression else train.target
+    members = (np.flatnonzero(strata == stratum) for stratum in np.unique(strata))
+    return train.with_rows(np.concatenate([rng.choice(rows, len(rows)) for rows in members]))
+
+
+def _wanted(test: Dataset) -> np.ndarray:
+    if test.truth:
+        return test.truth(test.features.to_numpy())
+    return test.target if test.is_regression else np.eye(len(test.classes))[test.target]
+
+
+def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Resampled]:
+    """`dataset` has only the plane's columns, as numbers."""
+    parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
+    test = parts.test
+    test = test.with_rows(subsample(test, np.arange(len(test)), MOST_TEST_ROWS, settings.seed))
+    X, level = np.vstack([grid, test.features.to_numpy()]), float(np.median(parts.train.target))
+    counts = {
+        "boosting": stage_stops(settings.trees),
+        "forest": stage_stops(min(settings.trees, MOST_FOREST_TREES)),
+    }
+
+    def fit_both(number: int) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
+        rows = _bootstrap(parts.train, np.random.default_rng([settings.seed, number]))
+        size = {"n_estimators": counts["forest"][-1], "min_samples_leaf": FOREST_LEAF}
+        estimators = {
+            "boosting": replace(settings, seed=number).booster(rows, n_jobs=1),
+            "forest": MODELS["forest"].make(rows, number, **size),
+        }
+        fits = {}
+        for name, estimator in estimators.items():
+            prefixes = MODELS[name].prefixes
+            assert prefixes
+            outputs = prefixes(
+                estimator.fit(rows.features.to_numpy(), rows.target), X, counts[name]
+            )
+            if dataset.classes:
+                seen, n_classes = estimator.classes_, len(dataset.classes)
+                outputs = (over_all_classes(output, seen, n_classes) for output in outputs)
+            fits[name] = [(boundary(o[: len(grid)], level), o[len(grid) :].copy()) for o in outputs]
+        return fits
+
+    truth, wanted = boundary(dataset.truth(grid), level) if dataset.truth else None, _wanted(test)
+    done = []
+    with ThreadPoolExecutor(THREADS) as pool:
+        for fits in pool.map(fit_both, range(RESAMPLES)):
+            done.append(fits)
+            spreads = {
+                MODELS[name].title: _spread(trees, [fit[name] for fit in done], wanted)
+                for name, trees in counts.items()
+            }
+            if len(done) > 1:
+                yield Resampled(spreads, truth, len(done), len(done) / RESAMPLES)
+
+
+def _spread(
+    trees: list[int], fits: Sequence[list[tuple[np.ndarray, np.ndarray]]], wanted: np.ndarray
+) -> Spread:
+    """`fits` has a (boundary, test predictions) for each resample and tree count."""
+    boundaries = np.array([[edges for edges, _ in fit] for fit in fits]).sum(0).astype(np.uint8)
+    by_count = (np.array([fit[place][1] for fit in fits]) for place in range(len(trees)))
+    bias, variance = np.transpose([bias_and_variance(predicted, wanted) for predicted in by_count])
+    return Spread(trees, boundaries, variance, bias)

@@ -1,0 +1,44 @@
+"""Where early stopping stops, and what would have happened had it gone on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies.parts import Parts
+
+
+@dataclass(frozen=True)
+class Stopping:
+    #: From stage 0 to the last stage allowed, as if patience never ran out.
+    validation_loss: np.ndarray
+    #: The last stage that was tried, and the one that the model was cut back to.
+    stopped: int
+    kept: int
+    test_loss: float
+    #: Of a model with every tree, trained on the validation rows as well.
+    test_loss_unstopped: float
+    share_done: float = 1.0
+
+
+def early_stopping(
+    dataset: Dataset, settings: Settings, share: float, patience: int
+) -> Iterator[Stopping]:
+    parts = Parts.of(dataset, settings)
+    train, test = parts.train, parts.test
+    # In a tiny table, the share must still come to one row of the largest class.
+    largest = len(train) if train.is_regression else np.bincount(train.target).max()
+    stopped, patient, unstopped = (
+        settings.booster(
+            train, n_iter_no_change=wait, validation_fraction=max(share, 1 / largest), n_jobs=1
+        ).fit(train.features, train.target)
+        for wait in (patience, settings.trees, None)
+    )
+    yield Stopping(
+        patient.validation_loss_,
+        len(stopped.validation_loss_) - 1,
+        stopped.n_estimators_,
+        *(float(m.staged_loss(test.features, test.target)[-1]) for m in (stopped, unstopped)),
+    )

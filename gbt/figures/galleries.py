@@ -1,0 +1,90 @@
+"""The Stages page's figures, each with the sentence that says what to see in it."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gbt.experiments.galleries import (
+    PANELS,
+    gallery_stages,
+    grid_for,
+    predictions,
+    tree_output,
+)
+from gbt.experiments.plane import Plane
+from gbt.experiments.staged import Run
+from gbt.figures.curves import loss_name, loss_text, run_curves
+from gbt.figures.surfaces import Colours, prediction_surfaces, value_surfaces
+from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, TRAIN_COLOUR, class_colour, translucent
+
+
+def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure, str]:
+    """Nine trees from stage `first`. With several trees a stage, each stage's `k`th."""
+    model, train, grid = run.model, run.train, grid_for(plane)
+    stages = range(first, min(first + PANELS, model.n_estimators_ + 1))
+    panels = {f"Tree {stage:,}": tree_output(model, grid, stage, k) for stage in stages}
+    # A sliver of a leaf may take a huge step, which must not wash out all the others.
+    sizes = np.abs(list(panels.values()))
+    reach = float(np.percentile(sizes, 97)) or float(sizes.max()) or 1.0
+
+    colours: Colours = DIVERGING
+    points, raised, dots = train, "the prediction", ""
+    up, down = "orange", "blue"
+    if not train.is_regression:
+        label = model.classes_[k if model.n_trees_per_iteration_ > 1 else 1]
+        points = train.with_rows(np.flatnonzero(train.target == label))
+        raised, dots = f"the score of class {train.classes[label]}", " (dots)"
+        if len(train.classes) > 2:
+            up, down = "coloured", "grey"
+            colours = _from_grey_to(class_colour(label))
+    drawn = value_surfaces(
+        plane,
+        panels,
+        "What the tree adds",
+        (-reach, reach),
+        colours=colours,
+        points=points,
+        per_row=3,
+    )
+    return drawn, (
+        f"Each tree raises {raised}{dots} where it is {up} and lowers it where it is {down}: "
+        f"tree {stages[0]:,} by {sizes[0].mean():.2g} on average"
+        + (f", tree {stages[-1]:,} by {sizes[-1].mean():.2g}." if len(stages) > 1 else ".")
+    )
+
+
+def _from_grey_to(colour: str) -> Colours:
+    stops = ((0.0, TRAIN_COLOUR, 1), (0.5, TRAIN_COLOUR, 0), (0.5, colour, 0), (1.0, colour, 1))
+    return [(at, translucent(shade, share * SURFACE_OPACITY)) for at, shade, share in stops]
+
+
+def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
+    grid, stages = grid_for(plane), gallery_stages(run.model.n_estimators_)
+    panels = {
+        f"Stage {stage:,}\ntest {loss_text(run.test_loss[stage])}": predictions(
+            run.model.at_stage(stage), grid, run.train
+        )
+        for stage in stages
+    }
+    best = min(stages, key=lambda stage: run.test_loss[stage])
+    later = "" if best == stages[-1] else "; the detail added after it does not help on new points"
+    return prediction_surfaces(plane, panels, run.train, per_row=3), (
+        f"Of these sums of trees, stage {best:,} has the lowest test {loss_name(run.train)}{later}."
+    )
+
+
+def stage_losses(run: Run, log_stages: bool) -> tuple[go.Figure, str]:
+    return run_curves(run, log_stages).update_layout(height=380), _losses_caption(run)
+
+
+def _losses_caption(run: Run) -> str:
+    best, last = run.best_stage, run.model.n_estimators_
+    lowest = run.test_loss[best]
+    words = f"Test {loss_name(run.train)} is lowest at stage {best:,}: {loss_text(lowest)}"
+    if run.floor is not None:
+        words += f", against {loss_text(run.floor)} for the truth itself"
+    if best == last:
+        return f"{words}; that is the last stage, so more trees may help."
+    return (
+        f"{words}; by stage {last:,} it is {loss_text(run.test_loss[last])}, "
+        f"while the training loss has fallen to {loss_text(run.train_loss[last])}."
+    )

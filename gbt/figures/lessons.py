@@ -1,0 +1,210 @@
+"""The live example beside each lesson: a figure, what to see in it, and the sum worked out."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+from sklearn.linear_model import LogisticRegression
+
+from gbt.experiments.galleries import grid_for, predictions, tree_output
+from gbt.experiments.plane import Plane
+from gbt.experiments.staged import Run
+from gbt.experiments.worked import Stage, log_loss
+from gbt.figures.curves import Curve, loss_curves
+from gbt.figures.surfaces import prediction_surfaces, value_surfaces
+from gbt.figures.theme import TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, class_colour, figure
+
+
+class Example(NamedTuple):
+    figure: go.Figure
+    caption: str
+    #: Markdown with formulas.
+    worked: str
+
+
+def _formula(*lines: str) -> str:
+    return "\n\n$$\n\\begin{aligned}" + r"\\".join(lines) + "\\end{aligned}\n$$"
+
+
+def _line(name: str, x: object, y: object, colour: str, dash: str = "solid") -> dict[str, object]:
+    return {"mode": "lines", "name": name, "x": x, "y": y, "line": {"color": colour, "dash": dash}}
+
+
+def _dot(name: str, x: float, y: float, colour: str, symbol: str = "circle") -> dict[str, object]:
+    marker = {"color": colour, "size": 12, "symbol": symbol}
+    return {"mode": "markers", "name": name, "x": [x], "y": [y], "marker": marker}
+
+
+def additive(run: Run, stage: int) -> Example:
+    train, test, model = run.train, run.test, run.model.at_stage(stage)
+    plane, linear = Plane.of(train), LogisticRegression(C=np.inf).fit(train.features, train.target)
+    panels = {
+        title: predictions(fitted, grid_for(plane), train)
+        for title, fitted in (("Logistic regression", linear), (f"Trees: {stage}", model))
+    }
+    linear_loss = log_loss(test.target, linear.decision_function(test.features)).mean()
+
+    point = train.features.iloc[:1]
+    steps = [model.trees_[t].nodes["value"][leaf] for t, leaf in enumerate(model.apply(point)[0])]
+    shown = [f"{step:+.2f}" for step in steps]
+    terms = "".join(shown if stage <= 4 else [*shown[:2], r"+\dots", shown[-1]]).lstrip("+")
+    score, probability = model.decision_function(point)[0], model.predict_proba(point)[0, 1]
+    return Example(
+        prediction_surfaces(plane, panels, train, points=train),
+        f"A straight line has a test log-loss of {linear_loss:.3f}; "
+        f"the sum of trees has {run.test_loss[stage]:.3f}.",
+        "For the training point at ({:.2f}, {:.2f}):".format(*point.iloc[0])
+        + _formula(
+            rf"F &= {model.baseline_[0]:.2f} + {model.learning_rate:g}\,({terms}) = {score:.2f}",
+            rf"p &= 1 / (1 + e^{{{-score:.2f}}}) = {probability:.2f}",
+        ),
+    )
+
+
+def descent(run: Run, stage: int) -> Example:
+    now, plane, rate = Stage.of(run, stage), Plane.of(run.train), run.settings.rate
+    tree = tree_output(run.model, grid_for(plane), stage)
+    panels = {"The steps that rows ask for": 0 * tree, f"The step that tree {stage} takes": tree}
+    drawn = value_surfaces(plane, panels, "Change in score")
+    colours = [class_colour(label) for label in now.target]
+    marker = {"color": colours, "size": 1.5 + 13 * np.abs(now.residual), "line": {"width": 0}}
+    x, y = plane.positions(run.train.features).T
+    drawn.add_scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
+    before, after = run.train_loss[stage - 1 : stage + 1]
+    agreeing = np.mean(now.residual * now.leaf_step > 0)
+    return Example(
+        drawn,
+        f"Orange rows ask for a higher score and blue rows for a lower one, large dots most; "
+        f"the tree moves {agreeing:.0%} of them the way they ask.",
+        "The change in mean training loss, as the gradient foretells it and as it turns out:"
+        + _formula(
+            rf"-\tfrac{{1}}{{n}} \textstyle\sum_i r_i \, \nu f_{{{stage}}}(x_i) "
+            rf"&= {-np.mean(now.residual * rate * now.leaf_step):.4f}",
+            rf"{after:.4f} - {before:.4f} &= {after - before:.4f}",
+        ),
+    )
+
+
+def residual(run: Run, stage: int) -> Example:
+    # The same row at every stage: of class 1, and among those that the model is slow to learn.
+    early, now = Stage.of(run, 5), Stage.of(run, stage)
+    row = np.argsort(early.residual)[int(0.95 * len(early.residual))]
+    score, slope, probability = now.score[row], now.slope(row), now.probability[row]
+    scores = np.linspace(-4, max(4, score + 1), 101)
+    loss, near = float(log_loss(1, score)), np.array([-1.5, 1.5])
+    traces = [
+        _line("Its loss", scores, log_loss(1, scores), TRAIN_COLOUR),
+        _line("Tangent", score + near, loss + slope * near, TEST_COLOUR, "dash"),
+        _dot(f"Before stage {stage}", score, loss, class_colour(1)),
+    ]
+    return Example(
+        figure(traces, "Score F of one row of class 1", "Log-loss"),
+        f"The model gives this row's class a probability of {probability:.2f}, so its loss falls "
+        f"to the right with a slope of {slope:.2f}.",
+        "The slope measured on the curve, and the residual from the formula:"
+        + _formula(
+            rf"-\Delta L / \Delta F &= {-slope:.4f}",
+            rf"y - p &= 1 - {probability:.4f} = {now.residual[row]:.4f}",
+        ),
+    )
+
+
+def leaf_step(run: Run, stage: int) -> Example:
+    now = Stage.of(run, stage)
+    residuals, hessians = (np.bincount(now.leaf, part) for part in (now.residual, now.hessian))
+    leaf = int(np.abs(residuals).argmax())
+    r, h, node = residuals[leaf], hessians[leaf], now.tree.nodes[leaf]
+    steps = np.linspace(-0.4, 2.4, 141) * node["value"]
+    losses = now.leaf_loss(leaf, steps)
+    mean = r / node["n_rows"]
+    start, newton, gradient = now.leaf_loss(leaf, np.array([0, node["value"], mean]))
+    traces = [
+        _line("Loss", steps, losses, TRAIN_COLOUR),
+        _line("Parabola", steps, start - r * steps + h * steps**2 / 2, TEST_COLOUR, "dash"),
+        _dot("Newton", node["value"], newton, TEST_COLOUR),
+        _dot("Gradient", mean, gradient, class_colour(1), "diamond"),
+    ]
+    return Example(
+        figure(traces, "Leaf step γ", f"Log-loss summed over the leaf's {node['n_rows']} rows"),
+        f"From {start:.1f}, the gradient step lowers this leaf's loss to {gradient:.1f}, and "
+        f"Newton's step, under the parabola's lowest point, to {newton:.1f}.",
+        f"For the leaf of tree {stage} with the largest sum of residuals:"
+        + _formula(
+            rf"R / H &= {r:.3f} / {h:.3f} = {r / h:.3f}",
+            rf"\text{{stored in the tree}} &= {node['value']:.3f}",
+        ),
+    )
+
+
+def _against(run: Run, name: str, value: Any) -> Example:
+    """The run's test loss beside that of the same run with one setting changed."""
+    assert run.floor is not None
+    other = replace(run.settings, **{name: value}).booster(run.train)
+    other.fit(run.train.features, run.train.target)
+    losses = {
+        getattr(run.settings, name): run.test_loss,
+        value: other.staged_loss(run.test.features, run.test.target),
+    }
+    curves = [
+        Curve(f"{name.capitalize()} {setting:g}", loss, colour, mark_best=True)
+        for (setting, loss), colour in zip(
+            losses.items(), (TRAIN_COLOUR, TEST_COLOUR), strict=False
+        )
+    ]
+    drawn = loss_curves(curves, "Test log-loss", floor=run.floor, log_stages=True)
+    drawn.update_yaxes(range=(run.floor - 0.02, run.test_loss[0] + 0.02))
+    plain, changed = run.test_loss, losses[value]
+    rows = [
+        f"| {setting:g} | {loss.argmin():,} | {loss.min():.3f} | {loss.min() - run.floor:.3f} |"
+        for setting, loss in losses.items()
+    ]
+    return Example(
+        drawn,
+        f"With a {name} of {value:g} the lowest test loss is {changed.min():.3f}, "
+        f"against {plain.min():.3f} with a {name} of {getattr(run.settings, name):g}.",
+        "\n".join(
+            [
+                f"| {name.capitalize()} | Best stage | Loss | Above the floor |",
+                "|-" * 4 + "|",
+                *rows,
+            ]
+        ),
+    )
+
+
+def shrinkage(run: Run, rate: float) -> Example:
+    return _against(run, "rate", rate)
+
+
+def subsampling(run: Run, share: float) -> Example:
+    return _against(run, "subsample", share)
+
+
+def histogram(run: Run, n_bins: int) -> Example:
+    binned = run.settings.booster(run.train, max_bins=n_bins, n_estimators=1)
+    root = binned.fit(run.train.features, run.train.target).trees_.nodes[0]
+    now, feature = Stage.of(run, 1), int(root["feature"])
+    thresholds, edges = now.every_threshold(feature), now.bin_edges(feature, n_bins)
+    gains, edge_gains = now.gains(feature, thresholds), now.gains(feature, edges)
+    marker = {"color": TEST_COLOUR, "size": 8 if n_bins <= 32 else 4}
+    traces = [
+        _line("Every threshold", thresholds, gains, TRAIN_COLOUR),
+        {"mode": "markers", "name": "Bin edges", "x": edges, "y": edge_gains, "marker": marker},
+        _dot("Chosen", root["threshold"], root["gain"], TRUTH_COLOUR, "diamond"),
+    ]
+    goes_left = now.X[:, feature] <= root["threshold"]
+    sides = (
+        rf"\frac{{{abs(now.residual[rows].sum()):.1f}^2}}{{{now.hessian[rows].sum():.1f}}}"
+        for rows in (goes_left, ~goes_left)
+    )
+    return Example(
+        figure(traces, f"Threshold on {run.train.features.columns[feature]}", "Gain"),
+        f"Trying {len(edges)} of the {len(thresholds):,} thresholds finds "
+        f"{edge_gains.max() / gains.max():.1%} of the best gain.",
+        "For the first split of tree 1, where the residuals of all rows add up to $R = 0$:"
+        + _formula(
+            rf"\text{{gain}} &= {' + '.join(sides)} = {edge_gains.max():.2f}",
+            rf"\text{{stored in the tree}} &= {root['gain']:.2f}",
+        ),
+    )

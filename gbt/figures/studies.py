@@ -1,0 +1,221 @@
+"""The Tuning page's figures, each with the sentence that says what to see in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.metrics import Metric
+from gbt.experiments.comparison.tuning import Trial
+from gbt.experiments.plane import Plane
+from gbt.experiments.studies.algorithms import Binned, Race
+from gbt.experiments.studies.resampling import Resampled, Spread
+from gbt.experiments.studies.search import Candidate
+from gbt.experiments.studies.stopping import Stopping
+from gbt.experiments.studies.sweep import Sweep
+from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text, mark_stage
+from gbt.figures.surfaces import BELOW, SEQUENTIAL, heatmap, panel_grid, prediction_surfaces
+from gbt.figures.theme import (
+    SERIES_COLOURS,
+    TEST_COLOUR,
+    TRAIN_COLOUR,
+    TRUTH_COLOUR,
+    figure,
+    translucent,
+)
+
+Picture = tuple[go.Figure, str]
+#: Green is kept for the truth.
+COLOURS = [colour for colour in SERIES_COLOURS if colour != TRUTH_COLOUR]
+HEIGHT = 440
+
+
+def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool) -> Picture:
+    curves = [
+        Curve(f"{name.capitalize()} {value:g}", loss, colour, mark_best=True)
+        for (value, loss), colour in zip(sweep.validation_loss.items(), COLOURS, strict=False)
+    ]
+    lowest = min(loss.min() for loss in sweep.validation_loss.values())
+    start = curves[0].loss[0]
+    if with_training:
+        pairs = zip(list(curves), sweep.train_loss.values(), strict=True)
+        curves += [Curve(curve.name, loss, curve.colour, dash="dot") for curve, loss in pairs]
+    y_title = f"Validation {loss_name(dataset)}" + " (training dotted)" * with_training
+    drawn = loss_curves(curves, y_title, floor=sweep.floor, log_stages=True)
+    drawn.update_traces(showlegend=False, selector={"line_dash": "dot"})
+    if not with_training and lowest < start:
+        # A curve that overfits wildly leaves the chart, or it would flatten all the others.
+        lowest = min(lowest, sweep.floor or lowest)
+        drawn.update_yaxes(range=(lowest - 0.06 * (start - lowest), start + 0.1 * (start - lowest)))
+    value, loss = min(sweep.validation_loss.items(), key=lambda entry: entry[1].min())
+    return drawn.update_layout(height=HEIGHT), (
+        f"Each dot is a curve's best stage; {name} {value:g} gets lowest, "
+        f"{loss_text(loss.min())} at stage {loss.argmin():,}."
+    )
+
+
+def trials_table(trials: Sequence[Trial]) -> pd.DataFrame:
+    return pd.DataFrame([{**t.parameters, "score": t.score, "loss": t.loss} for t in trials])
+
+
+def settings_text(parameters: dict[str, float]) -> str:
+    words = "rate {learning_rate:g}, depth {max_depth:g} and {n_estimators:,g} trees"
+    return words.format_map(parameters)
+
+
+def depth_map(trials: Sequence[Trial], grid: Sequence[Candidate], depth: int) -> Picture:
+    """One depth's losses, on a colour scale that all depths share. Cells yet to come are blank."""
+    results = trials_table(trials)
+    table = pd.DataFrame(grid).merge(results, how="left").query(f"max_depth == {depth}")
+    losses = table.pivot(index="learning_rate", columns="n_estimators", values="loss")
+    # By rank, because losses crowd together near the best, which is where differences matter.
+    better = np.searchsorted(np.sort(results["loss"]), losses) / len(results)
+    cells = {
+        "type": "heatmap",
+        "x": [f"{trees:,}" for trees in losses.columns],
+        "y": [f"{rate:g}" for rate in losses.index],
+        "z": (1 - better) ** 3,
+        "zmin": 0,
+        "zmax": 1.15,
+        "text": losses.map(loss_text, na_action="ignore").fillna("").to_numpy().tolist(),
+        "texttemplate": "%{text}",
+        "colorscale": SEQUENTIAL,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    drawn = figure([cells], "Trees", "Learning rate", height=185, margin_t=0, dragmode=False)
+    drawn.update_xaxes(type="category").update_yaxes(type="category", showgrid=False)
+    if table["loss"].isna().all():
+        return drawn, f"Depth {depth} has not been tried yet."
+    best = table.loc[table["loss"].idxmin()]
+    overall = ", the best of all" * bool(best["loss"] == results["loss"].min())
+    return drawn, f"Lowest: {loss_text(best['loss'])} at {settings_text(dict(best))}{overall}."
+
+
+def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric) -> Picture:
+    table = trials_table(trials).eval("reach = learning_rate * n_estimators")
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": f"Depth {depth}",
+            "x": rows["reach"],
+            "y": rows["score"],
+            "text": [settings_text(row) for row in rows.to_dict("records")],
+            "hovertemplate": "%{y:.4g} at %{text}<extra></extra>",
+            "marker": {"size": 10, "color": colour, "symbol": symbol},
+        }
+        for (depth, rows), colour, symbol in zip(
+            table.groupby("max_depth"), COLOURS, ("circle", "square", "diamond", "x"), strict=False
+        )
+    ]
+    if winner:
+        reach = winner.parameters["learning_rate"] * winner.parameters["n_estimators"]
+        ring = {"size": 22, "symbol": "circle-open", "color": TRUTH_COLOUR, "line": {"width": 3}}
+        place = {"x": [reach], "y": [winner.score], "hoverinfo": "skip"}
+        traces.append(place | {"mode": "markers", "name": "Winner", "marker": ring})
+    x_title, y_title = "Learning rate × trees (log scale)", f"Cross-validated {metric.title}"
+    drawn = figure(traces, x_title, y_title, height=380).update_xaxes(type="log", dtick=1)
+    worst, best = np.sort(metric.sign * table["score"].to_numpy())[[0, -1]] * metric.sign
+    return drawn, (
+        f"The {metric.title} of {len(table)} candidates runs from {loss_text(worst)} to "
+        f"{loss_text(best)}; too little rate × trees underfits, and too much overfits."
+    )
+
+
+def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
+    loss, stopped, kept = stopping.validation_loss, stopping.stopped, stopping.kept
+    curves = [Curve("Validation", loss[: stopped + 1], TEST_COLOUR, mark_best=True)]
+    last = len(loss) - 1
+    if stopped < last:
+        later = np.arange(stopped, last + 1)
+        curves.append(Curve("Had it gone on", loss[stopped:], TRAIN_COLOUR, later, "dot"))
+    drawn = loss_curves(curves, f"Validation {loss_name(dataset)}", log_stages=True)
+    waiting = {"fillcolor": translucent(TEST_COLOUR, 0.2), "line_width": 0, "showlegend": True}
+    drawn.add_vrect(max(kept, 1), stopped, name="Waiting for a gain", **waiting)
+    mark_stage(drawn, max(kept, 1), f"Kept: stage {kept:,}")
+    ending = f"It stopped at stage {stopped:,}" if stopped < last else "It ran to the last stage"
+    missed = "" if loss.argmin() == kept else f", missing a lower loss at stage {loss.argmin():,}"
+    return drawn.update_layout(height=HEIGHT - 60), f"{ending} and kept stage {kept:,}{missed}."
+
+
+def race_bars(race: Race) -> Picture:
+    names, seconds = zip(*((entry.name, entry.seconds) for entry in race.entries), strict=True)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": seconds,
+        "y": names,
+        "texttemplate": "%{x:.3~g} s",
+        "hoverinfo": "skip",
+        "marker": {"color": [TEST_COLOUR if "gbt" in name else TRAIN_COLOUR for name in names]},
+    }
+    drawn = figure([bars], "Seconds to fit, on one thread", "Booster", height=240, margin_t=0)
+    fastest, slowest = np.argmin(seconds), np.argmax(seconds)
+    ratio = seconds[slowest] / max(seconds[fastest], 1e-6)
+    versus = f", {ratio:,.1f} times as fast as {names[slowest]}" if len(names) > 1 else " so far"
+    return drawn.update_yaxes(autorange="reversed"), f"The fastest is {names[fastest]}{versus}."
+
+
+def bin_surfaces(binned: Binned, plane: Plane, dataset: Dataset) -> Picture:
+    losses = {bins: loss_text(loss) for bins, loss in binned.test_loss.items()}
+    panels = {
+        f"{f'{bins} bins' if bins else 'Exact'}\ntest {losses[bins]}": surface
+        for bins, surface in binned.surfaces.items()
+    }
+    fewest, *_, most, exact = losses
+    return prediction_surfaces(plane, panels, dataset, per_row=2), (
+        f"Trees can only cut between bins: test {loss_name(dataset)} is {losses[fewest]} with "
+        f"{fewest}, {losses[most]} with {most}, and {losses[exact]} with every threshold."
+    )
+
+
+def _place(spread: Spread, stage: int) -> int:
+    """Of the largest tree count that is no more than `stage`."""
+    return int(np.searchsorted(spread.trees, stage, "right")) - 1
+
+
+def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Dataset) -> Picture:
+    layers, variances = {}, {}
+    for title, spread in resampled.spreads.items():
+        place = _place(spread, stage)
+        counts = heatmap(spread.boundaries[place]) | {"hoverinfo": "skip"}
+        layer = [counts]
+        if resampled.true_boundary is not None:
+            green = [(0, translucent(TRUTH_COLOUR, 0)), (1, TRUTH_COLOUR)]
+            truth = {
+                "coloraxis": None,
+                "colorscale": green,
+                "showscale": False,
+                "hoverinfo": "skip",
+            }
+            layer.append(heatmap(resampled.true_boundary.astype(np.uint8)) | truth | {"zmin": 0})
+        layers[f"{title}\nstage {spread.trees[place]:,}"] = layer
+        variances[title.lower()] = spread.variance[place]
+    colours = [(0, translucent(TEST_COLOUR, 0)), (0.1, translucent(TEST_COLOUR, 0.35))]
+    bar = {"title": {"text": "Boundaries that pass here", "side": "top"}, "thickness": 9}
+    bar |= BELOW | {"yref": "container", "len": 0.7, "outlinewidth": 0}
+    scale = {"colorscale": [*colours, (0.5, TEST_COLOUR), (1, TEST_COLOUR)], "colorbar": bar}
+    drawn = panel_grid(plane, layers, None, coloraxis=scale | {"cmin": 0, "cmax": 10})
+    lines = "lines of the median target" if dataset.is_regression else "boundaries"
+    truth_words = "" if resampled.true_boundary is None else " (the true one is green)"
+    amounts = " and ".join(f"{value:.2g} for {name}" for name, value in variances.items())
+    return drawn, (
+        f"The {lines} from {resampled.n_resamples} resamples{truth_words} scatter where a model "
+        f"has variance: {amounts}."
+    )
+
+
+def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
+    bias = "bias²" if resampled.true_boundary is not None else "bias² + noise"
+    curves, trends = [], []
+    for (title, spread), colour in zip(resampled.spreads.items(), COLOURS, strict=False):
+        short, trees = title.split()[-1].capitalize(), np.array(spread.trees)
+        curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
+        curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
+        trends.append(f"{short.lower()} from {spread.variance[0]:.2g} to {spread.variance[-1]:.2g}")
+    drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
+    mark_stage(drawn, stage, "").update_yaxes(type="log", dtick=1).update_layout(height=400)
+    return drawn, f"As trees are added, variance goes: {', '.join(trends)}."

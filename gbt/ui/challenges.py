@@ -1,0 +1,91 @@
+"""The list of challenges, and the banner on the Playground that checks the active one."""
+
+import streamlit as st
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.challenges import CHALLENGES, Challenge, Goal
+from gbt.experiments.galleries import fit_playable
+from gbt.experiments.settings import Settings
+from gbt.experiments.staged import Run
+from gbt.ui.cache import remember
+from gbt.ui.controls import (
+    DATA,
+    FINER_OPTIONS,
+    GENERATOR_OPTIONS,
+    MAIN_OPTIONS,
+    SPLIT_OPTIONS,
+)
+from gbt.ui.links import as_link, playground_link
+from gbt.ui.options import Choice
+from gbt.ui.visitor import choose, chosen, visitor
+
+CHALLENGE = Choice(
+    "challenge",
+    "Challenge",
+    "The task that the Playground checks its result against.",
+    "",
+    {name: challenge.title for name, challenge in CHALLENGES.items()},
+)
+LABELS = {
+    option.name: option.label.lower()
+    for option in (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
+}
+
+
+def _solved() -> set[str]:
+    return st.session_state.setdefault("solved_challenges", set())
+
+
+def challenge_link(name: str) -> dict[str, str]:
+    return {"challenge": name, **as_link(CHALLENGES[name].start)}
+
+
+def _start(name: str) -> None:
+    visitor().choices = challenge_link(name)
+
+
+def list_challenges() -> None:
+    st.markdown(
+        "Each opens in the Playground, which checks your model after every change. "
+        f"Solved in this visit: **{len(_solved())} of {len(CHALLENGES)}**."
+    )
+    for place, (name, challenge) in enumerate(CHALLENGES.items()):
+        if place % 2 == 0:
+            row = st.columns(2)
+        with row[place % 2].container(border=True, height="stretch", gap="xsmall"):
+            playground_link(f"{place + 1}. {challenge.title}", challenge_link(name))
+            st.markdown(":green-badge[Solved] " * (name in _solved()) + challenge.task)
+
+
+def show_challenge(dataset: Dataset, settings: Settings) -> None:
+    """Nothing at all, unless the link names a challenge."""
+    if not (name := chosen(CHALLENGE)):
+        return
+    challenge = CHALLENGES[name]
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        if broken := challenge.broken_rules(settings):
+            labels = ", ".join(LABELS[setting] for setting in broken)
+            verdict = f":orange[This challenge does not allow changing: {labels}.]"
+        else:
+            verdict = _verdict(name, challenge, remember(fit_playable, dataset, settings))
+        st.markdown(f"**{challenge.title}** · {challenge.task}  \n{verdict}", width="stretch")
+        following = next((other for other in CHALLENGES if other not in _solved()), None)
+        if name in _solved() and following:
+            purpose = "Opens the first challenge that you have not solved."
+            st.button("Next", help=purpose, on_click=_start, args=(following,), type="primary")
+        st.button("Restart", help="Puts every setting back.", on_click=_start, args=(name,))
+        st.button("Leave", help="Hides the challenge.", on_click=choose, args=(CHALLENGE, ""))
+
+
+def _verdict(name: str, challenge: Challenge, run: Run) -> str:
+    if challenge.is_solved(run):
+        _solved().add(name)
+        return f":green-badge[:material/check: Solved] {challenge.moral}"
+    return "At the last stage: " + " ".join(_badge(goal, run) for goal in challenge.goals)
+
+
+def _badge(goal: Goal, run: Run) -> str:
+    value = goal.value(run)
+    if goal.is_met(value):
+        return f":green-badge[:material/check: {goal.measure}: {value:,.4g}]"
+    return f":gray-badge[{goal.measure}: {value:,.4g}, needs {goal.bound} {goal.target:g}]"

@@ -1,0 +1,32 @@
+"""Links into the Playground that keep the visitor's session, and with it their own data."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import streamlit as st
+
+from gbt.experiments.settings import Settings
+from gbt.ui.visitor import visitor
+
+_PACKAGE = Path(__file__).parents[1]
+_APP = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+
+
+def playground_link(label: str, choices: Mapping[str, object], keep_choices: bool = False) -> None:
+    """`choices` are changes to the defaults or, with `keep_choices`, to the visitor's own."""
+    kept = dict(visitor().choices) if keep_choices else {}
+    for stale in ("stage", "challenge"):
+        kept.pop(stale, None)
+    st.page_link(
+        _APP / "pages" / "playground.py",
+        label=f":primary[**{label}**]",
+        icon=":material/play_circle:",
+        query_params=kept | {name: str(value) for name, value in choices.items()},
+    )
+
+
+def as_link(settings: Settings) -> dict[str, str]:
+    """What differs from the defaults. It always names the data: an empty link resets nothing."""
+    changed = asdict(settings).items() - asdict(Settings()).items()
+    return {"data": settings.data, **{name: str(value) for name, value in sorted(changed)}}

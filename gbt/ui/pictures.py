@@ -1,0 +1,43 @@
+"""Figures of a run, drawn once, and shown at a height that follows their width."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.galleries import fit_playable
+from gbt.experiments.settings import Settings
+from gbt.ui.cache import Result, remember
+from gbt.ui.widgets import chart
+
+#: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
+AROUND_PANELS, AROUND_CHART = 125, 235
+
+
+def pictured(
+    draw: Callable[..., Result], dataset: Dataset, settings: Settings, *arguments: Hashable
+) -> Result:
+    """`draw(run, *arguments)` for the run of these settings, computed once."""
+    return remember(_draw_run, draw, dataset, settings, *arguments)
+
+
+def _draw_run(draw: Callable[..., Any], dataset: Dataset, settings: Settings, *rest: Any) -> Any:
+    return draw(remember(fit_playable, dataset, settings), *rest)
+
+
+def panel_chart(figure: go.Figure, caption: str, key: str) -> None:
+    """Like `chart`, but square panels fill the width, from a phone up to the window's height."""
+    if not figure.layout.meta:
+        chart(figure, caption, key)
+        return
+    rows, columns = figure.layout.meta["rows"], figure.layout.meta["columns"]
+    natural = f"(100cqw - 50px) * {rows / columns:.3f} + {AROUND_PANELS + 24 * (rows - 1)}px"
+    st.html(
+        f"<style>.st-key-{key}_frame {{container-type: inline-size}}"
+        f".st-key-{key} {{flex: none !important; min-height: 0 !important;"
+        f"height: min({natural}, max(100vh - {AROUND_CHART}px, 420px)) !important}}</style>"
+    )
+    with st.container(key=f"{key}_frame", gap="xsmall"):
+        chart(figure, caption, key, height="stretch")

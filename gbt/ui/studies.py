@@ -1,0 +1,179 @@
+"""The Tuning page's studies, each with its own controls and charts."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gbt import limits
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.tuning import AUC_TIE
+from gbt.experiments.galleries import plane_for
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
+from gbt.experiments.studies.parts import N_FOLDS
+from gbt.figures import studies as figures
+from gbt.figures.curves import loss_name, loss_text
+from gbt.ui.cache import remember
+from gbt.ui.columns import two_columns
+from gbt.ui.links import playground_link
+from gbt.ui.options import Choice, Number, Option, Switch
+from gbt.ui.pictures import panel_chart
+from gbt.ui.studying import study
+from gbt.ui.widgets import chart, control
+
+SWEPT = Choice(
+    "sweep",
+    "One curve for each",
+    "This setting varies from curve to curve; all others are the sidebar's.",
+    "rate",
+    {"rate": "Learning rate", "depth": "Depth"},
+)
+WITH_TRAINING = Switch(
+    "sweep_training",
+    "Training loss too",
+    "Adds each model's loss on the rows that it learned from, dotted.",
+    default=False,
+)
+DRAWS = Number(
+    "draws",
+    "Candidates",
+    "How many combinations of rate, depth and trees are drawn, none of them twice.",
+    40,
+    (5, 10, 20, 40, 60, 96),
+)
+VALIDATION = Number(
+    "validation",
+    "Validation share",
+    "The share of training rows that no tree learns from, on which the loss is watched.",
+    0.2,
+    (0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
+)
+PATIENCE = Number(
+    "patience",
+    "Patience",
+    "Boosting stops after this many stages in a row without a lower validation loss.",
+    5,
+    (1, 2, 3, 5, 10, 20, 50, 100),
+)
+#: Their defaults are those of the SUSY experiment.
+SUSY_OPTIONS: tuple[Option[Any], ...] = (DRAWS, VALIDATION, PATIENCE)
+
+
+def _unsearched(settings: Settings) -> Settings:
+    """Without the settings that a search replaces, so that changing them does not restart it."""
+    return replace(settings, rate=Settings.rate, depth=Settings.depth, trees=Settings.trees)
+
+
+def show_curves(dataset: Dataset, settings: Settings) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        name, with_training = control(SWEPT, buttons=True), control(WITH_TRAINING)
+    for curves, key in study(sweep.sweep, dataset, settings, name, few_fits=True):
+        chart(*figures.sweep_curves(curves, name, dataset, with_training), key)
+
+
+def show_map(dataset: Dataset, settings: Settings) -> None:
+    st.markdown(f"Each cell is a {N_FOLDS}-fold {loss_name(dataset)}; stronger purple is lower.")
+    depths = sorted({candidate.max_depth for candidate in search.MAP_GRID})
+    for searched, key in study(search.loss_map, dataset, _unsearched(settings)):
+        for depth, place in zip(depths, [*st.columns(2), *st.columns(2)], strict=True):
+            with place.container(gap=None):
+                st.markdown(f"**Depth {depth}**")
+                chart(*figures.depth_map(searched.trials, search.MAP_GRID, depth), f"{key}_{depth}")
+
+
+def show_search(dataset: Dataset, settings: Settings) -> None:
+    draws, metric = control(DRAWS, width=320), metrics_for(len(dataset.classes))[0]
+    for searched, key in study(search.random_search, dataset, _unsearched(settings), draws):
+        with st.container():
+            _show_winner(searched, dataset)
+        picture, ranking = st.columns(2, gap="medium")
+        with picture:
+            chart(*figures.search_scatter(searched.trials, searched.winner, metric), key)
+        table = figures.trials_table(searched.trials)
+        table = table.sort_values("score", ascending=metric.sign < 0)
+        columns = {"learning_rate": "Rate", "max_depth": "Depth", "n_estimators": "Trees"}
+        columns |= {"score": metric.title} | ({"loss": "log-loss"} if metric.sign > 0 else {})
+        with ranking:
+            _show_table(table[list(columns)].rename(columns=columns), height=380)
+            ties = f" Among AUCs within {AUC_TIE} of the best, log-loss decides." * (
+                metric.sign > 0
+            )
+            st.caption(f"Scores are from {N_FOLDS} folds of the training part.{ties}")
+
+
+def _show_winner(searched: search.Searched, dataset: Dataset) -> None:
+    if not (searched.winner and searched.test_scores):
+        return
+    winner = search.Candidate(**searched.winner.parameters)
+    scores = ", ".join(f"{name} {loss_text(value)}" for name, value in searched.test_scores.items())
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"The winner has **{figures.settings_text(winner._asdict())}**. "
+            f"On the test part, which played no part in choosing it: {scores}.",
+            width="stretch",
+        )
+        depth = min(winner.max_depth, limits.MAX_DEPTH)
+        changes = {"rate": winner.learning_rate, "depth": depth, "trees": winner.n_estimators}
+        playground_link("Open it in the Playground", changes, keep_choices=True)
+    if depth < winner.max_depth:
+        st.caption(f"The Playground's trees go no deeper than {depth}.")
+    if dataset.features.shape[1] > 2:
+        st.caption("The Playground trains on two of the columns, so its scores will differ.")
+
+
+def _show_table(table: pd.DataFrame, height: Any = "content") -> None:
+    scores = [metric.title for metric in (*metrics_for(2), *metrics_for(0))]
+    formats = dict.fromkeys(scores, st.column_config.NumberColumn(format="%.4f"))
+    st.dataframe(table, hide_index=True, height=height, column_config=formats)
+
+
+def show_stopping(dataset: Dataset, settings: Settings) -> None:
+    with st.container(horizontal=True, gap="large"):
+        choices = control(VALIDATION, width=320), control(PATIENCE, width=320)
+    for result, key in study(stopping.early_stopping, dataset, settings, *choices, few_fits=True):
+        chart(*figures.stopping_curve(result, dataset), key)
+        st.markdown(
+            f"Test {loss_name(dataset)}: **{loss_text(result.test_loss)}** with the "
+            f"{result.kept:,} stages kept, and **{loss_text(result.test_loss_unstopped)}** with "
+            f"all {settings.trees:,} and no rows set aside."
+        )
+
+
+def show_algorithms(dataset: Dataset, settings: Settings) -> None:
+    timing, bins = st.columns(2, gap="medium")
+    timing.subheader("Time and score", anchor=False)
+    with bins:
+        st.subheader("Fewer bins", anchor=False)
+        flat = two_columns(dataset)
+        plane = remember(plane_for, dataset, tuple(flat.features))
+        for binned, key in study(algorithms.fewer_bins, flat, settings, plane, few_fits=True):
+            panel_chart(*figures.bin_surfaces(binned, plane, flat), key)
+    with timing:
+        for race, key in study(algorithms.race, dataset, settings):
+            chart(*figures.race_bars(race), key)
+            _show_table(pd.DataFrame([{"Booster": e.name, **e.scores} for e in race.entries]))
+            st.caption(
+                "Scores are on the test part. All four get the same table, with categories as "
+                "codes and gaps filled, and the same rate, trees, depth and leaf limits."
+            )
+
+
+def show_variance(dataset: Dataset, settings: Settings) -> None:
+    flat = two_columns(dataset)
+    plane = remember(plane_for, dataset, tuple(flat.features))
+    stage, stops = 1, resampling.stage_stops(settings.trees)
+    if len(stops) > 1:
+        purpose = (
+            f"How many trees each model has; the forest stops at {resampling.MOST_FOREST_TREES}."
+        )
+        option = Number("variance_stage", "Stage", purpose, min(100, stops[-1]), stops)
+        stage = control(option, width=320)
+    for resampled, key in study(resampling.resample, flat, settings, plane):
+        overlay, curves = st.columns([3, 2], gap="medium")
+        with overlay:
+            panel_chart(*figures.boundary_overlay(resampled, plane, stage, flat), key)
+        with curves:
+            chart(*figures.bias_variance_curves(resampled, stage), f"{key}_curves")

@@ -1,0 +1,81 @@
+"""A study on the page: it starts by itself, redraws as results arrive, and can be cancelled."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.settings import Settings
+from gbt.ui import background
+from gbt.ui.jobs import LONG_JOBS, SHORT_JOBS, Update
+
+#: Cells × trees × depth that a few fits get through in about a second.
+SHORT_WORK = 100_000_000
+
+
+@dataclass
+class _Progress:
+    work: int
+    is_cancelled: bool = False
+    latest: Any = None
+
+
+def _studies() -> dict[str, _Progress]:
+    return st.session_state.setdefault("studies", {})
+
+
+def stop_studies() -> None:
+    """Free the workers of studies that are no longer in view. Finished ones keep their results."""
+    for purpose in filter(background.is_running, _studies()):
+        background.cancel(purpose)
+
+
+def study(
+    steps: Callable[..., Iterable[Update]],
+    dataset: Dataset,
+    settings: Settings,
+    *arguments: Hashable,
+    few_fits: bool = False,
+) -> Iterator[tuple[Update, str]]:
+    """Yield each snapshot with a fresh key for its charts. What the caller draws replaces the last.
+
+    Snapshots have a `share_done`. With `few_fits`, small data skips the queue of long jobs.
+    """
+    purpose, arguments = steps.__name__, (dataset, settings, *arguments)
+    if purpose not in _studies() or _studies()[purpose].work != hash(arguments):
+        _studies()[purpose] = _Progress(hash(arguments))
+    progress, status, results = _studies()[purpose], st.empty(), st.empty()
+
+    def toggle() -> None:
+        progress.is_cancelled = not progress.is_cancelled
+        background.cancel(purpose)
+
+    if progress.is_cancelled:
+        with status.container(horizontal=True, vertical_alignment="center"):
+            st.button("Start again", f"start_{purpose}", "Runs the study from its start.", toggle)
+            st.caption("Cancelled before the end.")
+        if progress.latest:
+            with results.container():
+                yield progress.latest, purpose
+        return
+
+    work = (
+        dataset.features.size * settings.trees * settings.depth * max(len(dataset.classes) - 1, 1)
+    )
+    pool = SHORT_JOBS if few_fits and work <= SHORT_WORK else LONG_JOBS
+    background.start(purpose, steps, *arguments, pool=pool)
+    with status.container(horizontal=True, vertical_alignment="center"):
+        cancel = st.empty()
+        if background.is_running(purpose):
+            cancel.button("Cancel", f"cancel_{purpose}", "Stops the work at once.", toggle)
+        for number, update in enumerate(background.follow(purpose, _share_done)):
+            progress.latest = update
+            with results.container():
+                yield update, f"{purpose}_{number}"
+        cancel.empty()
+
+
+def _share_done(update: Any) -> tuple[float, str]:
+    return update.share_done, f"{update.share_done:.0%} done"
