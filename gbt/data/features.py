@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+
+from gbt.data.recipe import Kind
 
 MAX_CATEGORIES = 250
 OTHER = "(other)"
@@ -83,7 +85,7 @@ class Feature:
     """What was learned about one column, to treat it alike in any later table."""
 
     name: str
-    kind: Literal["number", "date", "category"]
+    kind: Kind
     categories: tuple[str, ...] = ()
     date_parts: tuple[str, ...] = ()
 

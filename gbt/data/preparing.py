@@ -7,19 +7,24 @@ second file.
 """
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from gbt.data.cells.text import AmbiguityError
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, reason_to_leave_out
-from gbt.data.frames import as_kind, numbered_names, tidy, unique_names
+from gbt.data.formats.layout import Cells, numbered_names
+from gbt.data.frames import tidy, unique_names
 from gbt.data.pairs import giveaways
-from gbt.data.recipe import PrepareOptions, Task
+from gbt.data.reading import Source, read_cells
+from gbt.data.recipe import PrepareOptions, ReadOptions, Task
 from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
 from gbt.data.wording import counted, listed, quoted
+
+Table = pd.DataFrame | Cells | Source
 
 MIN_ROWS = 10
 REASONS = {
@@ -45,26 +50,44 @@ class Prepared:
     giveaways: tuple[str, ...]
     features: tuple[Feature, ...]
     table_columns: tuple[str, ...]
+    read_as: ReadOptions
 
-    def features_of(self, table: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        """The same features for every row of another table, and notes on what did not fit."""
-        table, notes = tidy(table)
-        table = table.set_axis(self._matching_names(list(table)), axis=1)
-        if absent := [feature.name for feature in self.features if feature.name not in table]:
+    def features_of(self, other: Table) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The same features for every row of another table, and notes on what did not fit.
+
+        Give the file rather than a DataFrame where there is one: its cells are then typed as
+        the first table's were, not by their own look.
+        """
+        cells = self.cells_of(other)
+        names = self._matching_names(unique_names(cells.frame.columns))
+        kinds = {feature.name: feature.kind for feature in self.features}
+        if absent := [name for name in kinds if name not in names]:
             raise DataError(
                 f"The table lacks {listed(absent)}, which the models use: give it the same "
                 "columns as the first table."
             )
-        given = table[[feature.name for feature in self.features]]
-        typed = pd.DataFrame({f.name: as_kind(given[f.name], f.kind) for f in self.features})
-        encoded = _encode(self.features, typed)
-        for name in given:
-            if len(lost := given[name][given[name].notna() & encoded[name].isna()]):
+        given = cells.frame.set_axis(names, axis=1)[list(kinds)]
+        try:
+            table, notes, _ = tidy(given, cells.found, kinds)
+        except AmbiguityError:  # A few rows may not settle what the first file did.
+            habits = {"decimal": self.read_as.decimal, "day_first": self.read_as.day_first}
+            table, notes, _ = tidy(given, replace(cells.found, **habits), kinds)
+        encoded = _encode(self.features, table)
+        for name in kinds:
+            if len(unseen := table[name][table[name].notna() & encoded[name].isna()]):
                 notes.append(
-                    f"Treated as missing {counted(len(lost), 'value')} of {quoted(name)} unlike "
-                    f"any in the first table: {listed(lost.unique(), 3)}."
+                    f"Treated as missing {counted(len(unseen), 'value')} of {quoted(name)} that "
+                    f"the first table does not have: {listed(unseen.unique(), 3)}."
                 )
-        return encoded, tuple(notes)
+        return encoded, (*cells.notes, *notes)
+
+    def cells_of(self, other: Table) -> Cells:
+        """Another table as it was written, with a header if the first one had one."""
+        if isinstance(other, Cells):
+            return other
+        if isinstance(other, pd.DataFrame):
+            return Cells(other, list(other.attrs.get("notes", ())), ReadOptions())
+        return read_cells(other, ReadOptions(header=self.read_as.header))
 
     def _matching_names(self, names: list[str]) -> list[str]:
         ours = list(self.table_columns)
@@ -93,8 +116,16 @@ def prepare(
     """Whatever is left as None is suggested. A number that names no column is a position."""
     if task not in (None, "classification", "regression"):
         raise DataError(f"There is no task {quoted(task)}: choose classification or regression.")
-    table, notes = tidy(table)
+    if not isinstance(table, pd.DataFrame):
+        raise DataError("The table must be a pandas DataFrame: read a file with read_table first.")
     _check_rows(len(table), "")
+    earlier, read_as = table.attrs.get("notes", ()), ReadOptions(**table.attrs.get("read_as", {}))
+    try:
+        table, notes, _ = tidy(table, read_as)
+    except AmbiguityError as error:
+        cause = str(error).rpartition(", and ")[0]
+        raise DataError(f"{cause}: convert that column in pandas, or use read_table.") from error
+    notes = list(dict.fromkeys([*earlier, *notes]))
     target = suggest_target(table) if target is None else _column_name(table, target)
     rows = np.flatnonzero(table[target].notna())
     if len(rows) < len(table):
@@ -121,7 +152,9 @@ def prepare(
     if telling:
         notes.append(giveaway_note(telling, target))
     options = PrepareOptions(target, task, classes[1] if len(classes) == 2 else None, used)
-    return Prepared(dataset, tuple(notes), options, rows, left_out, telling, features, tuple(table))
+    return Prepared(
+        dataset, tuple(notes), options, rows, left_out, telling, features, tuple(table), read_as
+    )
 
 
 def giveaway_note(columns: tuple[str, ...], target: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Task = Literal["classification", "regression"]
+Kind = Literal["number", "date", "category"]
 
 
 @dataclass(frozen=True)

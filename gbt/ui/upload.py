@@ -1,27 +1,99 @@
-"""The table that a visitor has brought, kept across pages with the choices made about it."""
+"""The table that a visitor has brought, kept across pages with the choices made about it.
 
-from dataclasses import dataclass
+A `Draft` is a file with the choices on the page, and may fail. The last draft that worked is
+the `Upload`, which every page uses, so that a failure loses nothing.
+"""
+
+import logging
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 import streamlit as st
 
-from gbt.data.preparing import Prepared
-from gbt.data.reading import read_table
+from gbt.data.catalogue import BUNDLED
+from gbt.data.errors import DataError
+from gbt.data.frames import unique_names
+from gbt.data.preparing import Prepared, prepare
+from gbt.data.reading import Reading, read
 from gbt.data.recipe import Recipe
+from gbt.ui.controls import DATA
+from gbt.ui.visitor import choose, visitor
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    content: bytes = field(repr=False)
+    recipe: Recipe
+    reading: Reading | None = None
+    error: DataError | None = None
+
+    @property
+    def title(self) -> str:
+        return BUNDLED[self.recipe.file_name] if self.recipe.bundled else self.recipe.file_name
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
+    draft: Draft
     table: pd.DataFrame
     prepared: Prepared
-    recipe: Recipe
+
+    @property
+    def recipe(self) -> Recipe:
+        """With the suggested target and columns spelled out, for a script to repeat."""
+        return replace(self.draft.recipe, preparing=self.prepared.options)
 
     def features_of(self, content: bytes) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, ...]]:
-        """A second file as it was read, its features for the models, and notes on both."""
-        table = read_table(content)
-        return table, *self.prepared.features_of(table)
+        """A second file as it was written, its features for the models, and notes on both."""
+        cells = self.prepared.cells_of(content)
+        return cells.frame.set_axis(unique_names(cells.frame), axis=1), *self.prepared.features_of(
+            cells
+        )
 
 
 def current_upload() -> Upload | None:
     """What lies behind `visitor().own_data["uploaded"]`."""
     return st.session_state.get("upload")
+
+
+def current_draft() -> Draft | None:
+    return st.session_state.get("draft")
+
+
+def propose(draft: Draft) -> None:
+    """For callbacks, which cannot show progress: `settle` does the work."""
+    st.session_state.draft = draft
+
+
+def go_back() -> None:
+    st.session_state.draft = st.session_state.upload.draft
+
+
+def use_upload() -> None:
+    choose(DATA, "uploaded")
+
+
+def settle() -> None:
+    """Read and prepare a new draft and, if that works, make it the data on every page."""
+    draft, upload = current_draft(), current_upload()
+    if draft is None or draft.error or (upload and upload.draft is draft):
+        return
+    with st.spinner("Reading the table…", show_time=True):
+        try:
+            reading = draft.reading or read(draft.content, draft.recipe.reading)
+            draft = replace(draft, reading=reading)
+            choices = draft.recipe.preparing.keywords()
+            prepared = prepare(reading.table, name=draft.title, **choices)
+        except DataError as error:
+            # A new error, because the old one's traceback would keep the parsed cells alive.
+            propose(replace(draft, error=type(error)(*error.args)))
+            return
+        except MemoryError:
+            logging.getLogger(__name__).exception("Out of memory while reading a table")
+            too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
+            propose(replace(draft, error=too_big))
+            return
+        propose(draft)
+        st.session_state.upload = Upload(draft, reading.table, prepared)
+        visitor().own_data["uploaded"] = prepared.dataset
+        use_upload()

@@ -1,0 +1,43 @@
+"""Tables that need no upload: scikit-learn's, and the host's in the folder GBT_DATA_DIR."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from gbt.data.reading import read
+from gbt.data.recipe import ReadOptions
+
+SUFFIXES = ("csv", "tsv", "txt", "data", "dat", "gz", "xlsx", "parquet", "feather", "arrow")
+BUNDLED = {
+    "iris": "Iris flowers",
+    "wine": "Wine cultivars",
+    "breast_cancer": "Breast cancer",
+    "digits": "Handwritten digits",
+    "diabetes": "Diabetes progression",
+}
+
+
+def bundled_csv(name: str) -> bytes:
+    from sklearn import datasets  # Only now, because importing it is slow.
+
+    unscaled = {"scaled": False} if name == "diabetes" else {}
+    bunch = getattr(datasets, f"load_{name}")(as_frame=True, **unscaled)
+    if "target_names" in bunch:
+        bunch.frame["target"] = bunch.target_names[bunch.target]
+    return bunch.frame.to_csv(index=False).encode()
+
+
+def bundled_table(name: str, **options: object) -> pd.DataFrame:
+    """One of BUNDLED, as `read_table` would give it."""
+    return read(bundled_csv(name), ReadOptions(**options)).table  # type: ignore[arg-type]
+
+
+def host_files() -> dict[str, Path]:
+    """By name. Visitors pick from this, so no path of theirs is ever opened."""
+    folder = os.environ.get("GBT_DATA_DIR")
+    return {
+        path.name: path
+        for path in (sorted(Path(folder).glob("[!.~]*")) if folder else ())
+        if path.suffix[1:].lower() in SUFFIXES and path.is_file()
+    }

@@ -1,0 +1,49 @@
+"""Labels: one spelling for each, and missing only where the file means missing."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, Text, among, matches
+from gbt.data.wording import counted, quoted
+
+#: With more values than this a column holds names or codes, in which case may matter.
+MOST_MERGED = 10_000
+
+
+def missing_labels(text: Text, missing_numbers: set[str]) -> np.ndarray:
+    """Which values are missing. "NA" is if the file's numbers use it so, unless it fits in here."""
+    is_missing = among(text.values, ALWAYS_MISSING)
+    is_doubtful = among(text.values, MAYBE_MISSING & missing_numbers)
+    if is_missing.any() or not is_doubtful.any():
+        return is_missing  # With blanks for its missing values, it has no other use for "NA".
+    others = text.values.filter(~is_doubtful)
+    is_code = matches(others, "^[A-Z]{2,5}$") & ~among(
+        others, {"YES", "NO", "TRUE", "FALSE", "MALE"}
+    )
+    has_codes_like_it = is_code.sum() > len(others) / 2
+    return is_doubtful & ~(among(text.values, {"NA"}) & has_codes_like_it)
+
+
+def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Array:
+    """The label for each distinct value: of spellings that differ in case, the commonest."""
+    labels = pc.if_else(is_missing, None, text.values)
+    if len(labels) > MOST_MERGED:
+        return labels
+    spaced = pc.replace_substring_regex(pc.utf8_normalize(labels, "NFC"), r"[\s\p{Zs}]+", " ")
+    keys = pc.utf8_lower(spaced)
+    if pc.count_distinct(keys).as_py() == pc.count_distinct(labels).as_py():
+        return labels
+    frame = pd.DataFrame(
+        {"key": keys.to_pandas(), "label": labels.to_pandas(), "rows": text.counts}
+    )
+    totals = frame.groupby(["key", "label"], sort=False)["rows"].sum().reset_index()
+    commonest = totals.sort_values("rows", ascending=False, kind="stable").drop_duplicates("key")
+    merged = frame["key"].map(commonest.set_index("key")["label"])
+    changed = frame[frame["label"].notna() & (merged != frame["label"])]
+    notes.append(
+        f"Respelled {counted(changed['rows'].sum(), 'label')} in {quoted(text.name)} for case or "
+        f"spacing, such as {quoted(changed['label'].iloc[0])} as {quoted(merged[changed.index[0]])}."
+    )
+    return pa.array(merged, labels.type)

@@ -1,0 +1,88 @@
+"""What separates the cells of a text file."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from gbt.data.errors import DataError
+from gbt.data.formats.layout import FIGURE, Row
+
+#: Of those that fit equally well, the first wins. One space stands for any run of blanks.
+SEPARATORS = {
+    "\t": "Tab",
+    ";": "Semicolon",
+    "|": "Bar",
+    ",": "Comma",
+    " ": "Spaces",
+    "  ": "Two or more spaces",
+}
+#: Runs of blanks become this character, which no table contains.
+GAP = "\x1f"
+JUDGED_ROWS, JUDGED_COLUMNS = 80, 50
+
+
+def single_character(text: bytes, separator: str) -> tuple[bytes, str]:
+    """The text with one character between its cells, and that character."""
+    if separator not in (" ", "  "):
+        if len(separator.encode()) != 1 or separator in '"\r\n\0':
+            raise DataError("The separator must be one plain character, such as a comma or a tab.")
+        return text, separator
+    # A header that NumPy wrote begins with "# ".
+    lines = b"\n".join(map(bytes.strip, text.removeprefix(b"# ").splitlines()))
+    if separator == "  ":
+        return re.sub(rb"[ \t]{2,}", GAP.encode(), lines), GAP
+    pieces = lines.split(b'"')
+    for outside_quotes in range(0, len(pieces), 2):
+        piece = pieces[outside_quotes].replace(b"\t", b" ")
+        while b"  " in piece:
+            piece = piece.replace(b"  ", b" ")
+        pieces[outside_quotes] = piece.replace(b" ", GAP.encode())
+    return b'"'.join(pieces), GAP
+
+
+def rows_of(text: str, delimiter: str, strict: bool = False) -> "csv.Reader":
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def find_separator(sample: bytes) -> str:
+    fits = {separator: _fit(sample, separator) for separator in SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    if not fits[best]:
+        raise DataError(
+            "This does not look like a table, as no separator splits its lines into columns: "
+            "save it as CSV with at least two columns, or choose the separator."
+        )
+    return best
+
+
+def _fit(sample: bytes, separator: str) -> float:
+    """High when the rows are equally long, and their cells are figures or free of separators."""
+    text, delimiter = single_character(sample, separator)
+    try:
+        rows = list(
+            islice(filter(any, rows_of(text.decode(errors="ignore"), delimiter)), JUDGED_ROWS)
+        )
+    except csv.Error:
+        return 0
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width, count = widths.most_common(1)[0]
+    # Prose has spaces and commas too, but not the same number on most lines.
+    lower = rows[len(rows) // 2 :]
+    if sum(len(row) == width for row in lower) < len(lower) * (0.6 if delimiter == GAP else 0.35):
+        return 0
+    cells: Row = [c.strip() for row in rows if len(row) == width for c in row[:JUDGED_COLUMNS]]
+    figures = sum(_is_one_figure(cell) for cell in cells)
+    whole = sum(_is_one_figure(cell) or not re.search(r'[\t;|,"]|\d +-?\d', cell) for cell in cells)
+    if delimiter == GAP and not figures and count < 0.95 * len(rows):
+        return 0
+    fit = count / len(rows) + (whole + figures / 10) / len(cells)
+    return round(fit - (0.3 if delimiter == GAP else 0), 2)
+
+
+def _is_one_figure(cell: str) -> bool:
+    return bool(FIGURE.fullmatch(cell)) and not re.search(r"\t|  |,.*,\d{1,2}$|,.* \d", cell)
