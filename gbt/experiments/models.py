@@ -47,9 +47,9 @@ class Model:
     #: (training data, seed, **parameters) -> an unfitted scikit-learn estimator.
     make: Callable[..., Any]
     encoder: Callable[[pd.DataFrame], Any]
-    #: The number of columns -> what to try. Without a `full` grid, the quick one serves for both.
-    quick: Callable[[int], Grid]
-    full: Callable[[int], Grid] | None = None
+    #: The data -> what to try. Without a `full` grid, the quick one serves for both.
+    quick: Callable[[Dataset], Grid]
+    full: Callable[[Dataset], Grid] | None = None
     #: (fitted ensemble, X, tree counts) -> what its first trees predict, for each count.
     prefixes: Callable[[Any, Any, Sequence[int]], Iterator[np.ndarray]] | None = None
     #: Caps for a model whose cost grows faster than the number of rows.
@@ -60,8 +60,8 @@ class Model:
     on_request: bool = False
     regression_title: str | None = None
 
-    def grid(self, n_columns: int, is_full: bool) -> Grid:
-        return (self.full if is_full and self.full else self.quick)(n_columns)
+    def grid(self, data: Dataset, is_full: bool) -> Grid:
+        return (self.full if is_full and self.full else self.quick)(data)
 
     def title_for(self, is_regression: bool) -> str:
         return (is_regression and self.regression_title) or self.title
@@ -85,7 +85,7 @@ def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[n
     return (output(booster.at_stage(count), X) for count in counts)
 
 
-def _quick_booster_grid(n_columns: int) -> Grid:
+def _quick_booster_grid(data: Dataset) -> Grid:
     shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
     candidates = [
         {"max_depth": depth, "min_samples_leaf": leaf, "subsample": 0.8} for depth, leaf in shapes
@@ -113,13 +113,13 @@ def _forest_prefixes(forest: Any, X: Any, counts: Sequence[int]) -> Iterator[np.
         yield total / count
 
 
-def _features_per_split(n_columns: int) -> list[int]:
-    few = math.isqrt(n_columns)
-    return sorted({few, min(3 * few, n_columns)})
+def _features_per_split(data: Dataset) -> tuple[int, int]:
+    few = math.isqrt(data.features.shape[1])
+    return few, min(3 * few, data.features.shape[1])
 
 
-def _quick_forest_grid(n_columns: int) -> Grid:
-    few, many = _features_per_split(n_columns)[0], _features_per_split(n_columns)[-1]
+def _quick_forest_grid(data: Dataset) -> Grid:
+    few, many = _features_per_split(data)
     shapes = ((few, 1), (many, 3), (few, 8), (many, 20))
     candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
     return Grid(candidates, trees=(40,), final_trees=200)
@@ -131,6 +131,13 @@ def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
             SVR(**parameters), transformer=StandardScaler(), check_inverse=False
         )
     return SVC(**parameters)
+
+
+def _quick_svm_grid(data: Dataset) -> Grid:
+    # Unweighted margins barely rank a rare class. Calibration restores the classes' real shares.
+    weights: Parameters = {"class_weight": ["balanced"]} if len(data.classes) == 2 else {}
+    values: Parameters = {"C": (1, 10, 100), "gamma": (1, 6, 40), "max_iter": [50_000]}
+    return grid(**values, **weights)
 
 
 def _svm_caveat(svm: Any) -> str:
@@ -168,7 +175,7 @@ MODELS = {
         _forest,
         encoding.category_codes,
         quick=_quick_forest_grid,
-        full=lambda columns: grid(FULL_TREE_COUNTS, max_features=_features_per_split(columns)),
+        full=lambda data: grid(FULL_TREE_COUNTS, max_features=sorted({*_features_per_split(data)})),
         prefixes=_forest_prefixes,
         caveat=_forest_caveat,
     ),
@@ -176,7 +183,7 @@ MODELS = {
         "SVM",
         _svm,
         encoding.unit_square_spread,
-        quick=lambda _: grid(C=(1, 10, 100), gamma=(1, 6, 40), max_iter=[50_000]),
+        quick=_quick_svm_grid,
         full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
         max_rows=5000,
         max_tuning_rows=2000,

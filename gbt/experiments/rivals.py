@@ -17,11 +17,8 @@ from gbt.experiments.staged import usable_split
 
 GRID_SIZE = 70
 POINTS_SHOWN = 300
-#: Each model's grid, and the most rows that it learns from.
-RIVALS: dict[str, tuple[Grid, int]] = {
-    "forest": (grid((10,), final_trees=40, min_samples_leaf=(2, 8, 30), max_features=[1]), 7000),
-    "svm": (grid(C=[3], gamma=(3, 20, 120), max_iter=[20_000]), 1500),
-}
+#: The most rows that each rival learns from.
+MOST_ROWS = {"forest": 7000, "svm": 1500}
 
 
 @dataclass(frozen=True)
@@ -48,10 +45,10 @@ def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rival
     """A job of one step, on the split that the booster uses."""
     train, test = usable_split(dataset, test_share, seed)
     cells, rivals = Plane.of(dataset).grid(GRID_SIZE), []
-    for name, (candidates, most_rows) in RIVALS.items():
+    for name, most_rows in MOST_ROWS.items():
         sample = train.with_rows(subsample(train, np.arange(len(train)), most_rows, seed))
         with quiet_fitting():
-            fitted = _tune_and_fit(name, candidates, sample, seed)
+            fitted = _tune_and_fit(name, sample, seed)
             predicted = fitted.predict(test.features)
             scores = {m.name: m(test.target, predicted) for m in metrics_for(fitted.n_classes)}
             surface = fitted.predict(cells).astype(np.float32)
@@ -60,8 +57,15 @@ def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rival
     yield Rivals(rivals, len(train), points, f"{dataset.digest} {test_share} {seed}")
 
 
-def _tune_and_fit(name: str, candidates: Grid, train: Dataset, seed: int) -> Fitted:
-    rows = np.arange(len(train))
+def _small_grid(name: str, train: Dataset) -> Grid:
+    if name == "forest":
+        return grid((10,), final_trees=40, min_samples_leaf=(2, 8, 30), max_features=[1])
+    usual = MODELS[name].quick(train).candidates[0]
+    return Grid([usual | {"C": C, "gamma": gamma} for C, gamma in ((3, 3), (1, 30), (10, 100))])
+
+
+def _tune_and_fit(name: str, train: Dataset, seed: int) -> Fitted:
+    rows, candidates = np.arange(len(train)), _small_grid(name, train)
     folds = make_folds(train, record_groups(train), rows, 3, seed) or [(rows, rows)]
     enough = folds[:1] if len(train) >= 1000 else folds
     trials = chain.from_iterable(Search(MODELS[name], candidates, train, enough, seed).run())

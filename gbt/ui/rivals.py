@@ -7,20 +7,23 @@ from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Plane
 from gbt.experiments.rivals import Rivals, fit_rivals
 from gbt.experiments.settings import Settings
+from gbt.figures.curves import loss_name, loss_text
 from gbt.figures.surfaces import prediction_surfaces
 from gbt.ui import background
 from gbt.ui.cache import remember
 from gbt.ui.jobs import SHORT_JOBS
-from gbt.ui.widgets import chart
+from gbt.ui.pictures import panel_chart
 
 
 def show_rivals(dataset: Dataset, settings: Settings, booster_loss: float | None = None) -> None:
     """Call it last on a page. Given the booster's test loss, the caption compares with it."""
     st.subheader("Other models on the same split")
     background.start("rivals", fit_rivals, dataset, settings.test, settings.seed, pool=SHORT_JOBS)
+    rivals: Rivals
     for rivals in background.follow("rivals", lambda _: (1.0, "Drawing")):
-        caption = _caption(rivals, dataset.is_regression, booster_loss)
-        chart(remember(_surfaces, dataset, rivals), caption, "rivals")
+        caption = _caption(rivals, dataset, booster_loss)
+        with st.container(width=720):
+            panel_chart(remember(_surfaces, dataset, rivals), caption, "rivals")
 
 
 def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
@@ -29,20 +32,21 @@ def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
     return prediction_surfaces(Plane.of(dataset), panels, dataset, points=rivals.points)
 
 
-def _caption(rivals: Rivals, is_regression: bool, booster_loss: float | None) -> str:
+def _caption(rivals: Rivals, dataset: Dataset, booster_loss: float | None) -> str:
     losses = {
-        rival.title: rival.scores["rmse"] ** 2 if is_regression else rival.scores["log_loss"]
+        rival.title: rival.scores["rmse"] ** 2
+        if dataset.is_regression
+        else rival.scores["log_loss"]
         for rival in rivals.models
     }
     if booster_loss is not None:
         losses["your booster"] = booster_loss
     ranking = ", ".join(
-        f"{name} {losses[name]:.3g}" for name in sorted(losses, key=losses.__getitem__)
+        f"{name} {loss_text(losses[name])}" for name in sorted(losses, key=losses.__getitem__)
     )
     samples = "".join(
         f" {rival.title} learned from {rival.n_rows:,} of the {rivals.n_train:,} training points."
         for rival in rivals.models
         if rival.n_rows < rivals.n_train
     )
-    loss = "mean squared error" if is_regression else "log-loss"
-    return f"Test {loss}, best first: {ranking}.{samples}"
+    return f"Test {loss_name(dataset)}, best first: {ranking}.{samples}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
+from gbt.data.wording import counted, listed
 from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
 from gbt.experiments.models import MODELS
 
@@ -90,11 +91,11 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
         notes.append(f"To bound the time, {unused:,} rows, chosen at random, were not used.")
     if copies := len(dataset) - int(groups.max()) - 1:
         notes.append(
-            f"{copies:,} of the rows repeat another more than chance explains. Copies stay on one "
-            "side of every split, and count as one record in the intervals."
+            f"{counted(copies, 'row')} may be copies of others. They stay with their originals in "
+            "every split, and count as one record in the intervals."
         )
     if unscored := [dataset.classes[k] for k in _absent_classes(dataset, test)]:
-        notes.append(f"Too rare to hold out, and so not scored: class {', '.join(unscored)}.")
+        notes.append(f"Too rare to hold out, and so not scored: {listed(unscored)}.")
     return Plan(dataset, seed, groups, train, test, folds, tuple(notes))
 
 

@@ -15,7 +15,7 @@ from gbt.experiments.comparison.verdict import verdict
 from gbt.experiments.models import BASELINE, Parameters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outcome:
     #: Its name in MODELS.
     name: str
@@ -36,7 +36,7 @@ class Outcome:
         return ", ".join(f"{name}={value}" for name, value in self.parameters.items())
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     request: Request
     classes: tuple[str, ...]

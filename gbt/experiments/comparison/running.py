@@ -27,7 +27,7 @@ def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
     with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
         for name in request.models:
             model, started, trials = MODELS[name], time.perf_counter(), []
-            grid = model.grid(dataset.features.shape[1], request.full_grid)
+            grid = model.grid(dataset, request.full_grid)
             folds = plan.tuning_folds(model.max_tuning_rows)
             title = model.title_for(dataset.is_regression)
             yield _at(found, 0, f"{title}: tuning")

@@ -41,11 +41,11 @@ def verdict(
             "which is more than chance."
         )
     return (
-        f"{listed([leader, *level])} cannot be told apart. {leader} scores best ({scored}), but "
-        f"its lead over {level[0]}, {over(level[0])}, could be chance. "
-        f"It clearly beats {listed(behind)}."
+        f"{leader} scores best, but cannot be told apart from {_joined(level, 'or')}. With "
+        f"{scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
+        f"It clearly beats {_joined(behind, 'and')}."
     )
 
 
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _joined(titles: Sequence[str], word: str) -> str:
+    return f" {word} ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))

@@ -1,0 +1,64 @@
+"""Predictions as tables, in the user's own labels: for held-out rows and for new ones."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.frames import unique_names
+from gbt.experiments.comparison.fitting import quiet_fitting
+from gbt.experiments.comparison.metrics import row_losses
+from gbt.experiments.comparison.plan import Request, make_plan
+from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.experiments.comparison.running import final_fit
+from gbt.experiments.models import MODELS
+
+WORST_ROWS = 20
+
+
+def prediction_columns(title: str, predicted: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
+    if not classes:
+        return pd.DataFrame({f"{title} prediction": predicted})
+    labels = {f"{title} prediction": np.array(classes)[predicted.argmax(axis=1)]}
+    shown = [1] if len(classes) == 2 else range(len(classes))
+    return pd.DataFrame(labels | {f"{title} P({classes[k]})": predicted[:, k] for k in shown})
+
+
+def side_by_side(*tables: pd.DataFrame) -> pd.DataFrame:
+    joined = pd.concat([table.reset_index(drop=True) for table in tables], axis=1)
+    return joined.set_axis(unique_names([str(name) for name in joined.columns]), axis=1)
+
+
+def as_table(dataset: Dataset) -> pd.DataFrame:
+    target = dataset.target if dataset.is_regression else np.array(dataset.classes)[dataset.target]
+    return side_by_side(dataset.features, pd.DataFrame({dataset.target_name: target}))
+
+
+def held_out_predictions(found: Comparison, rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows` are the held-out rows as the user knows them, indexed by their place in the table."""
+    predictions = (prediction_columns(o.title, o.predicted, found.classes) for o in found.ranking)
+    return side_by_side(pd.DataFrame({"Row": rows.index + 1}), rows, *predictions)
+
+
+def worst_rows(found: Comparison, outcome: Outcome, rows: pd.DataFrame) -> pd.DataFrame:
+    worst = np.argsort(-row_losses(found.target, outcome.predicted), kind="stable")[:WORST_ROWS]
+    target, predicted = found.target[worst], outcome.predicted[worst]
+    if found.classes:
+        labels = np.array(found.classes)
+        told = {"Actual": labels[target], "Predicted": labels[predicted.argmax(axis=1)]}
+        told["P(actual)"] = predicted[np.arange(len(worst)), target]
+    else:
+        told = {"Actual": target, "Predicted": predicted, "Error": predicted - target}
+    return side_by_side(pd.DataFrame({"Row": rows.index[worst] + 1} | told), rows.iloc[worst])
+
+
+def predict_new_rows(
+    dataset: Dataset, request: Request, outcome: Outcome, new: Dataset
+) -> Iterator[pd.DataFrame]:
+    """A job of one step: the very model that was scored, fitted again and given `new`'s rows."""
+    plan = make_plan(dataset, request)
+    with quiet_fitting():
+        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, plan)
+        predicted = fitted.predict(new.features)
+    yield prediction_columns(outcome.title, predicted, dataset.classes)

@@ -1,0 +1,42 @@
+"""What all of a comparison's charts have in common."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+from gbt.experiments.comparison.results import Outcome
+from gbt.experiments.models import BASELINE, MODELS
+from gbt.figures.theme import SERIES_COLOURS, TRAIN_COLOUR, plain
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    title: str
+    figure: go.Figure
+    #: Plain text, saying what to see.
+    caption: str
+
+
+def model_colour(outcome: Outcome) -> str:
+    if outcome.name == BASELINE:
+        return TRAIN_COLOUR
+    colours = [colour for colour in SERIES_COLOURS if colour != TRAIN_COLOUR]
+    return colours[[name for name in MODELS if name != BASELINE].index(outcome.name) % len(colours)]
+
+
+def model_line(outcome: Outcome, x: Any, y: Any, mode: str = "lines") -> dict[str, Any]:
+    line = {"color": model_colour(outcome), "width": 2.5}
+    return {"type": "scatter", "x": x, "y": y, "mode": mode, "name": outcome.title, "line": line}
+
+
+def guide_line(x: Any, y: Any) -> dict[str, Any]:
+    line = {"color": TRAIN_COLOUR, "width": 1, "dash": "dot"}
+    hidden = {"showlegend": False, "hoverinfo": "skip"}
+    return {"type": "scatter", "x": x, "y": y, "mode": "lines", "line": line} | hidden
+
+
+def named_ticks(names: Any) -> dict[str, Any]:
+    """For an axis of positions 0, 1, 2: names that look like numbers, or alike, stay apart."""
+    short = (name if len(name) <= 24 else name[:23] + "…" for name in map(str, names))
+    return {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in short]}

@@ -1,0 +1,144 @@
+"""How the held-out predictions are right and wrong: one class against the rest, or as values."""
+
+import numpy as np
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import (
+    auc,
+    average_precision_score,
+    confusion_matrix,
+    precision_recall_curve,
+    roc_curve,
+)
+
+from gbt.data.wording import counted, quoted
+from gbt.experiments.comparison.metrics import MAE
+from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.figures.comparison.exhibit import (
+    Exhibit,
+    guide_line,
+    model_colour,
+    model_line,
+    named_ticks,
+)
+from gbt.figures.surfaces import SEQUENTIAL
+from gbt.figures.theme import figure
+
+MOST_CURVE_POINTS, MOST_DOTS = 400, 1500
+UNIT = {"range": (-0.02, 1.02)}
+
+
+def default_class(found: Comparison) -> int:
+    """The positive class or, of many, the most common among the held-out rows."""
+    return 1 if len(found.classes) <= 2 else int(np.bincount(found.target).argmax())
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    kept = np.unique(np.linspace(0, len(x) - 1, MOST_CURVE_POINTS).astype(int))
+    return x[kept].astype(np.float32), y[kept].astype(np.float32)
+
+
+def roc(found: Comparison, label: int) -> Exhibit:
+    lines, areas = [guide_line([0, 1], [0, 1])], {}
+    for outcome in found.contenders:
+        false, true, _ = roc_curve(found.target == label, outcome.predicted[:, label])
+        lines.append(model_line(outcome, *_thinned(false, true)))
+        areas[outcome.title] = auc(false, true)
+    best = max(areas, key=areas.__getitem__)
+    drawn = figure(lines, "False positive rate", "True positive rate", xaxis=UNIT, yaxis=UNIT)
+    caption = (
+        f"Nearer the top left is better: for {quoted(found.classes[label])}, {best} encloses the "
+        f"most area, {areas[best]:.3f}, where guessing gives 0.5."
+    )
+    return Exhibit("ROC", drawn, caption)
+
+
+def precision_recall(found: Comparison, label: int) -> Exhibit:
+    is_member = found.target == label
+    lines, averages = [guide_line([0, 1], [is_member.mean()] * 2)], {}
+    for outcome in found.contenders:
+        precision, recall, _ = precision_recall_curve(is_member, outcome.predicted[:, label])
+        lines.append(model_line(outcome, *_thinned(recall, precision)))
+        averages[outcome.title] = average_precision_score(is_member, outcome.predicted[:, label])
+    best = max(averages, key=averages.__getitem__)
+    caption = (
+        f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
+        f"guessing gives {is_member.mean():.3f}."
+    )
+    drawn = figure(lines, "Recall", "Precision", xaxis=UNIT, yaxis=UNIT)
+    return Exhibit("Precision and recall", drawn, caption)
+
+
+def calibration(found: Comparison, label: int) -> Exhibit:
+    lines, gaps = [guide_line([0, 1], [0, 1])], {}
+    n_bins = int(np.clip(len(found.target) // 25, 3, 10))
+    for outcome in found.contenders:
+        seen, claimed = calibration_curve(
+            found.target == label, outcome.predicted[:, label], n_bins=n_bins, strategy="quantile"
+        )
+        lines.append(model_line(outcome, claimed, seen, "lines+markers"))
+        gaps[outcome.title] = np.abs(seen - claimed).mean()
+    best = min(gaps, key=gaps.__getitem__)
+    drawn = figure(lines, "Predicted probability", "Share that really is", xaxis=UNIT, yaxis=UNIT)
+    caption = (
+        f"On the diagonal, probabilities mean what they say: {best} stays closest, "
+        f"{100 * gaps[best]:.1f} points off on average."
+    )
+    return Exhibit("Calibration", drawn, caption)
+
+
+CLASS_CURVES = (roc, precision_recall, calibration)
+
+
+def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Exhibit:
+    """Of more than two classes, the likeliest is predicted and `threshold` plays no part."""
+    names, is_binary = found.classes, len(found.classes) == 2
+    guess = outcome.predicted[:, 1] > threshold if is_binary else outcome.predicted.argmax(axis=1)
+    counts = confusion_matrix(found.target, guess.astype(int), labels=range(len(names)))
+    cells = {
+        "type": "heatmap",
+        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        "text": counts.tolist(),
+        "texttemplate": "%{text:,}" if len(names) <= 15 else "",
+        "textfont": {"size": 20 if is_binary else 12, "color": "#8a8f98"},
+        "hovertemplate": "%{text:,} rows of %{y} called %{x}<extra></extra>",
+    }
+    cells |= {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 3, "showscale": False}
+    ticks = named_ticks(names) | {"showgrid": False, "fixedrange": True}
+    drawn = figure(
+        [cells | {"xgap": 2, "ygap": 2}],
+        "Predicted class",
+        "Actual class",
+        xaxis=ticks,
+        yaxis=ticks | {"autorange": "reversed"},
+    )
+    wrong = counts - np.diag(counts.diagonal())
+    actual, called = np.unravel_index(wrong.argmax(), wrong.shape)
+    if is_binary:
+        caption = (
+            f"Above {threshold:.2f}, {outcome.title} finds {counts[1, 1]:,} of the "
+            f"{counted(counts[1].sum(), 'row')} of {quoted(names[1])} and raises "
+            f"{counted(counts[0, 1], 'false alarm')}."
+        )
+    elif wrong.any():
+        caption = (
+            f"{outcome.title} gets {wrong.sum():,} of {counts.sum():,} rows wrong, most often by "
+            f"calling {quoted(names[actual])} {quoted(names[called])} ({wrong.max():,})."
+        )
+    else:
+        caption = f"{outcome.title} gets all {counts.sum():,} held-out rows right."
+    return Exhibit("Confusion matrix", drawn, caption)
+
+
+def predicted_against_actual(found: Comparison, outcome: Outcome, target_name: str) -> Exhibit:
+    shown = np.random.default_rng(0).permutation(len(found.target))[:MOST_DOTS]
+    dots = model_line(outcome, found.target[shown], outcome.predicted[shown], "markers")
+    dots["marker"] = {"size": 5, "opacity": 0.5, "color": model_colour(outcome)}
+    ends = [found.target.min(), found.target.max()]
+    titles = f"Actual {target_name}", "Predicted"
+    drawn = figure([dots, guide_line(ends, ends)], *titles, showlegend=False)
+    half, most = np.quantile(np.abs(outcome.predicted - found.target), [0.5, 0.9])
+    caption = (
+        f"Perfect predictions lie on the diagonal: {outcome.title} is within {MAE.text(half)} for "
+        f"half of the rows and within {MAE.text(most)} for nine in ten."
+    )
+    return Exhibit("Predicted against actual", drawn, caption)

@@ -1,0 +1,112 @@
+"""What the models learned: their surfaces, where they disagree, and the columns behind it."""
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.wording import counted, quoted
+from gbt.experiments.comparison.explaining import Explanation, disagreement
+from gbt.experiments.comparison.metrics import MAE
+from gbt.experiments.comparison.results import Comparison
+from gbt.figures.comparison.exhibit import Exhibit, model_colour, model_line, named_ticks
+from gbt.figures.surfaces import SEQUENTIAL, prediction_surfaces, value_surfaces
+from gbt.figures.theme import figure
+
+MOST_BARS = 12
+
+
+def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+    plane = explanation.plane
+    assert plane
+    metric, others = found.metrics[0], dataset.features.shape[1] - 2
+    ranked = [outcome for outcome in found.ranking if outcome in found.contenders]
+    panels = {
+        f"{o.title}\n{metric.title} {metric.text(o.scores[metric.name])}": explanation.surfaces[
+            o.title
+        ]
+        for o in ranked
+    }
+    points = dataset.with_rows(found.test_rows)
+    drawn = prediction_surfaces(plane, panels, dataset, points=points, per_row=3)
+    caption = (
+        f"Each model's predictions under a sample of held-out rows; {ranked[0].title} scores best."
+    )
+    if others:
+        caption = (
+            f"A slice along the two most important columns, with the other "
+            f"{counted(others, 'column')} held at the training median or most common category; "
+            "the dots are held-out rows with their own values there, so they need not match it."
+        )
+    return Exhibit("Surfaces", drawn, caption)
+
+
+def disagreement_map(found: Comparison, explanation: Explanation) -> Exhibit:
+    plane = explanation.plane
+    assert plane
+    gap = disagreement(list(explanation.surfaces.values()))
+    widest = float(gap.max())
+    label, top = ("Gap in probability", 1.0) if found.classes else ("Gap in value", widest or 1.0)
+    panels = {"Where they disagree\nwidest gap between two": gap}
+    drawn = value_surfaces(
+        plane, panels, label, (0, min(top, max(widest, top / 4))), colours=SEQUENTIAL
+    )
+    cell = plane.grid(round(len(gap) ** 0.5)).iloc[gap.argmax()]
+    place = ", ".join(f"{name} = {_short(value)}" for name, value in cell.items())
+    size = f"{100 * widest:.0f} points" if found.classes else MAE.text(widest)
+    return Exhibit("Disagreement", drawn, f"They differ most, by {size}, near {place}.")
+
+
+def _short(value: object) -> str:
+    return f"{float(f'{value:.3g}'):,.12g}" if isinstance(value, float) else str(value)
+
+
+def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+    top, metric = explanation.importance.head(MOST_BARS), found.metrics[0]
+    bars = [
+        {"type": "bar", "orientation": "h", "name": outcome.title}
+        | {"x": top[outcome.title].to_numpy(), "marker": {"color": model_colour(outcome)}}
+        for outcome in found.contenders
+    ]
+    drawn = figure(
+        bars,
+        f"{'Fall' if metric.sign > 0 else 'Rise'} in {metric.title} when shuffled",
+        "Column",
+        yaxis=named_ticks(top.index) | {"autorange": "reversed"},
+        height=max(320, 100 + 30 * len(top)),
+    )
+    tried, n_columns = len(explanation.importance), dataset.features.shape[1]
+    caption = (
+        f"The models rely most on {quoted(top.index[0])}: shuffling it among "
+        f"{explanation.shuffled_rows:,} held-out rows worsens their {metric.title} by "
+        f"{metric.text(top.iloc[0].mean())} on average."
+    )
+    if tried < n_columns:
+        caption += f" Of {n_columns:,} columns, the {tried} that the trees use most were shuffled."
+    return Exhibit("Permutation importance", drawn, caption)
+
+
+def dependence(
+    found: Comparison, explanation: Explanation, dataset: Dataset, column: str, label: int
+) -> Exhibit:
+    values, means = explanation.dependence[column].values, explanation.dependence[column].means
+    if found.classes:
+        means = {title: probabilities[:, label] for title, probabilities in means.items()}
+    is_category = isinstance(values, pd.Categorical)
+    x, mode = (np.arange(len(values)), "markers") if is_category else (values, "lines+markers")
+    dots = {"marker": {"size": 11 if is_category else 5}}
+    lines = [model_line(o, x, means[o.title], mode) | dots for o in found.contenders]
+    what = (
+        f"probability of {quoted(found.classes[label])}" if found.classes else dataset.target_name
+    )
+    drawn = figure(lines, column, f"Mean predicted {what}", height=420)
+    if is_category:
+        drawn.update_xaxes(named_ticks(values))
+    average = np.mean(list(means.values()), axis=0)
+    text = "{:.0%}".format if found.classes else MAE.text
+    ends = average.argmin(), average.argmax()
+    low, high = (f"{text(average[at])} at {_short(values[at])}" for at in ends)
+    caption = (
+        f"With every row given the same {quoted(column)}, the models' mean prediction runs from "
+        f"{low} to {high}."
+    )
+    return Exhibit("Partial dependence", drawn, caption)

@@ -1,0 +1,101 @@
+"""The scores with their intervals, the leader's margins, and loss against the number of trees."""
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.bootstrap import interval
+from gbt.experiments.comparison.explaining import Explanation
+from gbt.experiments.comparison.metrics import Metric, row_losses
+from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.figures.comparison.exhibit import Exhibit, guide_line, model_colour, named_ticks
+from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text
+from gbt.figures.theme import figure
+
+
+def heading(metric: Metric) -> str:
+    return metric.title[0].upper() + metric.title[1:]
+
+
+def score_table(found: Comparison, form: str = "{score} ({low} to {high})") -> pd.DataFrame:
+    def cell(outcome: Outcome, metric: Metric) -> str:
+        score, (low, high) = outcome.scores[metric.name], interval(outcome.resamples[metric.name])
+        score_text, low_text, high_text = (metric.text(each, score) for each in (score, low, high))
+        return form.format(score=score_text, low=low_text, high=high_text)
+
+    return pd.DataFrame(
+        {"Model": outcome.title}
+        | {heading(metric): cell(outcome, metric) for metric in found.metrics}
+        | {"Time": f"{sum(outcome.seconds.values()):,.1f} s"}
+        for outcome in found.ranking
+    )
+
+
+def settings_table(found: Comparison) -> pd.DataFrame:
+    metric = found.metrics[0]
+    return pd.DataFrame(
+        {
+            "Model": outcome.title,
+            "Chosen settings": outcome.settings or "none",
+            "Settings tried": str(len(outcome.trials)),
+            f"{heading(metric)} in the folds": metric.text(outcome.chosen.score),
+            "Tuning": f"{outcome.seconds['tune_seconds']:,.2f} s",
+            "Fitting": f"{outcome.seconds['fit_seconds']:,.2f} s",
+            "Predicting": f"{outcome.seconds['predict_seconds']:,.2f} s",
+        }
+        for outcome in found.ranking
+    )
+
+
+def leads(found: Comparison) -> Exhibit:
+    (leader, *others), gaps = found.ranking, found.leads
+    # The baseline is usually so far behind that it would squash the differences that matter.
+    others = [other for other in others if other in found.contenders]
+    bars = [
+        {
+            "type": "scatter",
+            "x": [gaps[other.title].size],
+            "y": [place],
+            "error_x": {"array": [gaps[other.title].margin], "thickness": 2.5},
+            "marker": {"color": model_colour(other), "size": 12},
+            "mode": "markers",
+            "name": other.title,
+        }
+        for place, other in enumerate(others)
+    ]
+    drawn = figure(
+        [guide_line([0, 0], [-0.5, len(others) - 0.5]), *bars],
+        f"How far behind {leader.title} in {found.metrics[0].title}",
+        "Model",
+        showlegend=False,
+        yaxis=named_ticks([other.title for other in others]) | {"autorange": "reversed"},
+    )
+    unclear = sum(not gaps[other.title].is_clear for other in others)
+    caption = (
+        f"A bar that reaches zero is a gap that could be chance, as {unclear} of these "
+        f"{len(others)} {'does' if unclear == 1 else 'do'}; the models are compared row by row, "
+        "so bars can be narrower than the table's intervals."
+    )
+    return Exhibit("The leader's margin", drawn, caption)
+
+
+def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+    curves, levels, last = [], {}, {}
+    for outcome in found.outcomes:
+        last[outcome.title] = float(row_losses(found.target, outcome.predicted).mean())
+        if outcome.title in explanation.losses:
+            counts, losses = explanation.losses[outcome.title]
+            curves.append(Curve(outcome.title, losses, model_colour(outcome), counts))
+        else:
+            levels[outcome.title] = (last[outcome.title], model_colour(outcome))
+    loss = f"held-out {loss_name(dataset)}"
+    drawn = loss_curves(curves, loss.capitalize(), levels=levels, log_stages=True, x_title="Trees")
+    # A forest's first few trees are sure of themselves, and their loss is far off this scale.
+    low, high = min(*last.values(), *(np.min(curve.loss) for curve in curves)), max(last.values())
+    drawn.update_yaxes(range=(low - 0.08 * (high - low), high + 0.15 * (high - low)))
+    best = min(last, key=last.__getitem__)
+    caption = (
+        f"Boosting corrects itself stage by stage while a forest averages noise away; {best} ends "
+        f"with the lowest {loss}, {loss_text(last[best])}."
+    )
+    return Exhibit("Loss as trees are added", drawn, caption)

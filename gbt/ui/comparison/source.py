@@ -1,0 +1,46 @@
+"""Where the compared rows came from: a file, a generator or a drawing."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison import script
+from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.predictions import as_table
+from gbt.experiments.settings import Settings
+from gbt.ui.controls import current_settings
+from gbt.ui.upload import Upload, current_upload
+
+
+@dataclass(frozen=True)
+class Source:
+    dataset: Dataset
+    settings: Settings
+    upload: Upload | None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        upload = current_upload()
+        is_uploaded = upload is not None and upload.prepared.dataset == dataset
+        return cls(dataset, current_settings(), upload if is_uploaded else None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.upload.prepared.notes if self.upload else ()
+
+    def rows(self, positions: np.ndarray) -> pd.DataFrame:
+        """With every column that the user brought, and indexed by their place in that table."""
+        if self.upload is None:
+            return as_table(self.dataset.with_rows(positions)).set_axis(positions)
+        places = self.upload.prepared.rows[positions]
+        return self.upload.table.iloc[places].set_axis(places)
+
+    def script(self, request: Request) -> str:
+        if self.upload:
+            return script.script_for_file(self.upload.recipe, request)
+        if self.dataset.private:
+            return script.script_for_points(self.dataset, request)
+        return script.script_for_generator(self.settings, request)

@@ -1,0 +1,128 @@
+"""The verdict and the scores, and the closer looks that follow them."""
+
+import pandas as pd
+import streamlit as st
+
+from gbt.data.preparing import giveaway_note
+from gbt.experiments.comparison.predictions import worst_rows
+from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.figures.comparison import mistakes, reasons, scores
+from gbt.figures.comparison.exhibit import Exhibit
+from gbt.ui.comparison.source import Source
+from gbt.ui.options import Number
+from gbt.ui.pictures import panel_chart
+from gbt.ui.widgets import chart, control, literal
+
+THRESHOLD = Number(
+    "compare_threshold",
+    "Threshold",
+    "A row is called positive when its probability is above this.",
+    0.5,
+    [step / 100 for step in range(1, 100)],
+)
+NOT_EXPLAINED = "The comparison was cancelled before this was worked out. Start it again to see it."
+
+
+def show_scores(found: Comparison, source: Source) -> None:
+    if source.upload and (giveaways := source.upload.prepared.giveaways):
+        st.warning(literal(giveaway_note(giveaways, source.dataset.target_name)))
+    if found.is_scored:
+        finding, evidence = found.verdict.split(". ", 1)
+        st.info(f"**{finding}.** {evidence}", icon=":material/trophy:")
+    _table(scores.score_table(found, "{score} :gray[:small[{low} to {high}]]"))
+    subsamples = " ".join(note for outcome in found.outcomes for note in outcome.notes)
+    st.caption(f"Scores on {len(found.target):,} held-out rows, with 95% intervals. {subsamples}")
+
+
+def _table(frame: pd.DataFrame) -> None:
+    st.table(frame, border="horizontal", hide_index=True)
+
+
+def _show(exhibit: Exhibit) -> None:
+    st.markdown(f"**{exhibit.title}**")
+    chart(exhibit.figure, exhibit.caption, exhibit.title)
+
+
+def pick_model(found: Comparison, words: str) -> Outcome:
+    outcomes = {o.title: o for o in found.ranking if o in found.contenders}
+    return outcomes[st.selectbox("Model", list(outcomes), help=words, width=260)]
+
+
+def _pick_class(found: Comparison) -> int:
+    label = mistakes.default_class(found)
+    if len(found.classes) <= 2:
+        return label
+    scored = sorted(set(found.target.tolist()))
+    words = "The class that these charts set against all the others."
+    names = [found.classes[label] for label in scored]
+    name = st.selectbox("Class", names, scored.index(label), help=words, width=260)
+    return found.classes.index(name)
+
+
+def surfaces(found: Comparison, source: Source) -> None:
+    if found.explanation is None:
+        st.info(NOT_EXPLAINED)
+    elif found.explanation.plane is None:
+        [column], label = found.explanation.dependence, _pick_class(found)
+        _show(reasons.dependence(found, found.explanation, source.dataset, column, label))
+    else:
+        exhibits = (
+            reasons.surfaces(found, found.explanation, source.dataset),
+            reasons.disagreement_map(found, found.explanation),
+        )
+        for place, exhibit in zip(st.columns([2.75, 1]), exhibits, strict=True):
+            with place:
+                panel_chart(exhibit.figure, exhibit.caption, exhibit.title.lower())
+
+
+def curves(found: Comparison, source: Source) -> None:
+    if found.classes:
+        label = _pick_class(found)
+        for place, curve in zip(st.columns(3), mistakes.CLASS_CURVES, strict=True):
+            with place:
+                _show(curve(found, label))
+    left, right = st.columns(2)
+    with left:
+        if found.explanation:
+            _show(scores.loss_by_trees(found, found.explanation, source.dataset))
+        else:
+            st.info(NOT_EXPLAINED)
+    with right:
+        _show(scores.leads(found))
+
+
+def errors(found: Comparison, source: Source) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        outcome = pick_model(found, "The model whose mistakes are shown.")
+        threshold = control(THRESHOLD, width=320) if len(found.classes) == 2 else 0.5
+    left, right = st.columns([2, 3])
+    with left:
+        if found.classes:
+            _show(mistakes.confusion(found, outcome, threshold))
+        else:
+            _show(mistakes.predicted_against_actual(found, outcome, source.dataset.target_name))
+    with right:
+        st.markdown("**Worst-predicted rows**")
+        worst = worst_rows(found, outcome, source.rows(found.test_rows))
+        st.dataframe(worst, hide_index=True, height=320)
+        st.caption("The held-out rows with the largest loss: look here for wrong labels.")
+
+
+def why(found: Comparison, source: Source) -> None:
+    if found.explanation is None:
+        st.info(NOT_EXPLAINED)
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _show(reasons.importance(found, found.explanation, source.dataset))
+    with right:
+        with st.container(horizontal=True):
+            words = "One of the most important columns, whose effect is drawn."
+            column = st.selectbox("Column", list(found.explanation.dependence), help=words)
+            label = _pick_class(found)
+        _show(reasons.dependence(found, found.explanation, source.dataset, column, label))
+
+
+def method(found: Comparison, source: Source) -> None:
+    _table(scores.settings_table(found))
+    st.markdown("\n".join(f"- {literal(note)}" for note in (*source.notes, *found.notes)))
