@@ -6,6 +6,7 @@ from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
 from gbt.data.exporting import safe_csv
 from gbt.ui import player
+from gbt.ui.challenges import show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
 from gbt.ui.rivals import show_rivals
 
@@ -18,6 +19,8 @@ settings = current_settings()
 with heading:
     dataset = current_data()
 is_drawing = dataset.private and settings.data == "drawn"
+with st.container():
+    show_challenge(dataset, settings)
 
 with st.sidebar:
     data_controls()
