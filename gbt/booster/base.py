@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state, column_or_1d
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gbt.booster.columns import as_numbers, find_categories
+from gbt.booster.columns import Categories, as_numbers, find_categories
 from gbt.booster.losses import LOG_LOSS, baseline
 from gbt.booster.parameters import check_parameters, rules_for
-from gbt.booster.predicting import add_trees, find_leaves, loss_by_stage
+from gbt.booster.predicting import add_trees, find_leaves
+from gbt.booster.scoring import Answers, loss_by_stage
 from gbt.booster.stopping import EarlyStopping, validation_rows
 from gbt.booster.training import train
 from gbt.booster.trees import Trees
@@ -20,6 +21,8 @@ from gbt.booster.trees import Trees
 
 class Boosting(BaseEstimator):
     """The parameters and fitted attributes are listed in docs/booster.md."""
+
+    categories_: Categories
 
     def __init__(
         self,
@@ -67,34 +70,26 @@ class Boosting(BaseEstimator):
     ) -> Self:
         """`monitor(stages_done)` is called now and then. If it returns True, the fit ends there."""
         check_parameters(self)
-        vars(self).pop("trees_", None)  # A failed fit must not leave half of each model.
+        self.__dict__.pop("trees_", None)  # A failed fit must not leave half of each model.
         X, target, weights = self._read(X, y, sample_weight, fitting=True)
         if not weights.all():
             X, target, weights = X[weights > 0], target[weights > 0], weights[weights > 0]
-        is_log_loss = self._loss() == LOG_LOSS
         if self.n_iter_no_change:
-            strata = target if is_log_loss else np.zeros(len(target), int)
-            held = validation_rows(
-                strata, self.validation_fraction, check_random_state(self.random_state)
-            )
-            validation = X[held], target[held], weights[held]
+            strata = target if self._loss() == LOG_LOSS else np.zeros(len(target))
+            held = validation_rows(strata, self.validation_fraction, self.random_state)
+            validation = X[held], Answers(target[held], weights[held], self._loss() == LOG_LOSS)
             X, target, weights = X[~held], target[~held], weights[~held]
 
         self.baseline_ = baseline(self._loss(), target, weights, len(getattr(self, "classes_", ())))
         self.n_trees_per_iteration_ = len(self.baseline_)
         self._rate = float(self.learning_rate)
         stopping = None
-        if self.n_iter_no_change:
-            stopping = EarlyStopping(
-                *validation,
-                self.baseline_,
-                self._rate,
-                is_log_loss,
-                self.n_iter_no_change,
-                self.tol,
-            )
+        if patience := self.n_iter_no_change:
+            stopping = EarlyStopping(*validation, self.baseline_, self._rate, patience, self.tol)
 
+        rules = rules_for(self, self._loss(), target, weights)
         is_categorical = np.array([known is not None for known in self.categories_])
+        stages_between_looks = patience or self.n_estimators // (10 if monitor else 1) or 1
         batches, n_stages = [], 0
         for batch in train(
             X,
@@ -102,10 +97,9 @@ class Boosting(BaseEstimator):
             weights,
             is_categorical,
             self.baseline_,
-            rules_for(self, self._loss(), target, weights),
+            rules,
             n_stages=self.n_estimators,
-            longest_batch=self.n_iter_no_change
-            or (self.n_estimators // 10 + 1 if monitor else self.n_estimators),
+            longest_batch=stages_between_looks,
             max_bins=self.max_bins,
             n_jobs=self.n_jobs,
         ):
@@ -171,10 +165,8 @@ class Boosting(BaseEstimator):
         """Mean log-loss, or mean squared error, at stage 0 (the baseline) and after each stage."""
         X, target, weights = self._read(X, y, sample_weight, fitting=False)
         scores = np.broadcast_to(self.baseline_, (len(X), len(self.baseline_)))
-        is_log_loss = self._loss() == LOG_LOSS
-        return loss_by_stage(
-            X, self.trees_, self._rate, scores, target, weights, is_log_loss, self.n_jobs
-        )
+        answers = Answers(target, weights, self._loss() == LOG_LOSS)
+        return loss_by_stage(X, answers, self.trees_, self._rate, scores, self.n_jobs)
 
     def apply(self, X: Any) -> np.ndarray:
         """(row, tree): the number, within its tree, of the leaf that each row falls in."""

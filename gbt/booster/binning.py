@@ -20,7 +20,7 @@ class Bins(NamedTuple):
     lowest: np.ndarray
     highest: np.ndarray
     #: For each feature, with the bin for missing values.
-    count: np.ndarray
+    counts: np.ndarray
     is_categorical: np.ndarray
 
 
@@ -43,7 +43,7 @@ def quantile_bins(X: np.ndarray, is_categorical: np.ndarray, max_bins: int) -> B
         else:
             values = np.sort(X[sample, feature]).astype(float, copy=False)
             n_edges = _find_edges(values[: np.searchsorted(values, np.nan)], edges[: max_bins - 1])
-        bins.count[feature] = n_edges + 2
+        bins.counts[feature] = n_edges + 2
     bins.lowest[:, 1:] = bins.highest[:, :-1]
     return bins
 
@@ -127,7 +127,7 @@ def distinct_bins(X: np.ndarray, is_categorical: np.ndarray) -> tuple[Bins, np.n
             continue
         is_new = np.append(True, _differs_from_previous(values))
         in_order[feature, n_missing:] |= is_new.cumsum() << 32
-        bins.count[feature] = count = np.count_nonzero(is_new) + 1
+        bins.counts[feature] = count = np.count_nonzero(is_new) + 1
         bins.lowest[feature, 1:count] = values[is_new]
         bins.highest[feature, 1:count] = values[np.roll(is_new, -1)]
     return bins, in_order

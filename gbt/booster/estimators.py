@@ -15,6 +15,8 @@ from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES
 class BoostingClassifier(ClassifierMixin, Boosting):
     """Gradient-boosted trees for two or more classes, trained on log-loss."""
 
+    classes_: np.ndarray
+
     def _loss(self) -> int:
         return LOG_LOSS
 

@@ -30,7 +30,7 @@ def list_distinct_values(share: Share, entries: np.ndarray) -> int:
         last += np.uint64(bin_ != previous)
         occupied[last], residuals[last], packed[last] = bin_, residual_sum, packed_sum
         previous = bin_
-    return np.int64(last) + 1
+    return int(np.int64(last)) + 1
 
 
 @kernel
@@ -49,7 +49,7 @@ def partition_in_order(
     for feature in range(len(share.in_order) if will_split else 0):
         children, left, right = share.in_order[feature, to:], np.uint64(0), np.uint64(n_left)
         for entry in share.in_order[feature, start:stop]:
-            is_left = np.uint64(side[_bin_and_row(entry)[1]])
-            children[right + (left - right) * is_left] = entry
-            left, right = left + is_left, right + np.uint64(1) - is_left
+            to_left = np.uint64(side[_bin_and_row(entry)[1]])
+            children[right + (left - right) * to_left] = entry
+            left, right = left + to_left, right + np.uint64(1) - to_left
     return n_left

@@ -57,7 +57,7 @@ def _most_gainful(splits: np.ndarray) -> int:
 @kernel
 def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larger: int) -> None:
     """Find the best split of two sibling leaves. For the root, both slots are the same."""
-    n_features, span = len(team.bins.count), share.spans[share.open_nodes[smaller]]
+    n_features, span = len(team.bins.counts), share.spans[share.open_nodes[smaller]]
     both = smaller != larger and count_of(span["total"][1], rules.scale) >= 2 * rules.min_rows
     share.open_splits[smaller]["gain"] = 0.0
     if not rules.exact:
@@ -72,7 +72,7 @@ def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larg
                 size = list_distinct_values(share, entries)
             else:
                 size = list_occupied_bins(
-                    share, team.histograms[slot, feature, : 2 * team.bins.count[feature]]
+                    share, team.histograms[slot, feature, : 2 * team.bins.counts[feature]]
                 )
             candidate = team.candidates[leaf, feature]
             candidate["feature"] = feature

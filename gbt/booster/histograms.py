@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gbt.booster.binning import BINS, MISSING
+from gbt.booster.binning import MISSING
 from gbt.booster.compiling import kernel
 from gbt.booster.machine import add_pair, prefetch
 from gbt.booster.routing import category_goes_left
-from gbt.booster.state import Share, Team
+from gbt.booster.state import STRIDE, Share, Team
 from gbt.booster.team import meet
 
 LOOK_AHEAD = 16
@@ -21,7 +21,7 @@ def _add_rows(share: Share, rows: np.ndarray, histogram: np.ndarray) -> None:
             residual, packed = derivatives[2 * row], derivatives[2 * row + 1]
             first_bin, second_bin = bins[2 * row], bins[2 * row + 1]
             add_pair(histogram, first_bin, residual, packed)
-            add_pair(histogram, BINS + np.int64(second_bin), residual, packed)
+            add_pair(histogram, STRIDE + np.int64(second_bin), residual, packed)
         return
     for i in range(len(rows)):
         row, later_row = rows[i], rows[min(i + LOOK_AHEAD, len(rows) - 1)]
@@ -30,13 +30,13 @@ def _add_rows(share: Share, rows: np.ndarray, histogram: np.ndarray) -> None:
         residual, packed = derivatives[2 * row], derivatives[2 * row + 1]
         row_bins = bins[n_features * row :]
         for feature in range(n_features):
-            add_pair(histogram, feature * BINS + np.int64(row_bins[feature]), residual, packed)
+            add_pair(histogram, feature * STRIDE + np.int64(row_bins[feature]), residual, packed)
 
 
 @kernel
 def build_histogram(share: Share, team: Team, rows: np.ndarray, slot: int, parent: int) -> None:
     """Sum `rows` into histogram `slot`. Taking that from the parent's leaves the sibling's."""
-    size, n_bins = len(team.partial_histograms), team.bins.count
+    size, n_bins = len(team.partial_histograms), team.bins.counts
     own = team.partial_histograms[share.member] if size > 1 else team.histograms[slot]
     for feature in range(len(n_bins)):
         own[feature, : 2 * n_bins[feature]] = 0
@@ -69,7 +69,7 @@ def list_occupied_bins(share: Share, histogram: np.ndarray) -> int:
         # Always write, and keep the entry by moving on: a branch here would be unpredictable.
         occupied[size], residuals[size], packed[size] = bin_, residual_sum, packed_sum
         size += np.uint64((histogram[2 * bin_ + 1] != 0) | (bin_ == MISSING))
-    return np.int64(size)
+    return int(np.int64(size))
 
 
 @kernel
@@ -79,19 +79,20 @@ def partition_by_bin(
     """Copy `rows` into `children`, those that go left first, and return how many those are."""
     feature, is_categorical = node["feature"], node["is_categorical"]
     column, goes_left = share.bins_by_feature[feature], share.goes_left
-    for bin_ in range(1, team.bins.count[feature] if is_categorical else 0):
+    for bin_ in range(1, team.bins.counts[feature] if is_categorical else 0):
         goes_left[bin_] = category_goes_left(node, bin_ - 1)
     goes_left[MISSING] = node["missing_left"]
-    # Subtracting one wraps the missing bin round to 255, so one comparison does for it too.
-    shift = int(not node["missing_left"])
-    last_left = np.searchsorted(team.bins.highest[feature, 1:], node["threshold"], "right") - shift
+    # Adding 255 wraps the missing bin round to the top, so one comparison does for it too.
+    shift = np.uint8(0 if node["missing_left"] else 255)
+    n_bins_left = np.searchsorted(team.bins.highest[feature, 1:], node["threshold"], "right")
+    last_left = np.uint8(n_bins_left - (not node["missing_left"]))
 
     # Write each row at both ends of the gap, and let its side decide which copy stays.
     n_left = np.uint64(0)
     for i in range(len(rows)):
         row = rows[i]
-        bin_ = np.int64(column[row])
-        is_left = goes_left[bin_] != 0 if is_categorical else (bin_ - shift) & 255 <= last_left
+        bin_ = column[row]
+        is_left = goes_left[bin_] != 0 if is_categorical else np.uint8(bin_ + shift) <= last_left
         children[n_left] = children[n_left + np.uint64(len(rows) - 1 - i)] = row
         n_left += np.uint64(is_left)
-    return np.int64(n_left)
+    return int(np.int64(n_left))

@@ -1,7 +1,7 @@
 """Check an estimator's parameters, and turn them into the rules that the kernels follow."""
 
 from collections.abc import Callable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,10 @@ Requirement = tuple[str, Callable[[Any], bool]]
 
 def _whole(least: int, or_none: bool = False) -> Requirement:
     words = f"a whole number of at least {least}" + (", or None" if or_none else "")
-    return words, lambda x: (or_none and x is None) or (isinstance(x, Integral) and x >= least)
+    return (
+        words,
+        lambda x: (or_none and x is None) or (isinstance(x, (int, np.integer)) and x >= least),
+    )
 
 
 def _number(words: str, holds: Callable[[Any], bool]) -> Requirement:
@@ -44,14 +47,14 @@ REQUIREMENTS: dict[str, Requirement] = {
     "algorithm": _one_of("histogram", "exact"),
     "max_bins": (
         "a whole number from 2 to 255",
-        lambda x: isinstance(x, Integral) and 2 <= x < 256,
+        lambda x: isinstance(x, (int, np.integer)) and 2 <= x < 256,
     ),
     "n_iter_no_change": _whole(1, or_none=True),
     "validation_fraction": _number("between 0 and 1", lambda x: 0 < x < 1),
     "tol": _number("of at least 0", lambda x: x >= 0),
     "n_jobs": (
         "a whole number other than 0, or None",
-        lambda x: x is None or (isinstance(x, Integral) and x != 0),
+        lambda x: x is None or (isinstance(x, (int, np.integer)) and x != 0),
     ),
     "loss": _one_of(*REGRESSION_LOSSES),
     "alpha": _number("between 0 and 1", lambda x: 0 < x < 1),

@@ -11,9 +11,13 @@ def category_goes_left(node: np.void, category: int) -> bool:
 
 
 @kernel
+def number_goes_left(value: float, threshold: float, missing_left: bool) -> bool:
+    stand_in = -np.inf if missing_left else np.nan  # NaN fails every comparison.
+    return (stand_in if np.isnan(value) else value) <= threshold
+
+
+@kernel
 def goes_left(node: np.void, value: float) -> bool:
-    if np.isnan(value):
-        return node["missing_left"]
-    if node["is_categorical"]:
+    if node["is_categorical"] and not np.isnan(value):
         return category_goes_left(node, int(value))
-    return value <= node["threshold"]
+    return number_goes_left(value, node["threshold"], node["missing_left"])

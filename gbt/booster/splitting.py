@@ -70,7 +70,7 @@ def _best_cut(
 
     residuals, packed, scores = residuals[first:stop], packed[first:stop], share.cut_scores
     l2, total_hessian = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
-    best_bits = 0
+    best_bits = np.int64(0)
     for cut in range(len(packed)):
         left_g = float(residuals[cut] - moved_residual)
         left_h = float(hessian_of(packed[cut] - moved_packed, scale))

@@ -7,6 +7,10 @@ import numpy as np
 from gbt.booster.binning import BINS, Bins
 from gbt.booster.sums import Scale
 
+#: Room for a feature's bins in a histogram. At exactly BINS, the first few bins of every
+#: feature would compete for the same few places in the processor's cache.
+STRIDE = BINS + 4
+
 
 class Rules(NamedTuple):
     loss: int
@@ -104,13 +108,13 @@ def most_open_leaves(rules: Rules) -> int:
 
 
 def new_team(bins: Bins, locks: np.ndarray, rules: Rules) -> Team:
-    histogram = (0 if rules.exact else len(bins.count), 2 * BINS)
+    histogram = (0 if rules.exact else len(bins.counts), 2 * STRIDE)
     return Team(
         bins=bins,
         locks=locks,
         partial_histograms=_aligned((len(locks) + 1, *histogram)),
         histograms=_aligned((most_open_leaves(rules), *histogram)),
-        candidates=np.zeros((2, len(bins.count)), SPLIT),
+        candidates=np.zeros((2, len(bins.counts)), SPLIT),
     )
 
 

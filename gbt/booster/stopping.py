@@ -1,16 +1,19 @@
 """Early stopping: watch the loss on rows held out of training."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
-from gbt.booster.predicting import add_trees, loss_by_stage
+from gbt.booster.predicting import add_trees
+from gbt.booster.scoring import Answers, loss_by_stage
 from gbt.booster.trees import Trees
 
 
-def validation_rows(strata: np.ndarray, share: float, rng: np.random.RandomState) -> np.ndarray:
+def validation_rows(strata: np.ndarray, share: float, random_state: Any) -> np.ndarray:
     """A mask of about this share of each class, which leaves every class a row to train on."""
-    held = np.zeros(len(strata), bool)
+    rng, held = check_random_state(random_state), np.zeros(len(strata), bool)
     for stratum in np.unique(strata):
         rows = rng.permutation(np.flatnonzero(strata == stratum))
         held[rows[1 : 1 + round(share * len(rows))]] = True
@@ -24,11 +27,9 @@ def validation_rows(strata: np.ndarray, share: float, rng: np.random.RandomState
 @dataclass
 class EarlyStopping:
     X: np.ndarray
-    target: np.ndarray
-    weights: np.ndarray
+    answers: Answers
     baseline: np.ndarray
     rate: float
-    is_log_loss: bool
     patience: int
     tolerance: float
 
@@ -43,9 +44,7 @@ class EarlyStopping:
 
     def is_due_after(self, batch: Trees) -> bool:
         """Whether `patience` stages have passed without the loss falling by the tolerance."""
-        losses = loss_by_stage(
-            self.X, batch, self.rate, self.scores, self.target, self.weights, self.is_log_loss, 1
-        )
+        losses = loss_by_stage(self.X, self.answers, batch, self.rate, self.scores, 1)
         add_trees(self.X, batch, self.rate, self.scores, 1)
         for loss in losses[1 if self.losses else 0 :]:
             self.losses.append(float(loss))

@@ -35,18 +35,20 @@ def largest_scale(weights: np.ndarray) -> Scale:
 
 
 @kernel
-def _rounded(number: float) -> int:
+def _rounded(number: float) -> np.int64:
     return np.float64(number + _ROUNDER).view(np.int64) - _ROUNDER_BITS
 
 
 @kernel
-def as_pair(residual: float, hessian: float, weight: float, scale: Scale) -> tuple[int, int]:
+def as_pair(
+    residual: float, hessian: float, weight: float, scale: Scale
+) -> tuple[np.int64, np.int64]:
     packed = _rounded(weight * hessian * scale.hessian) << scale.count_bits
     return _rounded(weight * residual * scale.residual), packed + (weight > 0)
 
 
 @kernel
-def hessian_of(packed: int, scale: Scale) -> int:
+def hessian_of(packed: int, scale: Scale) -> np.uint64:
     return np.uint64(packed) >> np.uint64(scale.count_bits)
 
 

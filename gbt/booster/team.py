@@ -54,10 +54,11 @@ def meeting_place(size: int) -> Iterator[np.ndarray]:
     locks = [_new_lock() for _ in range(2 * (size - 1))]
     for lock in locks:
         _hold_lock(lock, 1)
-    yield np.array(locks, np.intp).reshape(-1, 2)
-    # Not after an interrupt, when a thread may still be waiting on them.
-    for lock in locks:
-        _free_lock(lock)
+    try:
+        yield np.array(locks, np.intp).reshape(-1, 2)
+    finally:
+        for lock in locks:
+            _free_lock(lock)
 
 
 @kernel

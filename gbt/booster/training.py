@@ -46,15 +46,13 @@ def train(
     work = X.size * len(baseline) * min(rules.max_depth, 20) * (8 if rules.exact else 1)
     batch = max(1, min(WORK_PER_BATCH // work, NODES_PER_BATCH // most_nodes, longest_batch))
 
-    with threads(size) as each, meeting_place(size) as locks:
+    with meeting_place(size) as locks, threads(size) as each:
         team, shares = new_team(bins, locks, rules), each(share_of, range(size))
         for first in range(0, n_stages, batch):
             count = min(batch, n_stages - first)
-
-            def add_stages(share: Share, first: int = first, count: int = count) -> Trees:
-                nodes = np.zeros(count * most_nodes, NODE)
-                starts = np.zeros(count * len(baseline) + 1, np.int64)
-                boost(share, team, rules, first, nodes, starts)
-                return Trees(nodes[: starts[-1]], starts, X.shape[1])
-
-            yield each(add_stages, shares)[0]
+            # Allocated here: a thread that failed on its own would leave the others waiting.
+            nodes = np.zeros((size, count * most_nodes), NODE)
+            starts = np.zeros((size, count * len(baseline) + 1), np.int64)
+            calls = [(shares[m], team, rules, first, nodes[m], starts[m]) for m in range(size)]
+            each(lambda arguments: boost(*arguments), calls)
+            yield Trees(nodes[0, : starts[0, -1]], starts[0], X.shape[1])

@@ -33,8 +33,6 @@ class Trees:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
         sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
         # As bytes, because numpy copies records field by field.
         nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
