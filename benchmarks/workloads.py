@@ -48,7 +48,7 @@ def wide(rows: int, depth: int, classes: int = 2) -> Workload:
         y = X @ rng.normal(0, 0.4, 18) + X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) - abs(X[:, 3])
         y += rng.logistic(size=len(y))
         if classes:
-            y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes))
+            y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes)).astype(float)
         return X[:rows], y[:rows], X[rows:], y[rows:]
 
     kind = {0: " regression", 2: ""}.get(classes, f" in {classes} classes")

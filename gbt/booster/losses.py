@@ -94,7 +94,7 @@ def leaf_step(share: Share, rules: Rules, k: int, limit: float, span: np.void) -
     """The change in score that suits the rows of one leaf best."""
     rows, scale = share.rows[span["start"] : span["stop"]], rules.scale
     residual = limit * (span["total"][0] / scale.residual)
-    hessian = max(hessian_of(span["total"][1], scale), 1.0) / scale.hessian
+    hessian = max(float(hessian_of(span["total"][1], scale)), 1.0) / scale.hessian
     step = residual / (hessian + rules.l2)
     if not rules.newton or rules.loss == SQUARED_ERROR:
         return step

@@ -16,7 +16,7 @@ MIN_HESSIAN = 1e-3
 #: Pulls the mean residuals of rare categories towards zero before they are put in order.
 CATEGORY_SMOOTHING = 10.0
 
-Requirement = tuple[str, Callable[[Any], bool]]
+Requirement = tuple[str, Callable[[Any], Any]]
 
 
 def _whole(least: int, or_none: bool = False) -> Requirement:

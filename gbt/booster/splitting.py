@@ -48,7 +48,7 @@ def find_split(share: Share, rules: Rules, size: int, is_categorical: bool, spli
 
 
 @kernel
-def _is_big_enough(packed: int, rules: Rules) -> bool:
+def _is_big_enough(packed: int, rules: Rules) -> np.bool:
     enough_rows = count_of(packed, rules.scale) >= rules.min_rows
     return enough_rows & (hessian_of(packed, rules.scale) > rules.min_hessian * rules.scale.hessian)
 

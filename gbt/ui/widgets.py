@@ -22,7 +22,8 @@ def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Va
         **extra,
     }
     if isinstance(option, Number):
-        stops = sorted({*option.stops, value})
+        stops: list[Any] = list({*option.stops, value})
+        stops.sort()
         st.select_slider(option.label, stops, format_func="{:,g}".format, **common)
     elif isinstance(option, Choice):
         widget: Any = partial(st.segmented_control, required=True) if buttons else st.selectbox

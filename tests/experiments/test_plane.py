@@ -1,0 +1,28 @@
+import numpy as np
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from gbt.experiments.plane import Axis, Plane
+
+
+@given(st.integers(0, 99), st.integers(-9, 12), st.sampled_from([0.1, 1, 3]))
+def test_an_axis_spreads_any_units_and_its_ticks_tell_the_truth(seed, power, skew):
+    column = pd.Series(np.random.default_rng(seed).lognormal(0, skew, 500) * 10.0**power, name="x")
+    axis = Axis.of(column)
+    positions = axis.positions(column)
+    assert positions.min() > 0 and positions.max() < 1
+    assert np.ptp(np.percentile(positions, [5, 95])) > 0.13
+    assert_allclose(axis.values(positions), column, atol=1e-9 * column.max())
+    at, labels = axis.ticks()
+    assert len(set(labels)) == len(labels) >= 2
+    assert_allclose(
+        axis.positions([float(label.replace(",", "")) for label in labels]), at, atol=1e-6
+    )
+
+
+def test_the_grid_runs_from_the_bottom_left():
+    kinds = Axis.of(pd.Series(["a", "b"], dtype="category", name="kind"))
+    grid = Plane(Axis("x", 0, 4), kinds).grid(2)
+    assert grid.to_numpy().tolist() == [[1, "a"], [3, "a"], [1, "b"], [3, "b"]]
