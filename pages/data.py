@@ -58,9 +58,8 @@ if draft and prepared:
     with words:
         aim = "an amount" if dataset.is_regression else f"one of {len(dataset.classes)} classes"
         rows, columns = counted(len(dataset), "row"), counted(len(prepared.features), "column")
-        st.markdown(
-            f"**{rows}** and **{columns}** to predict {literal(quoted(dataset.target_name))}, {aim}."
-        )
+        target = literal(quoted(dataset.target_name))
+        st.markdown(f"**{rows}** and **{columns}** to predict {target}, {aim}.")
         warning = giveaway_note(prepared.giveaways, dataset.target_name)
         if prepared.giveaways:
             st.warning(literal(warning), icon=":material/visibility:")

@@ -11,13 +11,14 @@ from gbt.data.recipe import Kind
 
 MAX_CATEGORIES = 250
 OTHER = "(other)"
+JUDGED_ROWS = 200_000
 IDENTIFIER_WORDS = {"id", "uuid", "guid", "rowid", "rownames"}
 #: These also name real measurements, so they mark an identifier only if no value repeats.
 SERIAL_WORDS = {"number", "no", "nr", "num", "code", "key", "index", "row", "unnamed", "phone"}
 
 DATE_PARTS = {
     "month": lambda dates: dates.dt.month,
-    "weekday": lambda dates: dates.dt.weekday + 1,
+    "weekday": lambda dates: dates.dt.day_of_week + 1,
     "hour": lambda dates: dates.dt.hour,
 }
 YEAR = pd.Timedelta(days=365.2425)
@@ -28,7 +29,7 @@ def words_in(name: object) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", str(name)).lower())
 
 
-def labels_of(column: pd.Series) -> pd.Categorical:
+def labels_of(column: pd.Series | pd.Index) -> pd.Categorical:
     """Any column as text categories, in the order of its values, with 3.0 spelled "3"."""
     codes, values = pd.factorize(column, sort=True)
     names = [
@@ -39,7 +40,7 @@ def labels_of(column: pd.Series) -> pd.Categorical:
 
 
 def reason_to_leave_out(column: pd.Series) -> str | None:
-    present = column.dropna()
+    present = column.dropna() if column.hasnans else column
     if present.empty:
         return "empty"
     if len(present) == len(column) and (present == present.iloc[0]).all():
@@ -48,6 +49,7 @@ def reason_to_leave_out(column: pd.Series) -> str | None:
         return None
     if pd.api.types.is_numeric_dtype(column):
         return "identifier" if _is_serial_number(present) else None
+    present = present.iloc[:: len(present) // JUDGED_ROWS + 1]
     distinct = present.nunique()
     if distinct > 50 and present.head(500).astype("str").str.count(" ").mean() >= 5:
         return "free text"
@@ -99,9 +101,9 @@ class Feature:
             cycles = {"month": days > 366, "weekday": days > 7, "hour": days > 1}
             parts = (p for p, of in DATE_PARTS.items() if cycles[p] and of(column).nunique() > 1)
             return cls(column.name, "date", date_parts=tuple(parts))
-        counts = column.value_counts()
-        if np.count_nonzero(counts) <= MAX_CATEGORIES:
-            return cls(column.name, "category", tuple(labels_of(column).categories))
+        counts = column.value_counts().loc[lambda counts: counts > 0]
+        if len(counts) <= MAX_CATEGORIES:
+            return cls(column.name, "category", tuple(labels_of(counts.index).categories))
         commonest = sorted(set(map(str, counts.index[: MAX_CATEGORIES - 1])) - {OTHER})
         return cls(column.name, "category", (*commonest, OTHER))
 

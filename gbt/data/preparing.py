@@ -8,6 +8,7 @@ second file.
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ from gbt.data.recipe import PrepareOptions, ReadOptions, Task
 from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
 from gbt.data.wording import counted, listed, quoted
 
-Table = pd.DataFrame | Cells | Source
+Table: TypeAlias = pd.DataFrame | Cells | Source
 
 MIN_ROWS = 10
 REASONS = {
@@ -70,8 +71,8 @@ class Prepared:
         try:
             table, notes, _ = tidy(given, cells.found, kinds)
         except AmbiguityError:  # A few rows may not settle what the first file did.
-            habits = {"decimal": self.read_as.decimal, "day_first": self.read_as.day_first}
-            table, notes, _ = tidy(given, replace(cells.found, **habits), kinds)
+            habits = replace(self.read_as, separator=cells.found.separator)
+            table, notes, _ = tidy(given, habits, kinds)
         encoded = _encode(self.features, table)
         for name in kinds:
             if len(unseen := table[name][table[name].notna() & encoded[name].isna()]):

@@ -56,7 +56,11 @@ def suggest_target(table: pd.DataFrame) -> str:
             - 4 * column.isna().mean()
         )
 
-    return max(reversed(names), key=score) if names else table.columns[-1]
+    best, last = max(reversed(names), key=score, default=None), table.columns[-1]
+    # A last column that never varies is likelier a target with one class than a poor candidate is.
+    if best is None or (score(best) < 4 and reason_to_leave_out(table[last]) == "constant"):
+        return last
+    return best
 
 
 def _could_be_target(column: pd.Series) -> bool:

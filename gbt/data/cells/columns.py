@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from gbt.data.cells.dates import Dates
+from gbt.data.cells.dates import ANY_DATE, Dates
 from gbt.data.cells.labels import missing_labels, read_labels
 from gbt.data.cells.numbers import Numbers, PlainNumbers
 from gbt.data.cells.text import MAYBE_MISSING, MISSING_NUMBERS, Text, among, matches
 from gbt.data.recipe import Kind, ReadOptions
 from gbt.data.wording import counted, listed, quoted
 
+MANY_ROWS = 100_000
 Survey = PlainNumbers | Numbers | Dates | Text
 Answer = TypeVar("Answer")
 
@@ -62,14 +63,24 @@ def _settled(*evidence: set[Answer]) -> Answer | None:
 def _survey(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> Survey:
     if kind in (None, "number") and (plain := PlainNumbers.of(cells)):
         return plain
+    if kind is None and len(cells) > MANY_ROWS and _are_unique_words(name, cells):
+        return Text.of_unique(name, cells)
     text = Text.of(name, cells)
     if kind:
-        return {"number": Numbers.of, "date": Dates.of}.get(kind, lambda text: text)(text)
-    if not text.is_mostly(matches(text.values, r"\d")):
+        return Numbers.of(text) if kind == "number" else Dates.of(text) if kind == "date" else text
+    if not text.is_mostly(matches(text.values, r"\d|^[-+]?(?i:inf)")):
         return text
     if (numbers := Numbers.of(text)).fits:
         return numbers
     return dates if (dates := Dates.of(text)).fits else text
+
+
+def _are_unique_words(name: str, cells: pa.ChunkedArray) -> bool:
+    sample = Text.of(
+        name, pa.chunked_array([chunk[:: len(cells) // 2000] for chunk in cells.chunks])
+    )
+    is_figure = Numbers.of(sample).is_read | matches(sample.values, ANY_DATE)
+    return len(sample.values) > 0.99 * len(sample.codes) and is_figure.mean() < 0.25
 
 
 def _missing_words(survey: Survey, in_numbers: set[str]) -> list[str]:
@@ -89,13 +100,7 @@ def _read(survey: Survey, found: ReadOptions, in_numbers: set[str], notes: list[
             notes.append(f"Kept {listed(kept)} as a category of {quoted(survey.name)}.")
         return read_labels(survey, is_missing, notes).take(survey.codes).to_pandas()
     text = survey.text
-    # A column's own evidence outranks the rest of the file's.
-    if isinstance(survey, Numbers):
-        decimal = _settled(survey.evidence) or found.decimal
-        values, what = survey.read(decimal, found.separator, notes), "numbers"
-    else:
-        own = _settled(survey.evidence)
-        values, what = survey.read(found.day_first if own is None else own), "dates"
+    values, what = survey.read(found, notes), "numbers" if isinstance(survey, Numbers) else "dates"
     is_stray = np.isnan(values) & ~among(text.values, MISSING_NUMBERS)
     if is_stray.any():
         notes.append(

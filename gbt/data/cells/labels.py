@@ -31,7 +31,7 @@ def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Arra
     labels = pc.if_else(is_missing, None, text.values)
     if len(labels) > MOST_MERGED:
         return labels
-    spaced = pc.replace_substring_regex(pc.utf8_normalize(labels, "NFC"), r"[\s\p{Zs}]+", " ")
+    spaced = pc.replace_substring_regex(labels, r"\s+", " ")
     keys = pc.utf8_lower(spaced)
     if pc.count_distinct(keys).as_py() == pc.count_distinct(labels).as_py():
         return labels
@@ -42,8 +42,9 @@ def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Arra
     commonest = totals.sort_values("rows", ascending=False, kind="stable").drop_duplicates("key")
     merged = frame["key"].map(commonest.set_index("key")["label"])
     changed = frame[frame["label"].notna() & (merged != frame["label"])]
+    before, after = changed["label"].iloc[0], merged[changed.index[0]]
     notes.append(
         f"Respelled {counted(changed['rows'].sum(), 'label')} in {quoted(text.name)} for case or "
-        f"spacing, such as {quoted(changed['label'].iloc[0])} as {quoted(merged[changed.index[0]])}."
+        f"spacing, such as {quoted(before)} as {quoted(after)}."
     )
     return pa.array(merged, labels.type)

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (€ 12) and 7%."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,22 +9,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbt.data.cells.text import MISSING_NUMBERS, AmbiguityError, Text, matches
+from gbt.data.recipe import ReadOptions
 from gbt.data.wording import listed, quoted
 
 HEAD_ROWS = 500
-GAPS = " \u00a0\u202f\u2009'’"
+GAPS = " '’"
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|kr|zł|Kč)"
-SPACE = "[ \u00a0\u202f]*"
+UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]{0,11})$"
 #: A postcode or an account number, whose zeros matter.
 PADDED_CODE = r"^\s*0\d{3,}\s*$"
 TWO_WAYS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
 
 
 def _pattern(decimal: str, thousands: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{GAPS}]\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}"
-    digits = rf"(?:(?:\d+|{grouped})(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][-+]?\d+)?"
-    amount = rf"(?:{CURRENCY}{SPACE})?{digits}(?:{SPACE}(?:%|{CURRENCY}))?"
-    negative = rf"{CURRENCY}{SPACE}[-−]{digits}|(?:{CURRENCY}{SPACE})?\({amount}\)"
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{GAPS}]\d{{3}})+"
+    in_lakhs = rf"[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}"
+    whole = rf"(?:\d+|{grouped}|{in_lakhs})"
+    digits = rf"(?:{whole}(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][-+]?\d+)?"
+    amount = rf"(?:{CURRENCY} *)?{digits}(?: *(?:%|{CURRENCY}))?"
+    negative = rf"{CURRENCY} *[-−]{digits}|(?:{CURRENCY} *)?\({amount}\)|{amount}-"
     return rf"^(?:[-+−–]?{amount}|{negative}|[-+]?(?i:inf|infinity))$"
 
 
@@ -42,6 +46,12 @@ class PlainNumbers:
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> Self | None:
         head = cells[:HEAD_ROWS].drop_null()
+        mark = "," if matches(head, r"^\s*-?\d+,(\d\d?|\d{4,})\s*$").any() else "."
+        if mark == ",":
+            if _contains(cells, "."):
+                return None
+            cells = pc.replace_substring(cells, ",", ".")
+            head = cells[:HEAD_ROWS].drop_null()
         if _cast(head) is None or matches(head, PADDED_CODE).any():
             return None
         if (cast := _cast(cells)) is None:
@@ -50,12 +60,20 @@ class PlainNumbers:
         if np.isnan(values).all():
             return None
         if (matches(head, r"\.\d") & ~matches(head, TWO_WAYS)).any():
-            return cls(values, {"."}, words)
-        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return cls(values, {mark}, words)
+        if _contains(cells, "."):
             return None
-        if np.nanmax(np.abs(values)) >= 2**53 and matches(cells.drop_null(), r"^-?\d{1,18}$").all():
-            values = cast[0].to_numpy() if cells.null_count else cells.cast(pa.int64()).to_numpy()
+        if np.abs(values).max() >= 2**53:  # Too long for a float to keep every digit.
+            with suppress(pa.ArrowInvalid):
+                values = cells.cast(pa.int64()).to_numpy()
         return cls(values, set(), words)
+
+
+def _contains(cells: pa.ChunkedArray, character: str) -> bool:
+    # Searching the chunks' bytes is far quicker than asking cell by cell.
+    buffers = (chunk.buffers()[2] for chunk in cells.chunks)
+    is_possible = any(data and character.encode() in data.to_pybytes() for data in buffers)
+    return is_possible and bool(pc.any(pc.match_substring(cells, character)).as_py())
 
 
 def _cast(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[str]] | None:
@@ -72,16 +90,31 @@ def _cast(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[str]] | None:
         return None
 
 
+def _shared_unit(values: pa.Array) -> str:
+    """The "kg" that ends every number. A few values such as 1a and 2a are labels instead."""
+    first = pc.extract_regex(values[:HEAD_ROWS], UNIT).drop_null()
+    if len(first) == 0:
+        return ""
+    spaced = first[0]["unit"].as_py()
+    unit, has_digits = spaced.strip(), matches(values, r"\d")
+    is_shared = (matches(values, rf"\d ?{unit}$") == has_digits).all()
+    return unit if is_shared and (unit != spaced or has_digits.sum() > 10) else ""
+
+
 @dataclass(frozen=True)
 class Numbers:
     text: Text
     #: For each distinct value, whether it is a number if the decimal mark is a point; or a comma.
     with_point: np.ndarray
     with_comma: np.ndarray
+    unit: str
 
     @classmethod
     def of(cls, text: Text) -> Self:
-        return cls(text, matches(text.values, WITH_POINT), matches(text.values, WITH_COMMA))
+        if unit := _shared_unit(text.values):
+            bare = pc.replace_substring_regex(text.values, rf"(\d) ?{unit}$", r"\1")
+            text = replace(text, values=bare)
+        return cls(text, matches(text.values, WITH_POINT), matches(text.values, WITH_COMMA), unit)
 
     @property
     def is_read(self) -> np.ndarray:
@@ -98,24 +131,31 @@ class Numbers:
         only = {".": self.with_point & ~self.with_comma, ",": self.with_comma & ~self.with_point}
         return {mark for mark, proves in only.items() if proves.any()}
 
-    def read(self, decimal: str | None, separator: str | None, notes: list[str]) -> np.ndarray:
-        """A float for each distinct value. `decimal` settles the ones like 1.234."""
+    def read(self, found: ReadOptions, notes: list[str]) -> np.ndarray:
+        """A float for each distinct value."""
         values = pc.if_else(self.is_read, self.text.values, "nan")
         has_comma = self.with_comma & ~self.with_point
         two_ways = self.with_point & self.with_comma
         if two_ways.any() and (two_ways := two_ways & matches(values, "[.,]")).any():
-            has_comma |= two_ways & ((decimal or self._usual(two_ways, separator, notes)) == ",")
+            has_comma |= two_ways & (self._decimal_mark(two_ways, found, notes) == ",")
         digits = values
-        if is_dressed := matches(values, r"[^-\d.,eEna]").any():
-            digits = pc.replace_substring_regex(values, r"^[^\d.,]+([\d.,])|(\d)[^\d]+$", r"\1\2")
-            digits = pc.replace_substring_regex(digits, f"[{GAPS}−–]|[^\\d]*[%)\\p{{Sc}}].*$", "")
-        european = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
-        digits = pc.if_else(has_comma, european, pc.replace_substring(digits, ",", ""))
+        is_dressed = matches(values, r"[^-\d.,eEna]|-$").any()
+        if is_dressed:
+            digits = pc.replace_substring_regex(values, r"^[^\d.,]+([\d.,])", r"\1")
+            digits = pc.replace_substring_regex(digits, r"(\d)\D+$", r"\1")
+            digits = pc.replace_substring_regex(digits, f"[{GAPS}−–]", "")
+        if has_comma.any():
+            european = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+            digits = pc.if_else(has_comma, european, digits)
+        if (self.is_read & ~has_comma & ~self.with_comma).any() or two_ways.any():
+            digits = pc.replace_substring(digits, ",", "")
         numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if self.unit:
+            notes.append(f"Read {quoted(self.text.name)} as amounts in {quoted(self.unit)}.")
         return self._with_signs(numbers, values, notes) if is_dressed else numbers
 
     def _with_signs(self, numbers: np.ndarray, values: pa.Array, notes: list[str]) -> np.ndarray:
-        numbers = np.where(matches(values, r"^[^\d]*[-−–(]"), -np.abs(numbers), numbers)
+        numbers = np.where(matches(values, r"^\D*[-−–(]|-$"), -np.abs(numbers), numbers)
         name, is_percent = quoted(self.text.name), matches(values, "%")
         bare = np.abs(numbers[self.is_read & ~is_percent])
         if is_percent.any() and (bare > 1).any():
@@ -133,14 +173,20 @@ class Numbers:
             notes.append(f"Read {name} as amounts in {signs[0].as_py()}.")
         return numbers
 
-    def _usual(self, two_ways: np.ndarray, separator: str | None, notes: list[str]) -> str:
-        """The decimal mark when no number in the file proves it."""
+    def _decimal_mark(self, two_ways: np.ndarray, found: ReadOptions, notes: list[str]) -> str:
+        """For values such as 1.234: the column's own evidence first, and then the file's."""
+        if len(self.evidence) == 1:
+            return self.evidence.pop()
         value, row = self.text.first(two_ways)
-        is_uniform = "." in value and (two_ways == self.is_read).all()
-        if not self.evidence and (separator == "," or (separator != ";" and is_uniform)):
-            meaning = "a decimal" if "." in value else "thousands"
-            notes.append(f"Took {quoted(value)} in {quoted(self.text.name)} for {meaning}.")
-            return "."
+        # Outside semicolon files, a column of nothing but x.xxx is rounded, not all in thousands.
+        is_rounded = found.separator != ";" and "." in value and (two_ways == self.is_read).all()
+        is_usual = not self.evidence and (found.separator == "," or is_rounded)
+        if mark := found.decimal or ("." if is_usual else None):
+            meaning = "a decimal" if mark in value else "thousands"
+            notes.append(
+                f"Took values like {quoted(value)} in {quoted(self.text.name)} for {meaning}."
+            )
+            return mark
         raise AmbiguityError(
             f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be a decimal or "
             "thousands, and nothing in the file settles it: choose the decimal mark (decimal).",

@@ -1,5 +1,6 @@
 """A column of text held as its distinct values, and the words that mean "missing"."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +19,11 @@ MISSING_NUMBERS = {
     *MAYBE_MISSING,
     *("na", "n.a.", "N.A.", "NAN", "Null", "None", "none", "nil", "missing", "Missing"),
     *("-", "--", "–", "—", ".", "..", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!", "#NV"),
+}
+PLAIN_FORMS = {
+    **dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], " "),
+    **dict.fromkeys([0x200B, 0xFEFF], ""),
+    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
 }
 
 
@@ -40,6 +46,18 @@ def among(values: pa.Array, words: set[str]) -> np.ndarray:
     return pc.is_in(values, pa.array(words, values.type)).to_numpy(zero_copy_only=False)
 
 
+def _plain(values: pa.Array) -> pa.Array:
+    """Without padding, and with one way of writing accents, spaces and full-width letters."""
+    if pc.all(pc.string_is_ascii(values)).as_py():
+        return pc.ascii_trim_whitespace(values)
+    is_unusual = matches(values, r"[\p{M}\x{A0}\x{2000}-\x{200B}\x{202F}\x{3000}\x{FEFF}-\x{FF5E}]")
+    if is_unusual.any():
+        unusual = values.filter(is_unusual).to_pylist()
+        plain = [unicodedata.normalize("NFC", value).translate(PLAIN_FORMS) for value in unusual]
+        values = pc.replace_with_mask(values, pa.array(is_unusual), pa.array(plain, values.type))
+    return pc.utf8_trim_whitespace(values)
+
+
 @dataclass(frozen=True)
 class Text:
     name: str
@@ -53,7 +71,13 @@ class Text:
     def of(cls, name: str, cells: pa.ChunkedArray) -> Self:
         encoded = cells.fill_null("").dictionary_encode().combine_chunks()
         codes = encoded.indices.to_numpy()
-        return cls(name, pc.utf8_trim_whitespace(encoded.dictionary), codes, np.bincount(codes))
+        return cls(name, _plain(encoded.dictionary), codes, np.bincount(codes))
+
+    @classmethod
+    def of_unique(cls, name: str, cells: pa.ChunkedArray) -> Self:
+        """For names and codes, where looking for repeats would be slow and find few."""
+        values = _plain(cells.fill_null("").combine_chunks())
+        return cls(name, values, np.arange(len(values)), np.ones(len(values), int))
 
     def spellings(self, which: np.ndarray) -> list[str]:
         return [value for value in self.values.filter(which).unique().to_pylist() if value]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections import Counter, deque
 from itertools import islice
 
@@ -28,8 +29,9 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
     text, encoding = _as_utf8(content, options.encoding)
     if not text or text.isspace():
         raise DataError("The file is empty: choose one with a table in it.")
-    if b"\0" in text or MARKUP.match(text):
+    if MARKUP.match(text):
         raise DataError(NOT_A_TABLE)
+    text = text.replace(b"\0", b"")  # Some exports pad their text with these.
     skip_rows = options.skip_rows or 0
     separator = options.separator or find_separator(b"".join(_head(text, skip_rows)[skip_rows:]))
     text, delimiter = single_character(text, separator)
@@ -74,7 +76,9 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if not encoding:
         raise DataError(NOT_A_TABLE)
     try:
-        return content.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        text = content.decode(encoding)
+        utf8 = content if encoding in ("ascii", "utf-8") else text.encode()
+        return utf8.removeprefix(BOM_UTF8), encoding
     except (ValueError, LookupError) as error:
         raise DataError(
             f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
@@ -154,7 +158,8 @@ def _with_odd_rows(
     rows: list[Row] = []
     short, total = [], table.num_rows + len(odd_rows)
     for position, text in odd_rows.items():
-        row, line = next(rows_of(text, delimiter), []), above + position + 1
+        row: Row = next(rows_of(text, delimiter), [])
+        line = above + position + 1
         is_remark = text.startswith("#") or (
             position >= total - 5 and not re.search(r"\d\S*\s*$", text) and delimiter == GAP
         )

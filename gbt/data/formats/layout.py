@@ -50,7 +50,9 @@ class Layout:
                 f"Skipped {counted(len(lines), 'line')} above the data: {listed(lines, 3)}."
             )
         names = _names(self.header or [], body)
-        is_used = [bool(name) or _filled(body[i]).any() for i, name in enumerate(names)]
+        is_used = [bool(name or _filled(body[i]).any()) for i, name in enumerate(names)]
+        if not self.header:  # Columns are known by position, so only those at the ends may go.
+            is_used = [any(is_used[: i + 1]) and any(is_used[i:]) for i in range(len(names))]
         if not all(is_used):
             notes.append(
                 f"Left out {counted(is_used.count(False), 'column')} with no name or values."
@@ -112,7 +114,10 @@ def _words(row: Row, figures: list[int]) -> int:
 
 
 def _is_units(row: Row, figures: list[int]) -> bool:
-    return _words(row, figures) > 1 and not any(map(FIGURE.fullmatch, row))
+    if not figures or any(map(FIGURE.fullmatch, row)):
+        return False
+    has_labels = any(_is_word(cell) for i, cell in enumerate(row) if i not in figures)
+    return _words(row, figures) > 1 or not (has_labels or set(row) & (MISSING_NUMBERS - {"", "-"}))
 
 
 def _top_row(rows: list[Row], places: list[int], figures: list[int]) -> int:
@@ -163,18 +168,19 @@ def _is_header(row: Row, below: list[Row], figures: list[int]) -> bool:
         return False
     # Names may be numbers too: years, wavelengths, or the 0, 1, 2 that pandas writes.
     names = [row[i] for i in figures if i < len(row) and row[i] and not _is_word(row[i])]
-    has_labels = bool(recurs)
     if words:
-        return has_labels or _is_sequence(names, 2)
-    return _is_sequence(names, 2 if has_labels else 3) and (
-        has_labels or not any(_is_sequence([r[i] for i in figures if i < len(r)], 2) for r in below)
-    )
+        return bool(recurs) or not names or _is_sequence(names)
+    is_long = len(names) > 2 or len(row) > len(figures)
+    is_like_data = any(_is_sequence([r[i] for i in figures if i < len(r)]) for r in below)
+    return is_long and _is_sequence(names) and not is_like_data
 
 
-def _is_sequence(cells: Row, shortest: int) -> bool:
-    if len(cells) < shortest or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
+def _is_sequence(cells: Row) -> bool:
+    if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
         return False
     steps = {int(after) - int(before) for before, after in pairwise(cells)}
+    if len(cells) == 2:
+        return steps == {1} and 1900 < int(cells[0]) < 2100
     return len(steps) == 1 and min(steps) > 0 and (cells[0] == "0" or int(cells[0]) >= 100)
 
 
@@ -213,7 +219,7 @@ def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[str])
     blank = _rows_where(body, [""] * body.shape[1])
     keep[blank] = False
     if inner := np.count_nonzero(blank < np.flatnonzero(keep).max(initial=0)):
-        notes.append(f"Skipped {counted(inner, 'empty row')}.")
+        notes.append(f"Skipped {counted(int(inner), 'empty row')}.")
     if names and len(repeats := _rows_where(body, names)):
         keep[repeats] = False
         notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the header.")

@@ -5,9 +5,13 @@ import io
 import re
 from collections import Counter
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from gbt.data.errors import DataError
 from gbt.data.formats.layout import FIGURE, Row
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 #: Of those that fit equally well, the first wins. One space stands for any run of blanks.
 SEPARATORS = {
@@ -42,7 +46,7 @@ def single_character(text: bytes, separator: str) -> tuple[bytes, str]:
     return b'"'.join(pieces), GAP
 
 
-def rows_of(text: str, delimiter: str, strict: bool = False) -> "csv.Reader":
+def rows_of(text: str, delimiter: str, strict: bool = False) -> "Reader":
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 

@@ -46,6 +46,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
         raise DataError("The workbook is damaged or locked: save it again as xlsx.") from error
     if grid.size == 0:
         raise DataError(f"The sheet {quoted(sheet.name)} is empty: choose one with a table on it.")
+    _fill_merged_cells(grid, sheet)
     text = pd.DataFrame({position: _as_text(column) for position, column in enumerate(grid.T)})
     skip_rows = options.skip_rows and max(options.skip_rows - (sheet.start or (0, 0))[0], 0)
     head = text.head(SAMPLE_ROWS + (skip_rows or 0)).to_numpy().tolist()
@@ -75,13 +76,21 @@ def _choose_sheet(
     book: CalamineWorkbook, names: list[str], wanted: str | int | None
 ) -> CalamineSheet:
     if wanted is None and names:
-        sheets = map(book.get_sheet_by_name, names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in names)
         return max(sheets, key=lambda sheet: sheet.height * sheet.width)
     if isinstance(wanted, int) and 0 <= wanted < len(names):
         wanted = names[wanted]
     if wanted not in names:
         raise DataError(f"There is no sheet {quoted(wanted)}: choose from {listed(names)}.")
-    return book.get_sheet_by_name(str(wanted))
+    return book.get_sheet_by_name(str(wanted), load_merged_cells=True)
+
+
+def _fill_merged_cells(grid: np.ndarray, sheet: CalamineSheet) -> None:
+    """A value merged down several rows is stored in the first, and belongs to them all."""
+    for first, last in sheet.merged_cell_ranges or ():
+        (top, left), (bottom, right) = np.subtract([first, last], sheet.start or (0, 0))
+        if left == right and 0 <= top < len(grid) and 0 <= left < grid.shape[1]:
+            grid[top : bottom + 1, left] = grid[top, left]
 
 
 def _as_text(column: np.ndarray) -> pd.Series:

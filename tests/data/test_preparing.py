@@ -1,0 +1,235 @@
+import csv
+import io
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from gbt import DataError, limits, read_table
+from gbt.data.catalogue import BUNDLED, bundled_table, host_files
+from gbt.data.exporting import safe_csv
+from gbt.data.pairs import most_informative_pair
+from gbt.data.preparing import prepare
+from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
+
+pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
+N = 200
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def table(rng):
+    return pd.DataFrame(
+        {
+            "size": rng.normal(size=N),
+            "plan": rng.choice(["1", "2", "3+", "NA"], N),
+            "joined": pd.Timestamp(2020, 1, 1) + pd.to_timedelta(rng.integers(0, 900, N), "D"),
+            "left": rng.choice(["no", "yes"], N, p=[0.3, 0.7]),
+        }
+    )
+
+
+def test_useless_columns_are_left_out_and_named(table, rng):
+    words = ["the", "food", "was", "very", "good", "cold", "late"]
+    extras = {
+        "n": np.arange(N),
+        "customerID": rng.integers(0, 10**6, N),
+        "email": [f"user{i}@example.org" for i in range(N)],
+        "review": [" ".join(rng.choice(words, 9)) for _ in range(N)],
+        "country": "Peru",
+        "blank": np.nan,
+        "area": rng.permutation(10**5)[:N],
+        "shop_id": rng.integers(0, 4, N),
+        "ticked": rng.choice(["x", None], N),
+    }
+    prepared = prepare(table.assign(**extras), "left")
+    assert prepared.left_out == {
+        **dict.fromkeys(["n", "customerID", "email"], "identifier"),
+        **{"review": "free text", "country": "constant", "blank": "empty"},
+    }
+    assert all(f"“{name}”" in " ".join(prepared.notes) for name in prepared.left_out)
+    assert list(prepare(table.assign(**extras), "left", columns=["n"]).dataset.features) == ["n"]
+
+
+def test_rows_without_a_target_are_counted(table):
+    table.loc[[3, 5], "left"] = None
+    prepared = prepare(table)
+    assert "Left out 2 rows with no “left”." in prepared.notes
+    assert prepared.dataset.features["size"].tolist() == table["size"][prepared.rows].tolist()
+    assert len(prepared.dataset) == N - 2
+
+
+def test_any_dataframe_becomes_floats_and_categories(rng):
+    whole = rng.integers(0, 3, N)
+    frame = pd.DataFrame(
+        {
+            0: whole > 0,
+            ("a", 1): pd.array([None, *whole[1:]], "Int64"),
+            "flag": pd.array([None, *(whole[1:] > 0)], "boolean"),
+            "mixed": np.array([1, "b", None, 2.5] * 50, object),
+            "text": pd.array(["1.5", " ", "2"], "string")[whole],
+            "exact": [Decimal(int(i)) / 4 for i in whole],
+            "zoned": pd.date_range("2024-01-01", periods=N, freq="min", tz="Asia/Tokyo"),
+            "wait": pd.to_timedelta(whole, "min"),
+            "ratio": [np.inf, *rng.random(N - 1).astype("float32")],
+            "grade": pd.Categorical.from_codes(whole, ["low", "mid", "high", "unused"]),
+            "code": pd.Categorical(whole * 10),
+            "lists": [[int(i)] for i in whole],
+            7: rng.random(N) > 0.8,
+        }
+    ).set_axis(rng.integers(0, 9, N))
+    before = frame.copy()
+    prepared = prepare(frame, 7, positive_class=False)
+    features = prepared.dataset.features
+    assert list(features.select_dtypes("category")) == [
+        "0",
+        "flag",
+        "mixed",
+        "grade",
+        "code",
+        "lists",
+    ]
+    assert list(features.select_dtypes("float64")) == [
+        "('a', 1)",
+        "text",
+        "exact",
+        "zoned",
+        "wait",
+        "ratio",
+    ]
+    assert list(features["grade"].cat.categories) == ["low", "mid", "high"]
+    assert features["wait"].tolist() == (whole * 60).tolist()
+    assert features.iloc[0][["('a', 1)", "flag", "ratio"]].isna().all()
+    assert prepared.dataset.classes == ("True", "False")
+    assert prepared.dataset.target.tolist() == (~frame[7]).tolist()
+    assert_frame_equal(prepared.features_of(frame)[0], features)
+    assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "positive"),
+    [
+        ("yes", "no", "yes"),
+        (1, 0, "1"),
+        (1, -1, "1"),
+        ("fine", "fault", "fault"),
+        (True, False, "True"),
+    ],
+)
+def test_the_positive_class_is_the_affirmative_or_else_the_rarer(table, common, rare, positive):
+    labels = [rare if i % 4 == 0 else common for i in range(N)]
+    dataset = prepare(table.assign(left=labels), "left").dataset
+    assert dataset.classes[1] == positive
+    assert [dataset.classes[k] for k in dataset.target] == [str(label) for label in labels]
+
+
+def test_each_unusable_table_names_its_cause(table, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CLASSES", 3)
+    for frame, options, cause in [
+        (table.head(4), {}, "only 4 rows"),
+        (table.assign(left="no"), {"target": "left"}, "single class"),
+        (table.assign(label="no"), {}, "single class"),
+        (table.assign(left="no"), {}, "single class"),
+        (table, {"target": "lfet"}, "no column “lfet”"),
+        (table, {"target": "plan"}, "4 classes and the limit is 3"),
+        (table, {"target": "left", "task": "regression"}, "needs numbers"),
+        (table, {"target": "left", "positive_class": "maybe"}, "no class “maybe”"),
+        (table, {"columns": []}, "No column is left"),
+        (table.assign(joined="01/02/2024"), {}, "day/month or month/day: convert"),
+    ]:
+        with pytest.raises(DataError, match=cause):
+            prepare(frame, **options)
+
+
+def test_a_column_that_gives_the_target_away_is_pointed_out(table, rng):
+    gone = table["left"] == "yes"
+    leaks = {
+        "status": np.where(gone, rng.choice(["moved", "quit"], N), "active"),
+        "refund": gone * (1 + rng.random(N)),
+        "days_gone": np.where(gone, rng.random(N), np.nan),
+    }
+    honest = gone + rng.normal(0, 0.5, N)
+    assert prepare(table.assign(**leaks, honest=honest), "left").giveaways == tuple(leaks)
+    assert prepare(table.assign(logged=np.exp(table["size"])), "size").giveaways == ("logged",)
+
+
+def test_the_best_pair_is_found_at_any_scale_even_if_neither_helps_alone(rng):
+    frame = pd.DataFrame(rng.normal(size=(600, 8)) * 10.0 ** np.arange(-12, 12, 3)).add_prefix("x")
+    frame["y"] = (frame["x1"] > 0) ^ (frame["x6"] > 0)
+    assert set(most_informative_pair(prepare(frame).dataset)) == {"x1", "x6"}
+
+
+def test_rare_categories_are_pooled(rng):
+    frame = pd.DataFrame({"town": [f"t{i}" for i in rng.zipf(1.2, 4000) % 600], "y": [0, 1] * 2000})
+    prepared = prepare(frame)
+    towns = prepared.dataset.features["town"]
+    assert len(towns.cat.categories) == 250
+    assert ((towns == "(other)") | (towns.astype(str) == frame["town"])).all()
+    assert "pooled" in prepared.notes[-1]
+
+
+def test_a_second_file_is_typed_as_the_first_was(table):
+    prepared = prepare(read_table(table.to_csv(index=False, date_format="%d/%m/%Y").encode()))
+    rows = ["01/02/2024;1;0,5", "03/04/2024;2;NA", "03/04/2024;2;1", "03/04/2024;1;1"]
+    rows += ["03/04/2024;3+;oops", "03/04/2024;NA;2", "03/04/2024;9;2"]
+    features, notes = prepared.features_of("\n".join(["joined;Plan;size", *rows]).encode())
+    assert features.dtypes.equals(prepared.dataset.features.dtypes)
+    assert features["plan"].tolist()[:6] == ["1", "2", "2", "1", "3+", "NA"]
+    np.testing.assert_array_equal(features["size"], [0.5, np.nan, 1, 1, np.nan, 2, 2])
+    assert features.loc[0, ["joined (month)", "joined (weekday)"]].tolist() == [2, 4]
+    assert features.loc[0, "joined"] == pytest.approx(2024 + 31 / 366, abs=0.005)
+    assert "“9”" in notes[-1]
+    as_numbers = table.head(2).assign(plan=[2.0, np.nan])
+    assert prepared.features_of(as_numbers)[0]["plan"].cat.codes.tolist() == [1, -1]
+    with pytest.raises(DataError, match="lacks “plan”"):
+        prepared.features_of(table.drop(columns="plan"))
+
+
+def test_files_with_no_header_are_matched_by_position(table):
+    def saved(columns):
+        return table[columns].to_csv(index=False, header=False).encode()
+
+    prepared = prepare(read_table(saved(["left", "size", "plan"])), 0)
+    assert_frame_equal(prepared.features_of(saved(["size", "plan"]))[0], prepared.dataset.features)
+
+
+def test_a_recipe_repeats_the_data_set_whatever_the_file_is_called(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = "it's \"); 1 #.csv"
+    table.to_csv(name, sep=";", index=False)
+    first = prepare(read_table(name), "plan", columns=["size", "joined"])
+    recipe, scope = Recipe(name, ReadOptions(separator=";"), first.options), {}
+    exec(recipe.reading_code(), scope)
+    assert prepare(scope["table"], **recipe.preparing.keywords()).dataset == first.dataset
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_bundled_tables_keep_their_target(name):
+    scope = {}
+    exec(Recipe(name, ReadOptions(), PrepareOptions(), bundled=True).reading_code(), scope)
+    assert_frame_equal(scope["table"], bundled_table(name))
+    dataset = prepare(scope["table"]).dataset
+    assert (dataset.target_name, dataset.is_regression) == ("target", name == "diabetes")
+
+
+def test_only_the_tables_in_the_hosts_folder_are_offered(tmp_path, monkeypatch):
+    for name in ("b.csv", "a.XLSX", ".hidden.csv", "~$a.xlsx", "notes.md"):
+        (tmp_path / name).touch()
+    (tmp_path / "folder.csv").mkdir()
+    monkeypatch.setenv("GBT_DATA_DIR", str(tmp_path))
+    assert list(host_files()) == ["a.XLSX", "b.csv"]
+
+
+def test_exported_text_is_never_a_formula():
+    text = ["=1+1", " @SUM(A1)", "-2+3", "+x", "-2.5", "a=b", "a;=1", None]
+    frame = pd.DataFrame({"=name": pd.Categorical(text), "n": -1.5})
+    header, *rows = csv.reader(io.StringIO(safe_csv(frame).decode("utf-8-sig")))
+    assert header == ["'=name", "n"]
+    expected = ["'=1+1", "' @SUM(A1)", "'-2+3", "'+x", "-2.5", "a=b", "a;'=1", ""]
+    assert rows == [[cell, "-1.5"] for cell in expected]
