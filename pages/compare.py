@@ -17,7 +17,7 @@ VIEWS = {
     "curves": ("Curves", views.curves),
     "mistakes": ("Mistakes", views.errors),
     "why": ("Why", views.why),
-    "method": ("Method", views.method),
+    "settings": ("Settings", views.method),
     "download": ("Download", downloads),
 }
 VIEW = Choice(

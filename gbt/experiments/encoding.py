@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, RobustScaler, StandardScaler
 
 #: Rarer categories than a column's most common ones share one indicator.
 MOST_INDICATORS = 50
@@ -18,11 +18,14 @@ LARGEST_VALUE = 1e30
 
 
 def _as_numbers(features: pd.DataFrame) -> np.ndarray:
-    codes = {name: column.cat.codes for name, column in features.select_dtypes("category").items()}
     numbers = features.copy(deep=False)
-    for name, column in codes.items():
-        numbers[name] = column
-    return numbers.to_numpy(float).clip(-LARGEST_VALUE, LARGEST_VALUE)
+    for name, column in features.select_dtypes("category").items():
+        numbers[name] = column.cat.codes
+    return numbers.to_numpy(float)
+
+
+def _clipped(numbers: np.ndarray) -> np.ndarray:
+    return numbers.clip(-LARGEST_VALUE, LARGEST_VALUE)
 
 
 def unchanged(features: pd.DataFrame) -> Any:
@@ -30,8 +33,12 @@ def unchanged(features: pd.DataFrame) -> Any:
 
 
 def category_codes(features: pd.DataFrame) -> Any:
-    """For trees, which can cut any category out of a column of codes, and accept NaN."""
-    return FunctionTransformer(_as_numbers)
+    """For trees, which can cut any category out of a column of codes, and accept NaN.
+
+    They take values within 1e-7 as equal, so even they need columns brought to a usual scale.
+    """
+    scaler = RobustScaler(quantile_range=(5, 95))
+    return make_pipeline(FunctionTransformer(_as_numbers), scaler, FunctionTransformer(_clipped))
 
 
 def standardised(features: pd.DataFrame) -> Any:
@@ -45,7 +52,7 @@ def standardised(features: pd.DataFrame) -> Any:
     columns = make_column_transformer(
         (make_pipeline(StandardScaler(), imputer), ~is_category), (indicators, is_category)
     )
-    return make_pipeline(category_codes(features), columns)
+    return make_pipeline(FunctionTransformer(_as_numbers), columns)
 
 
 def unit_square_spread(features: pd.DataFrame) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import Encoded, Fitted, quiet_fitting
-from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.metrics import ACCURACY, RMSE, row_losses
 from gbt.experiments.comparison.tuning import Search, best_trial
 from gbt.experiments.folds import make_folds, record_groups, subsample
 from gbt.experiments.models import MODELS, Grid, grid
@@ -25,8 +25,9 @@ MOST_ROWS = {"forest": 7000, "svm": 1500}
 class Rival:
     title: str
     n_rows: int
-    #: On the test part, by the metric's name.
-    scores: dict[str, float]
+    #: On the test part: log-loss and accuracy, or mean squared error and RMSE.
+    loss: float
+    score: float
     #: Its predictions on `Plane.of(dataset).grid(GRID_SIZE)`.
     surface: np.ndarray
 
@@ -50,9 +51,10 @@ def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rival
         with quiet_fitting():
             fitted = _tune_and_fit(name, sample, seed)
             predicted = fitted.predict(test.features)
-            scores = {m.name: m(test.target, predicted) for m in metrics_for(fitted.n_classes)}
             surface = fitted.predict(cells).astype(np.float32)
-        rivals.append(Rival(MODELS[name].title, len(sample), scores, surface))
+        loss = float(row_losses(test.target, predicted).mean())
+        score = (RMSE if dataset.is_regression else ACCURACY)(test.target, predicted)
+        rivals.append(Rival(MODELS[name].title, len(sample), loss, score, surface))
     points = test.with_rows(subsample(test, np.arange(len(test)), POINTS_SHOWN, seed))
     yield Rivals(rivals, len(train), points, f"{dataset.digest} {test_share} {seed}")
 

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.metrics import RMSE
 from gbt.experiments.plane import Plane
 from gbt.experiments.rivals import Rivals, fit_rivals
 from gbt.experiments.settings import Settings
@@ -27,18 +28,15 @@ def show_rivals(dataset: Dataset, settings: Settings, booster_loss: float | None
 
 
 def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
-    scores = "R² {r2:.3f}" if dataset.is_regression else "accuracy {accuracy:.1%}"
-    panels = {f"{r.title}\n{scores.format_map(r.scores)}": r.surface for r in rivals.models}
+    def score(value: float) -> str:
+        return f"RMSE {RMSE.text(value)}" if dataset.is_regression else f"accuracy {value:.1%}"
+
+    panels = {f"{rival.title}\ntest {score(rival.score)}": rival.surface for rival in rivals.models}
     return prediction_surfaces(Plane.of(dataset), panels, dataset, points=rivals.points)
 
 
 def _caption(rivals: Rivals, dataset: Dataset, booster_loss: float | None) -> str:
-    losses = {
-        rival.title: rival.scores["rmse"] ** 2
-        if dataset.is_regression
-        else rival.scores["log_loss"]
-        for rival in rivals.models
-    }
+    losses = {rival.title: rival.loss for rival in rivals.models}
     if booster_loss is not None:
         losses["your booster"] = booster_loss
     ranking = ", ".join(

@@ -1,6 +1,9 @@
 """How the held-out predictions are right and wrong: one class against the rest, or as values."""
 
+from typing import Any
+
 import numpy as np
+import plotly.graph_objects as go
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import (
     auc,
@@ -24,7 +27,6 @@ from gbt.figures.surfaces import SEQUENTIAL
 from gbt.figures.theme import figure
 
 MOST_CURVE_POINTS, MOST_DOTS = 400, 1500
-UNIT = {"range": (-0.02, 1.02)}
 
 
 def default_class(found: Comparison) -> int:
@@ -37,6 +39,15 @@ def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return x[kept].astype(np.float32), y[kept].astype(np.float32)
 
 
+def _unit_chart(lines: list[Any], x_title: str, y_title: str, corner: tuple[int, int]) -> go.Figure:
+    """The legend sits in the `corner` that the curves leave empty."""
+    x, y = corner
+    legend = {"x": x, "y": y, "xanchor": "auto", "yanchor": "auto", "orientation": "v"}
+    legend |= {"bgcolor": "rgba(0,0,0,0)"}
+    unit = {"range": (-0.02, 1.02)}
+    return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, legend=legend, margin={"t": 5})
+
+
 def roc(found: Comparison, label: int) -> Exhibit:
     lines, areas = [guide_line([0, 1], [0, 1])], {}
     for outcome in found.contenders:
@@ -44,10 +55,10 @@ def roc(found: Comparison, label: int) -> Exhibit:
         lines.append(model_line(outcome, *_thinned(false, true)))
         areas[outcome.title] = auc(false, true)
     best = max(areas, key=areas.__getitem__)
-    drawn = figure(lines, "False positive rate", "True positive rate", xaxis=UNIT, yaxis=UNIT)
+    drawn = _unit_chart(lines, "False positive rate", "True positive rate", (1, 0))
     caption = (
-        f"Nearer the top left is better: for {quoted(found.classes[label])}, {best} encloses the "
-        f"most area, {areas[best]:.3f}, where guessing gives 0.5."
+        f"Nearer the top left is better: for class {quoted(found.classes[label])}, {best} "
+        f"encloses the most area, {areas[best]:.3f}, where guessing gives 0.5."
     )
     return Exhibit("ROC", drawn, caption)
 
@@ -64,7 +75,7 @@ def precision_recall(found: Comparison, label: int) -> Exhibit:
         f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
         f"guessing gives {is_member.mean():.3f}."
     )
-    drawn = figure(lines, "Recall", "Precision", xaxis=UNIT, yaxis=UNIT)
+    drawn = _unit_chart(lines, "Recall", "Precision", (0, 0))
     return Exhibit("Precision and recall", drawn, caption)
 
 
@@ -78,7 +89,7 @@ def calibration(found: Comparison, label: int) -> Exhibit:
         lines.append(model_line(outcome, claimed, seen, "lines+markers"))
         gaps[outcome.title] = np.abs(seen - claimed).mean()
     best = min(gaps, key=gaps.__getitem__)
-    drawn = figure(lines, "Predicted probability", "Share that really is", xaxis=UNIT, yaxis=UNIT)
+    drawn = _unit_chart(lines, "Predicted probability", "Observed share", (0, 1))
     caption = (
         f"On the diagonal, probabilities mean what they say: {best} stays closest, "
         f"{100 * gaps[best]:.1f} points off on average."
@@ -94,29 +105,28 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ex
     names, is_binary = found.classes, len(found.classes) == 2
     guess = outcome.predicted[:, 1] > threshold if is_binary else outcome.predicted.argmax(axis=1)
     counts = confusion_matrix(found.target, guess.astype(int), labels=range(len(names)))
-    cells = {
-        "type": "heatmap",
-        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        "text": counts.tolist(),
-        "texttemplate": "%{text:,}" if len(names) <= 15 else "",
-        "textfont": {"size": 20 if is_binary else 12, "color": "#8a8f98"},
-        "hovertemplate": "%{text:,} rows of %{y} called %{x}<extra></extra>",
-    }
-    cells |= {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 3, "showscale": False}
+    shades = {"type": "heatmap", "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)}
+    shades |= {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1.5, "showscale": False}
+    y, x = np.nonzero(counts | is_binary)
+    numbers = {"type": "scatter", "x": x, "y": y, "text": [f"{n:,}" for n in counts[y, x]]}
+    numbers |= {"mode": "text", "textfont": {"size": 20 if is_binary else 12}}
     ticks = named_ticks(names) | {"showgrid": False, "fixedrange": True}
     drawn = figure(
-        [cells | {"xgap": 2, "ygap": 2}],
+        [shades | {"xgap": 2, "ygap": 2}, numbers],
         "Predicted class",
         "Actual class",
-        xaxis=ticks,
-        yaxis=ticks | {"autorange": "reversed"},
+        xaxis=ticks | {"range": (-0.5, len(names) - 0.5)},
+        yaxis=ticks | {"range": (len(names) - 0.5, -0.5)},
+        hovermode=False,
+        showlegend=False,
+        height=max(320, 120 + 18 * len(names)),
     )
     wrong = counts - np.diag(counts.diagonal())
     actual, called = np.unravel_index(wrong.argmax(), wrong.shape)
     if is_binary:
         caption = (
             f"Above {threshold:.2f}, {outcome.title} finds {counts[1, 1]:,} of the "
-            f"{counted(counts[1].sum(), 'row')} of {quoted(names[1])} and raises "
+            f"{counted(counts[1].sum(), 'row')} of class {quoted(names[1])} and raises "
             f"{counted(counts[0, 1], 'false alarm')}."
         )
     elif wrong.any():

@@ -70,11 +70,9 @@ def leads(found: Comparison) -> Exhibit:
         showlegend=False,
         yaxis=named_ticks([other.title for other in others]) | {"autorange": "reversed"},
     )
-    unclear = sum(not gaps[other.title].is_clear for other in others)
-    caption = (
-        f"A bar that reaches zero is a gap that could be chance, as {unclear} of these "
-        f"{len(others)} {'does' if unclear == 1 else 'do'}; the models are compared row by row, "
-        "so bars can be narrower than the table's intervals."
+    unclear = " and ".join(other.title for other in others if not gaps[other.title].is_clear)
+    caption = "A bar that reaches zero is a gap that could be chance, " + (
+        f"as it is for {unclear}." if unclear else "and here none does."
     )
     return Exhibit("The leader's margin", drawn, caption)
 

@@ -28,8 +28,10 @@ def show_scores(found: Comparison, source: Source) -> None:
         st.warning(literal(giveaway_note(giveaways, source.dataset.target_name)))
     if found.is_scored:
         finding, evidence = found.verdict.split(". ", 1)
-        st.info(f"**{finding}.** {evidence}", icon=":material/trophy:")
-    _table(scores.score_table(found, "{score} :gray[:small[{low} to {high}]]"))
+        st.container(key="verdict").info(
+            f"**{finding}.** {evidence}", icon=":material/leaderboard:"
+        )
+    _table(scores.score_table(found, "**{score}** :small[({low} to {high})]"))
     subsamples = " ".join(note for outcome in found.outcomes for note in outcome.notes)
     st.caption(f"Scores on {len(found.target):,} held-out rows, with 95% intervals. {subsamples}")
 

@@ -1,0 +1,105 @@
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from playwright.sync_api import expect
+from sklearn.metrics import roc_auc_score
+
+CHURNS, STAYS = "=gone <b>", "stays"
+
+
+def customers(rows, seed):
+    rng = np.random.default_rng(seed)
+    spend, plan = rng.random(rows).round(4), rng.choice(["basic", "plus"], rows)
+    gone = spend + 0.3 * (plan == "plus") + rng.normal(0, 0.1, rows) < 0.5
+    names = [f"c{seed}-{row}" for row in range(rows)]
+    labels = np.where(gone, CHURNS, STAYS)
+    return pd.DataFrame({"id": names, "**spend**": spend, "plan": plan, "churn": labels})
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).filter(visible=True).click()
+
+
+def look_at(page, view):
+    page.locator(".st-key-option_compare_view").get_by_text(view, exact=True).click()
+
+
+def download(page, name, folder):
+    with page.expect_download() as pending:
+        click(page, name)
+    pending.value.save_as(path := folder / pending.value.suggested_filename)
+    return path
+
+
+def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
+    table, unlabelled = customers(300, 0), customers(40, 1)
+    table.loc[3, "churn"] = None
+    table.to_csv(tmp_path / "it's.csv", sep=";", index=False)
+    page = visit("/data")
+    page.locator("input[type=file]").set_input_files(tmp_path / "it's.csv")
+    click(page, "Compare models")
+    look_at(page, "Mistakes")
+    scored = page.get_by_test_id("stTable").inner_text()
+    page.get_by_role("slider", name="Threshold").press("ArrowRight")
+    page.get_by_text("Above 0.51").wait_for()
+    page.get_by_text("Bring a table").click()
+    page.get_by_role("link", name="Your data").click()
+    click(page, "Compare models")
+    look_at(page, "Download")
+    assert page.get_by_test_id("stTable").inner_text() == scored
+
+    scores = pd.read_csv(download(page, "Scores", tmp_path), index_col="model")
+    held_out = pd.read_csv(download(page, "Predictions", tmp_path))
+    assert held_out.id.tolist() == table.id[held_out.Row - 1].tolist()
+    assert set(held_out.churn) == {"'" + CHURNS, STAYS}
+    [probability] = held_out.filter(like="SVM P(").to_numpy().T
+    area = roc_auc_score(held_out.churn != STAYS, probability)
+    assert max(area, 1 - area) == pytest.approx(scores.roc_auc["SVM"])
+
+    script = download(page, "Script", tmp_path)
+    check = f"{script.read_text()}\nresult.scores.to_csv('again.csv')"
+    subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True, capture_output=True)
+    again, metrics = pd.read_csv(tmp_path / "again.csv", index_col="model"), list(scores)[:4]
+    pd.testing.assert_frame_equal(again[metrics], scores[metrics], rtol=1e-12)
+
+    report, requests = browser.new_page(), []
+    report.on("request", lambda request: requests.append(request.url))
+    report.goto((saved := download(page, "Report", tmp_path)).as_uri())
+    expect(report.locator(".js-plotly-plot")).to_have_count(11)
+    assert [url for url in requests if not url.startswith("data:")] == [saved.as_uri()]
+    report.close()
+
+    unlabelled[["plan", "id", "**spend**"]].to_csv(tmp_path / "new.csv", index=False)
+    page.locator("input[type=file]").set_input_files(tmp_path / "new.csv")
+    new = pd.read_csv(download(page, "Predictions for 40 new rows", tmp_path))
+    assert new.id.tolist() == unlabelled.id.tolist()
+    assert (new.iloc[:, 3].str.lstrip("'") == unlabelled.churn).mean() > 0.8
+
+
+def test_cancel_frees_the_cpu_and_keeps_the_finished_models(visit, server):
+    def busy_seconds():
+        return sum(child.cpu_times().user for child in psutil.Process(server.pid).children(True))
+
+    page = visit("/compare?data=face&compare_search=full")
+    page.get_by_text("Random forest: tuning").wait_for()
+    click(page, "Cancel")
+    page.get_by_text("Cancelled.").wait_for()
+    time.sleep(1)
+    before = busy_seconds()
+    time.sleep(1)
+    assert busy_seconds() - before < 0.02
+    expect(page.get_by_test_id("stTable")).to_contain_text("Gradient boosting")
+
+
+def test_the_noisy_face_is_a_preset_on_which_the_svm_wins(visit):
+    page = visit("/compare?points=50")
+    click(page, "Noisy face")
+    page.get_by_text("Scores on 5,000 held-out rows").wait_for()
+    page.get_by_text("SVM is best.").wait_for()
+    page.get_by_text("They differ most").wait_for()
+    expect(page.locator(".st-key-surfaces .hm")).to_have_count(3)

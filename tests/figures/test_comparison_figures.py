@@ -1,0 +1,74 @@
+import re
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.predictions import as_table
+from gbt.experiments.comparison.running import compare_and_explain
+from gbt.figures.comparison import mistakes, reasons
+from gbt.figures.comparison.report import html_report
+
+MARKUP = "<img src=x onerror=boom()>$x$"
+
+
+def awkward_table(n_classes, n_columns=3):
+    rng = np.random.default_rng(0)
+    x = rng.random(150)
+    features = pd.DataFrame(
+        {
+            f"{MARKUP} x": x,
+            "kind": pd.Categorical(rng.choice([MARKUP, "1"], 150)),
+            "z": rng.random(150),
+        }
+    )
+    target = x + rng.normal(0, 0.2, 150)
+    if n_classes:
+        target = pd.qcut(target, n_classes, labels=False)
+    classes = tuple(f"{MARKUP}{k}" for k in range(n_classes))
+    return Dataset(MARKUP, features.iloc[:, :n_columns], target, classes, MARKUP)
+
+
+def finished(dataset):
+    return deque(compare_and_explain(dataset, Request()), maxlen=1)[0]
+
+
+@pytest.mark.parametrize(("n_classes", "n_columns", "n_charts"), [(3, 3, 12), (0, 1, 5)])
+def test_the_report_has_every_chart_and_keeps_users_text_as_text(n_classes, n_columns, n_charts):
+    dataset = awkward_table(n_classes, n_columns)
+    found = finished(dataset)
+    report = html_report(found, dataset, as_table(dataset).iloc[found.test_rows], [MARKUP])
+    body = report.split("<body>")[-1]
+    assert body.count("<figure") == n_charts
+    assert "&lt;img src=x" in body
+    assert not re.search(r"(<|\\u003c)img", body)
+    assert not re.search(r"\bnan\b", " ".join(re.findall("<figcaption>(.*?)<", body)))
+
+
+@pytest.fixture(scope="module")
+def binary():
+    dataset = replace(awkward_table(2), classes=("no", "yes"))
+    return dataset, finished(dataset)
+
+
+@pytest.mark.parametrize("threshold", [0.2, 0.8])
+def test_the_confusion_matrix_follows_the_threshold(binary, threshold):
+    _, found = binary
+    called, is_yes = found.ranking[0].predicted[:, 1] > threshold, found.target == 1
+    exhibit = mistakes.confusion(found, found.ranking[0], threshold)
+    numbers = exhibit.figure.data[1]
+    for x, y, text in zip(numbers.x, numbers.y, numbers.text, strict=True):
+        assert int(text) == np.sum((called == x) & (is_yes == y))
+    assert f"finds {np.sum(called & is_yes)} of the {is_yes.sum()} rows" in exhibit.caption
+
+
+def test_surfaces_share_one_scale_and_say_what_happened_to_the_other_columns(binary):
+    dataset, found = binary
+    exhibit = reasons.surfaces(found, found.explanation, dataset)
+    scales = [trace.coloraxis for trace in exhibit.figure.data if trace.type == "heatmap"]
+    assert scales == ["coloraxis"] * 3
+    assert "1 column held at the training median or most common category" in exhibit.caption

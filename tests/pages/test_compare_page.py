@@ -1,0 +1,22 @@
+import pytest
+
+VIEWS = {"surfaces": 2, "curves": 5, "mistakes": 1, "why": 2, "settings": 0, "download": 0}
+
+
+@pytest.mark.parametrize("data", ["moons", "blobs"])
+def test_every_view_shows_the_same_finished_comparison(open_page, data):
+    page = open_page("compare", data=data, points=100, compare_tree=True)
+    scores = page.table[0].value
+    assert set(scores.Model) == {
+        "Gradient boosting",
+        "Random forest",
+        "SVM",
+        "Single tree",
+        "Baseline",
+    }
+    assert scores.Model.iloc[0] in page.info[0].value
+    for view, n_charts in VIEWS.items():
+        page.segmented_control(key="option_compare_view").set_value(view).run()
+        assert not page.exception
+        assert len(page.get("plotly_chart")) == n_charts
+        assert page.table[0].value.equals(scores)  # Times included, so nothing was fitted again.
