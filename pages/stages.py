@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from gbt.experiments.galleries import PANELS, fit_playable, plane_for
-from gbt.experiments.scene import playable_rows
+from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, fit_playable
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
 from gbt.ui.cache import remember
-from gbt.ui.columns import two_columns
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
+from gbt.ui.links import as_link, replace_choices
 from gbt.ui.options import Choice, Number, Switch
-from gbt.ui.pictures import panel_chart, pictured
-from gbt.ui.visitor import visitor
+from gbt.ui.pictures import on_plane, panel_chart, pictured
 from gbt.ui.widgets import chart, control
 
 LOG_STAGES = Switch(
@@ -25,20 +23,17 @@ with st.sidebar:
     booster_controls()
     st.button(
         "Noisy circle experiment",
-        help="Resets everything to 10,000 points of the circle and 1,000 trees of depth 2.",
+        help="Resets everything to 10,000 points of the circle and 1,000 exact trees of depth 2.",
         icon=":material/science:",
-        on_click=visitor().choices.clear,
+        on_click=replace_choices,
+        args=(as_link(CIRCLE_EXPERIMENT),),
     )
 
-original, settings = current_data(), current_settings()
-flat = two_columns(original)
+settings = current_settings()
+dataset, plane = on_plane(current_data(), settings)
 with st.spinner("Boosting"):
-    dataset = remember(playable_rows, flat)
     run = remember(fit_playable, dataset, settings)
-plane = remember(plane_for, original, tuple(flat.features))
 n_stages = run.model.n_estimators_
-if len(dataset) < len(flat):
-    st.caption(f"This uses a random {len(dataset):,} of the {len(flat):,} rows.")
 if n_stages < settings.trees:
     st.caption(f"With this much work in each stage, the fit ends at stage {n_stages:,}.")
 

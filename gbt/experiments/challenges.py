@@ -104,7 +104,7 @@ CHALLENGES = {
         "Change only the learning rate, so that tree 1,000 ends within 0.01 of the floor.",
         "Rate × trees is the distance travelled: divide one by ten and multiply the other by ten, "
         "and you arrive at about the same place.",
-        Settings(depth=4),
+        Settings(depth=3),
         (Goal("test loss above the floor", "at most", 0.01),),
         fixed=("depth", "trees", "subsample", "min_leaf", "leaves", "l2", "leaf_values"),
     ),

@@ -11,7 +11,6 @@ from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.booster.predicting import add_trees
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import over_all_classes
-from gbt.experiments.encoding import category_codes
 from gbt.experiments.plane import Axis, Plane
 from gbt.experiments.playing import playable
 from gbt.experiments.scene import axes_of, split_scene
@@ -20,6 +19,8 @@ from gbt.experiments.staged import Run, fit_run
 
 PANELS = 9
 GRID = 100
+#: The defaults, with Friedman's own algorithm.
+CIRCLE_EXPERIMENT = Settings(algorithm="exact")
 
 
 def fit_playable(dataset: Dataset, settings: Settings) -> Run:
@@ -37,7 +38,9 @@ def plane_for(dataset: Dataset, columns: Iterable[str]) -> Plane:
 def grid_for(plane: Plane, size: int = GRID) -> np.ndarray:
     """The plane's cells as a model of its columns takes them, with categories as codes."""
     cells = plane.grid(size).drop(columns="", errors="ignore")
-    return np.ascontiguousarray(category_codes(cells).fit_transform(cells))
+    return np.column_stack(
+        [x.cat.codes if x.dtype == "category" else x for _, x in cells.items()]
+    ).astype(float)
 
 
 def gallery_stages(n_stages: int) -> list[int]:

@@ -16,7 +16,7 @@ from gbt.experiments.studies.search import Candidate
 from gbt.experiments.studies.stopping import Stopping
 from gbt.experiments.studies.sweep import Sweep
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text, mark_stage
-from gbt.figures.surfaces import BELOW, SEQUENTIAL, heatmap, panel_grid, prediction_surfaces
+from gbt.figures.surfaces import SEQUENTIAL, colour_scale, heatmap, panel_grid, prediction_surfaces
 from gbt.figures.theme import (
     SERIES_COLOURS,
     TEST_COLOUR,
@@ -78,15 +78,24 @@ def depth_map(trials: Sequence[Trial], grid: Sequence[Candidate], depth: int) ->
         "y": [f"{rate:g}" for rate in losses.index],
         "z": (1 - better) ** 3,
         "zmin": 0,
-        "zmax": 1.15,
-        "text": losses.map(loss_text, na_action="ignore").fillna("").to_numpy().tolist(),
-        "texttemplate": "%{text}",
+        "zmax": 1.4,
         "colorscale": SEQUENTIAL,
         "showscale": False,
         "hoverinfo": "skip",
     }
-    drawn = figure([cells], "Trees", "Learning rate", height=185, margin_t=0, dragmode=False)
-    drawn.update_xaxes(type="category").update_yaxes(type="category", showgrid=False)
+    # As a trace of their own, the numbers take the page's text colour, light or dark.
+    known = table.dropna()
+    numbers = {
+        "mode": "text",
+        "x": known["n_estimators"].map("{:,}".format),
+        "y": known["learning_rate"].map("{:g}".format),
+        "text": known["loss"].map(loss_text),
+        "hoverinfo": "skip",
+    }
+    margin = {"t": 0, "pad": 2}
+    drawn = figure([cells, numbers], "Trees", "Learning rate", height=200, margin=margin)
+    for axis, size in zip((drawn.layout.yaxis, drawn.layout.xaxis), losses.shape, strict=True):
+        axis.update(type="category", showgrid=False, range=(-0.5, size - 0.5), fixedrange=True)
     if table["loss"].isna().all():
         return drawn, f"Depth {depth} has not been tried yet."
     best = table.loc[table["loss"].idxmin()]
@@ -118,10 +127,11 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
         traces.append(place | {"mode": "markers", "name": "Winner", "marker": ring})
     x_title, y_title = "Learning rate × trees (log scale)", f"Cross-validated {metric.title}"
     drawn = figure(traces, x_title, y_title, height=380).update_xaxes(type="log", dtick=1)
-    worst, best = np.sort(metric.sign * table["score"].to_numpy())[[0, -1]] * metric.sign
+    ranked = table.sort_values("score", ascending=metric.sign > 0)
+    worst, best, best_reach = *ranked["score"].iloc[[0, -1]], ranked["reach"].iloc[-1]
     return drawn, (
         f"The {metric.title} of {len(table)} candidates runs from {loss_text(worst)} to "
-        f"{loss_text(best)}; too little rate × trees underfits, and too much overfits."
+        f"{loss_text(best)}, which is reached at rate × trees = {best_reach:g}."
     )
 
 
@@ -194,11 +204,9 @@ def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Da
             layer.append(heatmap(resampled.true_boundary.astype(np.uint8)) | truth | {"zmin": 0})
         layers[f"{title}\nstage {spread.trees[place]:,}"] = layer
         variances[title.lower()] = spread.variance[place]
-    colours = [(0, translucent(TEST_COLOUR, 0)), (0.1, translucent(TEST_COLOUR, 0.35))]
-    bar = {"title": {"text": "Boundaries that pass here", "side": "top"}, "thickness": 9}
-    bar |= BELOW | {"yref": "container", "len": 0.7, "outlinewidth": 0}
-    scale = {"colorscale": [*colours, (0.5, TEST_COLOUR), (1, TEST_COLOUR)], "colorbar": bar}
-    drawn = panel_grid(plane, layers, None, coloraxis=scale | {"cmin": 0, "cmax": 10})
+    shades = [(at, translucent(TEST_COLOUR, ink)) for at, ink in ((0, 0), (0.1, 0.35), (1, 1))]
+    scale = colour_scale(shades, "Boundaries that pass here", 0, resampled.n_resamples)
+    drawn = panel_grid(plane, layers, None, coloraxis=scale)
     lines = "lines of the median target" if dataset.is_regression else "boundaries"
     truth_words = "" if resampled.true_boundary is None else " (the true one is green)"
     amounts = " and ".join(f"{value:.2g} for {name}" for name, value in variances.items())
@@ -217,5 +225,7 @@ def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
         curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
         trends.append(f"{short.lower()} from {spread.variance[0]:.2g} to {spread.variance[-1]:.2g}")
     drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
-    mark_stage(drawn, stage, "").update_yaxes(type="log", dtick=1).update_layout(height=400)
+    mark_stage(drawn, stage, "").update_yaxes(
+        type="log", dtick=1, exponentformat="none"
+    ).update_layout(height=400)
     return drawn, f"As trees are added, variance goes: {', '.join(trends)}."

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis, Plane
-from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, class_colour, figure, plain, translucent
+from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, class_colour, plain, translucent
 
 Colours = Sequence[tuple[float, str]]
 #: For amounts that start at zero, such as disagreement.
@@ -22,7 +22,8 @@ FRAME_COLOUR = "rgba(128,128,128,0.5)"
 #: In the whole figure, because a browser draws each point separately.
 MOST_POINTS = 1800
 #: Keys sit under the panels, where they take no width from them on a phone.
-BELOW = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
+BELOW = {"orientation": "h", "x": 0.5, "xanchor": "center"}
+BELOW |= {"yref": "container", "y": 0, "yanchor": "bottom"}
 
 
 def prediction_surfaces(
@@ -65,10 +66,13 @@ def value_surfaces(
         title: [heatmap(values) | {"hovertemplate": "%{z:.3~g}<extra></extra>"}, *marks]
         for title, values in panels.items()
     }
+    return panel_grid(plane, layers, per_row, coloraxis=colour_scale(colours, label, low, high))
+
+
+def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[str, Any]:
     bar = {"title": {"text": plain(label), "side": "top"}, "thickness": 9, "len": 0.7, "nticks": 5}
-    bar |= BELOW | {"yref": "container", "ypad": 2, "outlinewidth": 0}
-    scale = {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
-    return panel_grid(plane, layers, per_row, coloraxis=scale)
+    bar |= BELOW | {"ypad": 2, "outlinewidth": 0}
+    return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 
 def _class_surfaces(
@@ -164,16 +168,17 @@ def panel_grid(
         text = "<br>".join(map(plain, title.splitlines()))
         place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1}
         titles.append(place | {"text": text, "yanchor": "bottom", "showarrow": False})
-    return figure(
-        traces,
-        height=(380 if n_rows == 1 else 130 + 150 * n_rows),
-        margin={"l": 10, "r": 4, "t": title_height, "b": 10, "pad": 0},
-        annotations=titles,
-        legend=BELOW | {"yref": "container", "itemclick": False, "itemdoubleclick": False},
-        dragmode=False,
-        meta={"rows": n_rows, "columns": n_columns},
-        **layout,
-    )
+    layout |= {
+        "template": "none",
+        "height": 380 if n_rows == 1 else 130 + 150 * n_rows,
+        "margin": {"l": 10, "r": 4, "t": title_height, "b": 10, "pad": 0},
+        "annotations": titles,
+        "legend": BELOW | {"itemclick": False, "itemdoubleclick": False},
+        "dragmode": False,
+        "meta": {"rows": n_rows, "columns": n_columns},
+    }
+    # In one go: updating a figure's layout with this many axes takes several times as long.
+    return go.Figure(traces, layout)
 
 
 def _domain(place: int, count: int, gap: float) -> tuple[float, float]:

@@ -15,9 +15,9 @@ from gbt.ui.controls import (
     MAIN_OPTIONS,
     SPLIT_OPTIONS,
 )
-from gbt.ui.links import as_link, playground_link
+from gbt.ui.links import as_link, playground_link, replace_choices
 from gbt.ui.options import Choice
-from gbt.ui.visitor import choose, chosen, visitor
+from gbt.ui.visitor import choose, chosen
 
 CHALLENGE = Choice(
     "challenge",
@@ -41,7 +41,7 @@ def challenge_link(name: str) -> dict[str, str]:
 
 
 def _start(name: str) -> None:
-    visitor().choices = challenge_link(name)
+    replace_choices(challenge_link(name))
 
 
 def list_challenges() -> None:

@@ -26,6 +26,11 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
     )
 
 
+def replace_choices(choices: Mapping[str, str]) -> None:
+    """Follow a link without leaving the page. Use it as a callback."""
+    visitor().choices = dict(choices)
+
+
 def as_link(settings: Settings) -> dict[str, str]:
     """What differs from the defaults. It always names the data: an empty link resets nothing."""
     changed = asdict(settings).items() - asdict(Settings()).items()

@@ -7,10 +7,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.galleries import fit_playable
+from gbt.experiments.galleries import fit_playable, plane_for
+from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
 from gbt.ui.cache import Result, remember
-from gbt.ui.widgets import chart
+from gbt.ui.player import cast
+from gbt.ui.widgets import chart, literal
 
 #: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
 AROUND_PANELS, AROUND_CHART = 125, 235
@@ -25,6 +27,14 @@ def pictured(
 
 def _draw_run(draw: Callable[..., Any], dataset: Dataset, settings: Settings, *rest: Any) -> Any:
     return draw(remember(fit_playable, dataset, settings), *rest)
+
+
+def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
+    """The rows and columns that the Playground would draw, with a word on any that are left out."""
+    dataset, _, notes = cast(original, settings)
+    for note in notes:
+        st.caption(literal(note))
+    return dataset, remember(plane_for, original, tuple(dataset.features))
 
 
 def panel_chart(figure: go.Figure, caption: str, key: str) -> None:

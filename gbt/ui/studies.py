@@ -10,17 +10,14 @@ from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.metrics import metrics_for
 from gbt.experiments.comparison.tuning import AUC_TIE
-from gbt.experiments.galleries import plane_for
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
 from gbt.experiments.studies.parts import N_FOLDS
 from gbt.figures import studies as figures
 from gbt.figures.curves import loss_name, loss_text
-from gbt.ui.cache import remember
-from gbt.ui.columns import two_columns
 from gbt.ui.links import playground_link
 from gbt.ui.options import Choice, Number, Option, Switch
-from gbt.ui.pictures import panel_chart
+from gbt.ui.pictures import on_plane, panel_chart
 from gbt.ui.studying import study
 from gbt.ui.widgets import chart, control
 
@@ -54,7 +51,7 @@ VALIDATION = Number(
 PATIENCE = Number(
     "patience",
     "Patience",
-    "Boosting stops after this many stages in a row without a lower validation loss.",
+    "Boosting stops after this many stages in a row fail to lower the validation loss by 0.01%.",
     5,
     (1, 2, 3, 5, 10, 20, 50, 100),
 )
@@ -75,7 +72,10 @@ def show_curves(dataset: Dataset, settings: Settings) -> None:
 
 
 def show_map(dataset: Dataset, settings: Settings) -> None:
-    st.markdown(f"Each cell is a {N_FOLDS}-fold {loss_name(dataset)}; stronger purple is lower.")
+    st.markdown(
+        f"Each cell is a {N_FOLDS}-fold {loss_name(dataset)} on the training part, with its own "
+        "rate, depth and trees in place of the sidebar's. Stronger purple is better."
+    )
     depths = sorted({candidate.max_depth for candidate in search.MAP_GRID})
     for searched, key in study(search.loss_map, dataset, _unsearched(settings)):
         for depth, place in zip(depths, [*st.columns(2), *st.columns(2)], strict=True):
@@ -147,8 +147,7 @@ def show_algorithms(dataset: Dataset, settings: Settings) -> None:
     timing.subheader("Time and score", anchor=False)
     with bins:
         st.subheader("Fewer bins", anchor=False)
-        flat = two_columns(dataset)
-        plane = remember(plane_for, dataset, tuple(flat.features))
+        flat, plane = on_plane(dataset, settings)
         for binned, key in study(algorithms.fewer_bins, flat, settings, plane, few_fits=True):
             panel_chart(*figures.bin_surfaces(binned, plane, flat), key)
     with timing:
@@ -162,8 +161,7 @@ def show_algorithms(dataset: Dataset, settings: Settings) -> None:
 
 
 def show_variance(dataset: Dataset, settings: Settings) -> None:
-    flat = two_columns(dataset)
-    plane = remember(plane_for, dataset, tuple(flat.features))
+    flat, plane = on_plane(dataset, settings)
     stage, stops = 1, resampling.stage_stops(settings.trees)
     if len(stops) > 1:
         purpose = (

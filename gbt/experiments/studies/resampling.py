@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import over_all_classes
@@ -82,7 +83,8 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
     parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
     test = parts.test
     test = test.with_rows(subsample(test, np.arange(len(test)), MOST_TEST_ROWS, settings.seed))
-    X, level = np.vstack([grid, test.features.to_numpy()]), float(np.median(parts.train.target))
+    X = pd.DataFrame(np.vstack([grid, test.features]), columns=test.features.columns)
+    level = float(np.median(parts.train.target))
     counts = {
         "boosting": stage_stops(settings.trees),
         "forest": stage_stops(min(settings.trees, MOST_FOREST_TREES)),
@@ -97,11 +99,10 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
         }
         fits = {}
         for name, estimator in estimators.items():
-            prefixes = MODELS[name].prefixes
-            assert prefixes
-            outputs = prefixes(
-                estimator.fit(rows.features.to_numpy(), rows.target), X, counts[name]
-            )
+            model, encoder = MODELS[name], MODELS[name].encoder(rows.features)
+            assert model.prefixes
+            estimator.fit(encoder.fit_transform(rows.features), rows.target)
+            outputs = model.prefixes(estimator, encoder.transform(X), counts[name])
             if dataset.classes:
                 seen, n_classes = estimator.classes_, len(dataset.classes)
                 outputs = (over_all_classes(output, seen, n_classes) for output in outputs)

@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import pytest
+
+from gbt.data.generators import generate
+from gbt.experiments.challenges import CHALLENGES
+from gbt.experiments.staged import fit_run
+from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
+
+SOLUTIONS = {
+    "overfit": {"rate": 1.0, "depth": 4},
+    "xor": {"depth": 2, "trees": 1000},
+    "stumps": {"rate": 0.3, "trees": 200},
+    "fewest": {"rate": 0.5, "depth": 3},
+    "patience": {"rate": 0.01},
+    "tame": {"l2": 100.0, "subsample": 0.5},
+    "staircase": {"depth": 6, "min_leaf": 20},
+    "spirals": {"rate": 0.7, "depth": 6},
+}
+
+
+def run_of(name, **changes):
+    s = replace(CHALLENGES[name].start, **changes)
+    return fit_run(generate(s.data, s.points, s.noise, s.rotation, s.seed), s)
+
+
+@pytest.mark.parametrize("name", CHALLENGES)
+def test_it_starts_unsolved_and_the_sliders_can_solve_it(name):
+    stops = {o.name: getattr(o, "stops", ()) for o in (*MAIN_OPTIONS, *FINER_OPTIONS)}
+    assert all(value in stops[setting] for setting, value in SOLUTIONS[name].items())
+    assert not CHALLENGES[name].is_solved(run_of(name))
+    assert CHALLENGES[name].is_solved(run_of(name, **SOLUTIONS[name]))
+
+
+@pytest.mark.parametrize(
+    ("name", "shortcut"),
+    [
+        ("xor", {"data": "diagonal"}),
+        ("xor", {"depth": 4}),
+        ("staircase", {"rotation": 45, "noise": 0.0}),
+        ("staircase", {"trees": 3}),
+        ("spirals", {"data": "xor", "noise": 0.0, "rate": 1.0, "depth": 4}),
+        ("fewest", {"trees": 100}),
+    ],
+)
+def test_meeting_the_main_goal_by_a_shortcut_does_not_count(name, shortcut):
+    run, main_goal = run_of(name, **shortcut), CHALLENGES[name].goals[0]
+    assert main_goal.is_met(main_goal.value(run))
+    assert not CHALLENGES[name].is_solved(run)
+
+
+def test_no_number_of_stumps_learns_xor():
+    run = run_of("xor", trees=2000, rate=1.0)
+    assert run.model.score(run.test.features, run.test.target) < 0.6

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.metrics import log_loss
+
+from gbt.data.dataset import Dataset
+from gbt.data.generators import generate
+from gbt.experiments.galleries import (
+    CIRCLE_EXPERIMENT,
+    fit_playable,
+    gallery_stages,
+    grid_for,
+    plane_for,
+    predictions,
+    tree_output,
+)
+from gbt.experiments.settings import Settings
+
+
+def circle_run(seed=0, **changes):
+    settings = replace(CIRCLE_EXPERIMENT, seed=seed, **changes)
+    return fit_playable(generate(settings.data, settings.points, seed=seed), settings)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("algorithm", ["exact", "histogram"])
+def test_the_circle_experiment_matches_the_reference_figures(seed, algorithm):
+    run = circle_run(seed, algorithm=algorithm)
+    assert (len(run.train), len(run.test), len(run.test_loss)) == (7000, 3000, 1001)
+    assert run.train.target.mean() == pytest.approx(0.246, abs=0.01)
+    assert run.floor == pytest.approx(0.404, abs=0.02)
+    # The curve is so flat there that the best stage moves from sample to sample.
+    assert 80 <= run.best_stage <= 200
+    assert run.test_loss[103:148].min() - run.test_loss.min() < 0.001
+    assert run.test_loss.min() - run.floor < 0.01
+    assert run.test_loss[-1] - run.test_loss.min() == pytest.approx(0.02, abs=0.006)
+    if algorithm == "exact":  # Bins leave fewer thresholds to fit noise with.
+        assert run.train_loss[-1] == pytest.approx(0.31, abs=0.01)
+
+
+def test_the_galleries_show_what_scikit_learn_fits():
+    run = circle_run(trees=64)
+    X, grid = run.train.features.to_numpy(), grid_for(plane_for(run.train, run.train.features), 40)
+    theirs = GradientBoostingClassifier(n_estimators=64, max_depth=2).fit(X, run.train.target)
+    for stage in range(1, 10):
+        expected = 0.1 * theirs.estimators_[stage - 1, 0].predict(grid)
+        np.testing.assert_allclose(tree_output(run.model, grid, stage), expected, atol=1e-6)
+    surfaces = list(theirs.staged_predict_proba(grid))
+    on_test = list(theirs.staged_predict_proba(run.test.features.to_numpy()))
+    for stage in (1, 8, 27, 64):
+        ours = predictions(run.model.at_stage(stage), grid, run.train)
+        np.testing.assert_allclose(ours, surfaces[stage - 1], atol=1e-5)
+        assert run.test_loss[stage] == pytest.approx(log_loss(run.test.target, on_test[stage - 1]))
+
+
+def test_each_class_has_its_own_trees():
+    run = fit_playable(generate("blobs", 300), Settings(trees=3, algorithm="exact"))
+    X = run.train.features.to_numpy()
+    theirs = GradientBoostingClassifier(n_estimators=3, max_depth=2).fit(X, run.train.target)
+    for k in range(3):
+        expected = 0.1 * theirs.estimators_[2, k].predict(X)
+        np.testing.assert_allclose(tree_output(run.model, X, 3, k), expected, atol=1e-6)
+
+
+def test_a_thousand_stages_are_shown_at_the_cubes():
+    assert gallery_stages(1000) == [1, 8, 27, 64, 125, 216, 343, 512, 729]
+
+
+@given(st.integers(1, 5000))
+def test_gallery_stages_are_distinct_and_exist(n_stages):
+    stages = gallery_stages(n_stages)
+    assert stages == sorted(set(stages))
+    assert (stages[0], len(stages)) == (1, min(9, n_stages))
+    assert 0.72 * n_stages <= stages[-1] <= n_stages
+
+
+def test_the_grid_is_in_the_columns_own_units_with_categories_as_codes():
+    table = pd.DataFrame({"kind": pd.Categorical(["b", "a"], ["b", "a"]), "size": [0.0, 100.0]})
+    grid = grid_for(plane_for(Dataset("", table, np.arange(2), ("n", "y")), table), 4)
+    assert grid[:4, 0].tolist() == [0, 0, 1, 1]
+    assert grid[::4, 1] == pytest.approx([9.5, 36.5, 63.5, 90.5])

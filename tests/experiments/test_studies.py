@@ -1,0 +1,186 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+from sklearn.metrics import log_loss
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+
+from gbt.booster import BoostingClassifier
+from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+from gbt.data.generators import generate
+from gbt.data.preparing import prepare
+from gbt.experiments.plane import Plane
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
+from gbt.experiments.studies.parts import Parts, sampled
+from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
+
+CIRCLE = generate("circle", 1000)
+#: Large leaves leave no ties between splits, which scikit-learn might break another way.
+EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
+
+
+def last(snapshots):
+    *_, final = snapshots
+    return final
+
+
+def test_copies_of_a_record_stay_on_one_side():
+    parts = Parts.of(CIRCLE.with_rows(np.r_[:1000, :300]), Settings())
+    rows = parts.train.features.index
+    assert not set(rows) & set(parts.test.features.index)
+    assert all(not set(rows[fitting]) & set(rows[unseen]) for fitting, unseen in parts.folds)
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 0, 1], [0] * 30 + [1]])
+def test_too_little_data_is_refused(labels):
+    tiny = replace(generate("circle", len(labels)), target=np.array(labels))
+    with pytest.raises(DataError, match="Add more rows"):
+        Parts.of(tiny, Settings())
+
+
+def test_a_large_table_is_sampled_with_its_class_mix():
+    sample = sampled(replace(CIRCLE, private=True), 200, seed=0)
+    assert (len(sample), sample.private) == (200, True)
+    assert sample.target.mean() == pytest.approx(CIRCLE.target.mean(), abs=0.01)
+
+
+def test_swept_curves_are_scikit_learns_validation_losses():
+    curves = last(sweep.sweep(CIRCLE, replace(EXACT, rate=0.2), "rate"))
+    assert list(curves.validation_loss) == [0.01, 0.03, 0.1, 0.2, 0.3, 1.0]
+    parts = Parts.of(CIRCLE, EXACT)
+    fitting, unseen = map(parts.train.with_rows, parts.folds[0])
+    theirs = GradientBoostingClassifier(
+        learning_rate=0.3, n_estimators=20, max_depth=2, min_samples_leaf=20
+    ).fit(fitting.features, fitting.target)
+    expected = [log_loss(unseen.target, p) for p in theirs.staged_predict_proba(unseen.features)]
+    np.testing.assert_allclose(curves.validation_loss[0.3][1:], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("is_regression", [False, True])
+def test_shared_fits_score_as_separate_scikit_learn_fits_do(is_regression):
+    dataset = replace(CIRCLE, classes=(), target=1.0 * CIRCLE.target) if is_regression else CIRCLE
+    parts = Parts.of(dataset, EXACT)
+    candidates = [Candidate(0.1, 2, 5), Candidate(0.1, 2, 15), Candidate(0.5, 1, 10)]
+    trials = last(search.cross_validate(parts.train, parts.folds, EXACT, candidates)).trials
+    assert {Candidate(**trial.parameters) for trial in trials} == set(candidates)
+    kind = GradientBoostingRegressor if is_regression else GradientBoostingClassifier
+    scoring = "neg_mean_squared_error" if is_regression else "roc_auc"
+    for trial in trials:
+        theirs = kind(min_samples_leaf=20, **trial.parameters)
+        scores = cross_val_score(
+            theirs, parts.train.features, parts.train.target, cv=parts.folds, scoring=scoring
+        )
+        expected = np.sqrt(-scores.mean()) if is_regression else scores.mean()
+        assert trial.score == pytest.approx(expected, abs=1e-4)
+
+
+def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):
+    sizes, fit = [], BoostingClassifier.fit
+    monkeypatch.setattr(
+        BoostingClassifier,
+        "fit",
+        lambda self, X, y: sizes.append(self.n_estimators) or fit(self, X, y),
+    )
+    parts, candidates = Parts.of(CIRCLE, EXACT), [Candidate(0.1, 2, n) for n in (30, 5, 10)]
+    assert len(last(search.cross_validate(parts.train, parts.folds, EXACT, candidates)).trials) == 3
+    assert sizes == [30] * 5
+
+
+@given(st.integers(1, 96), st.integers(0, 99))
+def test_no_candidate_is_drawn_twice(draws, seed):
+    assert len(set(search.draw_candidates(draws, seed))) == draws
+
+
+def test_the_test_part_scores_the_winner_but_does_not_choose_it():
+    held = Parts.of(CIRCLE, Settings()).test.features.index
+    scrambled = CIRCLE.features.copy()
+    scrambled.loc[held] = np.random.default_rng(1).random((len(held), 2))
+    honest, other = (
+        last(search.random_search(dataset, Settings(), 5))
+        for dataset in (CIRCLE, replace(CIRCLE, features=scrambled))
+    )
+    assert (honest.trials, honest.winner) == (other.trials, other.winner)
+    assert honest.test_scores["AUC"] > 0.75
+    assert other.test_scores["AUC"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_early_stopping_waits_for_its_patience_and_beats_going_on():
+    result = last(stopping.early_stopping(CIRCLE, Settings(depth=3), 0.2, 10))
+    assert len(result.validation_loss) == 1001
+    assert result.kept == result.validation_loss[: result.stopped + 1].argmin()
+    assert result.kept < result.stopped <= result.kept + 10
+    assert result.test_loss < result.test_loss_unstopped - 0.1
+
+
+def test_four_bins_make_a_surface_of_at_most_sixteen_blocks():
+    binned = last(algorithms.fewer_bins(CIRCLE, Settings(trees=60), Plane.of(CIRCLE)))
+    assert 4 < len(np.unique(binned.surfaces[4][:, 1])) <= 16
+    assert len(np.unique(binned.surfaces[None][:, 1])) > 100
+
+
+def test_bias_and_variance_of_a_known_case():
+    predicted = np.array([[1.0, 4.0], [3.0, 4.0]])
+    assert resampling.bias_and_variance(predicted, np.array([2.0, 1.0])) == (4.5, 0.5)
+
+
+def test_boosting_trades_bias_for_variance_and_a_forest_averages_variance_away():
+    plane = Plane.of(CIRCLE)
+    result = last(resampling.resample(CIRCLE, Settings(trees=30), plane))
+    boosting, forest = result.spreads.values()
+    assert (np.diff(boosting.bias) < 0).all()
+    assert (np.diff(boosting.variance) > 0).all()
+    assert (np.diff(forest.variance) < 0).all()
+    on_boundary = plane.grid(resampling.GRID).to_numpy()[result.true_boundary]
+    np.testing.assert_allclose(np.hypot(*(on_boundary - 0.5).T), 0.25, atol=0.01)
+
+
+def test_bias_and_variance_do_not_depend_on_units():
+    usual, tiny = (
+        replace(CIRCLE, features=CIRCLE.features * unit, truth=None, extent=None)
+        for unit in (1, 2.0**-40)
+    )
+    first, second = (
+        last(resampling.resample(data, Settings(trees=3), Plane.of(data))).spreads
+        for data in (usual, tiny)
+    )
+    for title, spread in first.items():
+        np.testing.assert_allclose(second[title].variance, spread.variance)
+
+
+@pytest.fixture(scope="module")
+def susy(shared_data) -> Dataset:
+    return prepare(pd.read_csv(shared_data / "susy" / "susy_lowlevel_11k.csv"), "signal").dataset
+
+
+def test_susy_reaches_the_reference_auc(susy):
+    """Four other libraries give 0.848 to 0.850 over five folds of all rows."""
+    folds = list(StratifiedKFold(shuffle=True, random_state=0).split(susy.features, susy.target))
+    searched = search.cross_validate(susy, folds, SUSY_SETTINGS, [Candidate(0.1, 3, 200)])
+    assert last(searched).trials[0].score == pytest.approx(0.849, abs=0.003)
+
+
+def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
+    entries = last(algorithms.race(susy, SUSY_SETTINGS)).entries
+    auc = {entry.name: entry.scores["AUC"] for entry in entries}
+    assert auc["gbt exact"] == pytest.approx(auc["scikit-learn exact"], abs=0.001)
+    assert auc["gbt histogram"] == pytest.approx(auc["scikit-learn histogram"], abs=0.003)
+    assert list(auc.values()) == pytest.approx([0.849] * 4, abs=0.01)
+
+
+def test_susy_stops_early_at_little_cost(susy):
+    result = last(stopping.early_stopping(susy, SUSY_SETTINGS, 0.2, 5))
+    assert 20 <= result.kept < result.stopped < SUSY_SETTINGS.trees
+    assert result.test_loss < result.test_loss_unstopped + 0.01
+
+
+def test_susy_random_search(susy):
+    searched = last(search.random_search(susy, SUSY_SETTINGS, 40))
+    assert len(searched.trials) == 40
+    assert searched.winner.score == pytest.approx(0.849, abs=0.004)
+    assert searched.test_scores["AUC"] == pytest.approx(0.849, abs=0.01)
