@@ -30,7 +30,7 @@ with data_controls:
 
 model = player.fitted(scene, settings, status, loss)
 overlays = [
-    player.Overlay(other, f"{title} loss", player.fitted(scene, settings, status, other))
+    player.Overlay(other, title, player.fitted(scene, settings, status, other))
     for other, title in LOSSES.items()
     if shows_all_losses and other != loss
 ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
 from gbt.data.splitting import split
 from gbt.experiments.plane import MARGIN, Axis, Plane
 from gbt.experiments.staged import loss_floor, usable_split
@@ -49,6 +50,16 @@ class Scene:
     @property
     def private(self) -> bool:
         return self.train.private
+
+
+def known_rows(dataset: Dataset) -> Dataset:
+    """A table of one column as floats, categories as codes, without the rows that lack a value."""
+    column = dataset.features.iloc[:, 0]
+    if column.count() < 2:
+        raise DataError(f"Too few rows have a value for {column.name}: pick another column.")
+    numbers = column.cat.codes if column.dtype == "category" else column
+    numeric = replace(dataset, features=numbers.astype(float).to_frame(column.name))
+    return numeric.with_rows(np.flatnonzero(column.notna()))
 
 
 def playable_rows(dataset: Dataset) -> Dataset:

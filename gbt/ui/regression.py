@@ -89,7 +89,7 @@ def _apply(settings: Settings, stage: int, outliers: float = 0.0) -> None:
     for option in (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS):
         choose(option, getattr(settings, option.name))
     choose(_curve_option(), "parabola")
-    choose(player.STAGE, stage)
+    visitor().choices["stage"] = str(stage)
     choose(OUTLIERS, outliers)
     choose(ALL_LOSSES if outliers else CHECK, True)
 

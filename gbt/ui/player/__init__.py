@@ -1,8 +1,8 @@
 """The stage player. Python fits and sends rectangles; the browser adds them up and paints them."""
 
 from gbt.ui.player.casting import cast
-from gbt.ui.player.component import ROUTE, STAGE
+from gbt.ui.player.component import ROUTE
 from gbt.ui.player.payload import model_part
 from gbt.ui.player.showing import Overlay, fitted, play, show_unfitted
 
-__all__ = ["ROUTE", "STAGE", "Overlay", "cast", "fitted", "model_part", "play", "show_unfitted"]
+__all__ = ["ROUTE", "Overlay", "cast", "fitted", "model_part", "play", "show_unfitted"]

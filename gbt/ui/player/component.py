@@ -7,13 +7,10 @@ import streamlit as st
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from gbt import limits
 from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
-from gbt.ui.options import Number
 from gbt.ui.visitor import choose, visitor
 
-STAGE = Number("stage", "Stage", "How many stages are added up.", 100, range(limits.MAX_TREES + 1))
 #: What the browser keeps in the link. It checks these values itself, in static/view.js.
 VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")
 KEY = "player"

@@ -26,13 +26,15 @@ function trace({ shape: [classes, height, width], levels }) {
     const ends = [0, 1, 2, 3]
       .filter((i) => leaders[around[i]] !== leaders[around[i + 1]])
       .map((i) => crossing(around[i], around[i + 1]));
-    const middle = [0, 1].map((side) => ends.reduce((sum, end) => sum + end[side], 0) / ends.length);
+    const middle = [0, 1].map(
+      (side) => ends.reduce((sum, end) => sum + end[side], 0) / ends.length,
+    );
     segments.push(...(ends.length === 2 ? [ends] : ends.map((end) => [end, middle])));
   }
   return segments;
 }
 
-export function drawBoundary(plot, truth, { x, y, span }, { ink, paper }) {
+export function drawBoundary(plot, truth, { x, y, span }, colour, paper) {
   if (!traced.has(truth)) traced.set(truth, trace(truth));
   const { context } = plot;
   const pixel = ([across, up]) => plot.pixel((across - x) / span, (up - y) / span);
@@ -42,6 +44,6 @@ export function drawBoundary(plot, truth, { x, y, span }, { ink, paper }) {
     context.lineTo(...pixel(to));
   }
   context.lineCap = "square";
-  plot.stroke(paper, 4);
-  plot.stroke(ink, 1.75);
+  plot.stroke(paper, 4.5);
+  plot.stroke(colour, 2.5);
 }

@@ -5,11 +5,16 @@ const probe = new OffscreenCanvas(1, 1).getContext("2d");
 function channels(colour) {
   probe.fillStyle = colour;
   const text = probe.fillStyle;
-  if (!text.startsWith("#")) return text.match(/[\d.]+/g).slice(0, 3).map(Number);
+  if (!text.startsWith("#"))
+    return text
+      .match(/[\d.]+/g)
+      .slice(0, 3)
+      .map(Number);
   return [1, 3, 5].map((at) => parseInt(text.slice(at, at + 2), 16));
 }
 
-export const mix = (from, to, share) => from.map((part, i) => Math.round(part + share * (to[i] - part)));
+export const mix = (from, to, share) =>
+  from.map((part, i) => Math.round(part + share * (to[i] - part)));
 export const css = (rgb) => `rgb(${rgb})`;
 const pixel = ([red, green, blue]) => (255 << 24) | (blue << 16) | (green << 8) | red;
 
@@ -41,7 +46,13 @@ export class Colours {
 
   // A point is a little nearer to the text's colour, to stand out on its own class's region.
   dot(paint) {
-    return mix(this.rgb[paint], this.inkRgb, 0.12);
+    return mix(this.rgb[paint], this.inkRgb, 0.18);
+  }
+
+  // The line of another model. Each loss keeps its colour, whichever of them is the main one.
+  lineOf(name) {
+    const series = { squared_error: 5, absolute_error: 2, huber: 6 }[name];
+    return this.series[series] ?? (name === "pinned" ? this.train : this.ink);
   }
 
   // For an amount from −1 to 1 between a pair of paints, as CSS and as a pixel.

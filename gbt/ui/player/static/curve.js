@@ -1,6 +1,6 @@
 // The lines of a one-column regression: the running sum, the true function and other models.
 
-import { key } from "./dom.js";
+import { key } from "./legend.js";
 import { truthAt } from "./run.js";
 import { otherModels } from "./views.js";
 
@@ -8,15 +8,18 @@ const DASHED = ["sklearn", "pinned"];
 
 function lines(player) {
   const { run, colours } = player;
-  const spare = [0, 2, 6].map((index) => colours.series[index]);
   const others = otherModels(player).map(({ name, title, model }) => {
-    const colour = { sklearn: colours.ink, pinned: colours.train }[name] ?? spare.shift();
-    return { title, model, colour, dashes: DASHED.includes(name) ? [4, 4] : [], width: 1.5 };
+    const isDashed = DASHED.includes(name);
+    return {
+      title,
+      model,
+      colour: colours.lineOf(name),
+      dashes: isDashed ? [4, 4] : [],
+      width: isDashed ? 1.5 : 2,
+    };
   });
-  const title = run.settings.Loss?.toLowerCase() ?? "running sum";
-  const isRivalled = spare.length < 3;
-  const ours = { title: isRivalled ? title : "running sum", model: run.model, dashes: [], width: 3 };
-  return [{ ...ours, colour: colours.solid(1) }, ...others];
+  const title = run.otherLosses.length ? run.settings.Loss : "running sum";
+  return [{ title, model: run.model, colour: colours.solid(1), dashes: [], width: 3 }, ...others];
 }
 
 export function drawCurves(plot, player, surface) {
@@ -33,13 +36,16 @@ export function drawCurves(plot, player, surface) {
     const corners = [];
     columns.ofPixel.forEach((cell, pixel) => {
       if (cell !== columns.ofPixel[pixel - 1]) corners.push([pixel / width, height(scores[cell])]);
-      if (cell !== columns.ofPixel[pixel + 1]) corners.push([(pixel + 1) / width, height(scores[cell])]);
+      if (cell !== columns.ofPixel[pixel + 1])
+        corners.push([(pixel + 1) / width, height(scores[cell])]);
     });
     plot.line(corners.length, (i) => corners[i], colour, thickness, dashes);
   }
 }
 
 export function curveKeys(player) {
-  const keys = lines(player).map(({ title, colour, dashes }) => key(dashes.length ? "dashed" : "line", colour, title));
+  const keys = lines(player).map(({ title, colour, dashes }) =>
+    key(dashes.length ? "dashed" : "line", colour, title),
+  );
   return player.run.truth ? [...keys, key("line", player.colours.truth, "true function")] : keys;
 }

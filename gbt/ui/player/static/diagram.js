@@ -6,13 +6,16 @@ import { button, changed, element, setText, svg } from "./dom.js";
 import { leafColour } from "./leaves.js";
 import { clamp, signed, short, whole } from "./numbers.js";
 
-const SLOT_PIXELS = 36;
+const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
 
 export function question({ model, axes }, tree, node, sign = "≤") {
   const axis = axes[model.feature[node]];
   const threshold = model.threshold(tree, node);
-  return [axis.name, `${sign} ${valueLabel(axis, axis.categories.length ? Math.floor(threshold) : threshold)}`];
+  return [
+    axis.name,
+    `${sign} ${valueLabel(axis, axis.categories.length ? Math.floor(threshold) : threshold)}`,
+  ];
 }
 
 // The nodes whose rectangles enclose this node's, from the root down to the node itself.
@@ -32,7 +35,9 @@ export function ruleOf(run, tree, node) {
     const label = (cut) => valueLabel(axis, axis.categories.length ? Math.floor(cut) : cut);
     const [from, to] = [cuts[low[node] - 1], cuts[high[node] - 1]];
     if (from === undefined) return to === undefined ? [] : `${axis.name} ≤ ${label(to)}`;
-    return to === undefined ? `${axis.name} > ${label(from)}` : `${label(from)} < ${axis.name} ≤ ${label(to)}`;
+    return to === undefined
+      ? `${axis.name} > ${label(from)}`
+      : `${label(from)} < ${axis.name} ≤ ${label(to)}`;
   });
   return bounds.join(" and ") || "everywhere";
 }
@@ -77,18 +82,23 @@ export class Diagram {
     const { run, tree, lit, dot } = this.player;
     const { model } = run;
     if (!this.width) return;
-    const followed = dot === null || tree === null ? null : model.leafHolding(tree, model.ranksOfDot(dot));
+    const followed =
+      dot === null || tree === null ? null : model.leafHolding(tree, model.ranksOfDot(dot));
     if (changed(this.up, run, tree, followed)) {
       this.#top = tree === null ? null : model.starts[tree];
       this.#boxes.clear();
       if (followed !== null) this.#reveal(followed);
     }
     if (lit && !this.#boxes.has(lit.node)) this.#reveal(lit.node);
-    if (changed(this.board, run, this.#top, this.width, this.height) || !this.#boxes.size) this.#build();
+    if (changed(this.board, run, this.#top, this.width, this.height) || !this.#boxes.size)
+      this.#build();
     const marked = lit?.node ?? followed;
     for (const [node, box] of this.#boxes) {
       box.classList.toggle("lit", node === marked);
-      box.classList.toggle("aside", marked !== null && !model.encloses(node, marked) && !model.encloses(marked, node));
+      box.classList.toggle(
+        "aside",
+        marked !== null && !model.encloses(node, marked) && !model.encloses(marked, node),
+      );
     }
     this.up.hidden = tree === null || this.#top === model.starts[tree];
     setText(this.caption, this.#sentence(marked));
@@ -121,13 +131,20 @@ export class Diagram {
     const slot = Math.min(this.width / ends, 120);
     const rise = Math.min((this.height - 38) / (depth || 1), 78);
     const margin = [(this.width - slot * ends) / 2, (this.height - rise * depth) / 2];
-    const at = ({ first, last, level }) => [margin[0] + (slot * (first + last)) / 2, margin[1] + rise * level];
+    const at = ({ first, last, level }) => [
+      margin[0] + (slot * (first + last)) / 2,
+      margin[1] + rise * level,
+    ];
     const lines = svg("svg", { "aria-hidden": true });
     for (const spot of spots) {
       const [x, y] = at(spot);
       spot.below.forEach((child, side) => {
         const [toX, toY] = at(child);
-        lines.append(svg("path", { d: `M${x} ${y}C${x} ${y + 0.7 * rise} ${toX} ${y + 0.3 * rise} ${toX} ${toY}` }));
+        lines.append(
+          svg("path", {
+            d: `M${x} ${y}C${x} ${y + 0.7 * rise} ${toX} ${y + 0.3 * rise} ${toX} ${toY}`,
+          }),
+        );
         if (spot.level > 0) return;
         const place = { x: (x + toX) / 2 + (side ? 30 : -30), y: y + 0.42 * rise };
         lines.append(svg("text", place, side ? "no" : "yes"));
@@ -144,8 +161,16 @@ export class Diagram {
     const { run, tree } = player;
     const { model } = run;
     const isLeaf = model.feature[node] < 0;
-    const count = short(model.rows[node], 3, model.rows[node] > 9999 && isNarrow ? { notation: "compact" } : {});
-    const rows = element("small", {}, isEnd && isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`);
+    const count = short(
+      model.rows[node],
+      3,
+      model.rows[node] > 9999 && isNarrow ? { notation: "compact" } : {},
+    );
+    const rows = element(
+      "small",
+      {},
+      isEnd && isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`,
+    );
     const box = element("button.node", {
       type: "button",
       ariaLabel: this.#describe(node),
@@ -182,7 +207,8 @@ export class Diagram {
   #sentence(marked) {
     const { run, tree, k } = this.player;
     const { model } = run;
-    if (tree === null) return `Before any tree, every point gets the same score, ${short(model.baseline[k])}.`;
+    if (tree === null)
+      return `Before any tree, every point gets the same score, ${short(model.baseline[k])}.`;
     if (marked !== null) return this.#describe(marked);
     const leaves = model.leaves(tree);
     const weight = (leaf) => model.rows[leaf] * model.value[leaf] ** 2;
@@ -195,6 +221,7 @@ export class Diagram {
 
 function leafLabel(value, isNarrow) {
   if (!isNarrow) return signed(value);
-  if (Math.abs(value) >= 1000) return short(value, 2, { notation: "compact", signDisplay: "exceptZero" });
+  if (Math.abs(value) >= 1000)
+    return short(value, 2, { notation: "compact", signDisplay: "exceptZero" });
   return Math.abs(value) < 0.1 ? signed(value, 1).replace("0.", ".") : signed(value, 2);
 }

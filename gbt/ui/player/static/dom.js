@@ -47,12 +47,6 @@ export function fillMenu(select, entries, value) {
   select.value = value;
 }
 
-// A legend entry: a mark of some kind ("dot", "line", "dashed", "ring") and its words.
-export function key(kind, colour, ...words) {
-  const mark = element(`i.${kind}`, { style: `color: ${colour}` });
-  return element("span.key", {}, mark, element("span", {}, ...words));
-}
-
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }

@@ -15,7 +15,9 @@ export function residuals({ model, dots, isRegression }, stage) {
   const left = new Float64Array(dots.target.length);
   for (let dot = 0; dot < left.length; dot++) {
     const target = dots.target[dot];
-    left[dot] = isRegression ? target - predictions[dot] : 1 - model.probability(predictions, dot, target);
+    left[dot] = isRegression
+      ? target - predictions[dot]
+      : 1 - model.probability(predictions, dot, target);
   }
   return left;
 }
@@ -27,18 +29,21 @@ export function mistakes({ model, dots }, stage) {
 
 // The radius in pixels at which `count` points cover a modest share of a plot.
 export function usualRadius(plot, count) {
-  return clamp(0.23 * Math.sqrt((plot.width * plot.height) / count), 0.8, 3.5 + plot.height / 400);
+  return clamp(0.21 * Math.sqrt((plot.width * plot.height) / count), 0.8, 3.5 + plot.height / 400);
 }
 
 // A function from a point to its colour.
 export function dotColours(run, colours) {
   const { target } = run.dots;
+  if (run.isCurve) return () => colours.rgb[0];
   if (!run.isRegression) {
     const table = run.classes.map((entry) => colours.dot(colours.paintOf(entry)));
     return (dot) => table[target[dot]];
   }
   const neutral = mix(colours.paperRgb, colours.inkRgb, 0.2);
-  const table = Array.from({ length: 65 }, (_, i) => mix(neutral, colours.dot(+(i > 32)), Math.abs(i / 32 - 1)));
+  const table = Array.from({ length: 65 }, (_, i) =>
+    mix(neutral, colours.dot(+(i > 32)), Math.abs(i / 32 - 1)),
+  );
   const { middle, reach } = run.scale;
   return (dot) => table[Math.round(32 + 32 * clamp((target[dot] - middle) / reach, -1, 1))];
 }
@@ -72,7 +77,7 @@ export function stampDots(image, plot, player, shown, place) {
   const usual = density * usualRadius(plot, shown.length * view.zoom.span ** (run.isCurve ? 1 : 2));
   const left = run.model && view.sized ? residuals(run, stage) : null;
   const wrong = run.model && view.mistakes && !run.isRegression ? mistakes(run, stage) : null;
-  const colourOf = run.isCurve ? () => colours.rgb[0] : dotColours(run, colours);
+  const colourOf = dotColours(run, colours);
   const fullResidual = run.isRegression ? run.scale.reach : 1;
   const rim = usual > 2 * density ? density : 0;
   const hollowTests = player.show === "all";
@@ -81,8 +86,9 @@ export function stampDots(image, plot, player, shown, place) {
     const [x, y] = [across * width, (1 - up) * height];
     const share = left ? Math.min(Math.abs(left[dot]) / fullResidual, 1) : 0.25;
     // The area grows in step with the residual, from a least size that can still be seen.
-    const radius = usual * Math.sqrt(0.3 + 2.8 * share);
-    if (wrong?.[dot]) stamp(image, x, y, radius + Math.max(0.35 * usual, 0.7 * density), colours.inkRgb);
+    const radius = usual * Math.sqrt((rim ? 0.5 : 0.3) + 2.8 * share);
+    if (wrong?.[dot])
+      stamp(image, x, y, radius + Math.max(0.35 * usual, 0.7 * density), colours.inkRgb);
     else if (rim) stamp(image, x, y, radius + rim, colours.paperRgb, 0.85);
     stamp(image, x, y, radius, colourOf(dot));
     if (hollowTests && run.dots.isTest[dot]) stamp(image, x, y, 0.55 * radius, colours.paperRgb);
@@ -92,7 +98,8 @@ export function stampDots(image, plot, player, shown, place) {
 // An opaque image of the plot's size, reused from frame to frame.
 export function blankImage(plot, colours) {
   const { width, height } = plot.canvas;
-  if (plot.image?.width !== width || plot.image.height !== height) plot.image = new ImageData(width, height);
+  if (plot.image?.width !== width || plot.image.height !== height)
+    plot.image = new ImageData(width, height);
   new Uint32Array(plot.image.data.buffer).fill(colours.ramps[0][0]);
   return plot.image;
 }

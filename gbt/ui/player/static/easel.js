@@ -1,7 +1,8 @@
 // Drawing your own data. Each stroke sends all the points to Python, which keeps and fits them.
 
 import { css } from "./colours.js";
-import { button, element, key } from "./dom.js";
+import { button, element } from "./dom.js";
+import { key } from "./legend.js";
 import { whole } from "./numbers.js";
 
 const TOOLS = {
@@ -11,6 +12,7 @@ const TOOLS = {
   flip: ["Flip", "Give the nearest point the next class, and follow it.", 0.03],
 };
 const SPRAY_SPACING = 0.012;
+const DRAWING_STAGE = 100;
 const MOST_UNDOS = 100;
 
 // Kept by the module, which outlives the player: a drawing can be undone after a change of page.
@@ -23,16 +25,30 @@ export class Easel {
 
   constructor(player) {
     this.player = player;
-    this.toggle = button("Draw", "Paint, erase and flip points of your own.", () => this.#open(!desk.isOpen));
-    this.tools = Object.entries(TOOLS).map(([tool, [label, help]]) => [tool, button(label, help, () => this.#take({ tool }))]);
+    this.toggle = button("Draw", "Paint, erase and flip points of your own.", () =>
+      this.#open(!desk.isOpen),
+    );
+    this.tools = Object.entries(TOOLS).map(([tool, [label, help]]) => [
+      tool,
+      button(label, help, () => this.#take({ tool })),
+    ]);
     this.paints = element("div.group", { role: "group", ariaLabel: "Class to paint" });
     this.undo = button("Undo", "Take back the last stroke.", () => this.#undo());
     this.element = element(
       "div.easel",
       {},
-      element("div.group", { role: "group", ariaLabel: "Tool" }, ...this.tools.map(([, node]) => node)),
+      element(
+        "div.group",
+        { role: "group", ariaLabel: "Tool" },
+        ...this.tools.map(([, node]) => node),
+      ),
       this.paints,
-      element("div.group", {}, this.undo, button("Start blank", "Remove every point.", () => this.#replace([]))),
+      element(
+        "div.group",
+        {},
+        this.undo,
+        button("Start blank", "Remove every point.", () => this.#replace([])),
+      ),
     );
   }
 
@@ -54,7 +70,11 @@ export class Easel {
     if (isEcho) desk.points = desk.drawing;
     else if (source !== "uploaded") {
       const tidy = (place) => Number(place.toFixed(5));
-      desk.points = Array.from(dots.x, (x, dot) => [tidy(x), tidy(dots.y[dot]), classes[dots.target[dot]].paint]);
+      desk.points = Array.from(dots.x, (x, dot) => [
+        tidy(x),
+        tidy(dots.y[dot]),
+        classes[dots.target[dot]].paint,
+      ]);
     }
     this.#pending = [];
   }
@@ -76,7 +96,8 @@ export class Easel {
     this.#before = desk.points;
     this.#last = place;
     if (desk.tool === "point") this.#add(place);
-    else if (desk.tool === "flip") this.#flip(place, Math.max(...run.classes.map(({ paint }) => paint), 1), view);
+    else if (desk.tool === "flip")
+      this.#flip(place, Math.max(...run.classes.map(({ paint }) => paint), 1), view);
     else for (let i = 0; i < 3; i++) this.#brush(place);
   }
 
@@ -115,7 +136,9 @@ export class Easel {
     const { mostPoints } = this.player.run.easel;
     if (place.some((part) => part < 0 || part > 1)) return;
     if (desk.points.length >= mostPoints) {
-      return this.player.transport.say(`A drawing holds at most ${whole(mostPoints)} points. Erase some, or start blank.`);
+      return this.player.transport.say(
+        `A drawing holds at most ${whole(mostPoints)} points. Erase some, or start blank.`,
+      );
     }
     const point = [...place.map((part) => Number(part.toFixed(5))), desk.paint];
     desk.points = [...desk.points, point];
@@ -145,6 +168,8 @@ export class Easel {
 
   #send(points) {
     if (points.length <= this.player.view.point) this.player.set({ point: null });
+    // The best stage of the first few strokes would say nothing about the finished drawing.
+    this.player.view.stage ??= DRAWING_STAGE;
     desk.points = desk.drawing = points;
     this.player.send("drawing", points);
     this.player.redraw();
@@ -156,7 +181,8 @@ export class Easel {
     for (const [across, up, paint] of this.#pending) {
       const at = [(across - x) / span, (up - y) / span];
       if (paint === null) plot.circle(...at, TOOLS.erase[2] * plot.width, { fill: colours.paper });
-      else plot.circle(...at, 4, { fill: css(colours.dot(paint)), stroke: colours.paper, width: 1 });
+      else
+        plot.circle(...at, 4, { fill: css(colours.dot(paint)), stroke: colours.paper, width: 1 });
     }
   }
 
@@ -169,13 +195,22 @@ export class Easel {
     this.undo.disabled = desk.undos.length === 0;
     for (const [tool, node] of this.tools) node.ariaPressed = tool === desk.tool;
     // Always one class more than has been used, up to the number of paints.
-    const count = Math.min(Math.max(1, desk.paint, ...run.classes.map(({ paint }) => paint)) + 2, run.easel.paints);
+    const count = Math.min(
+      Math.max(1, desk.paint, ...run.classes.map(({ paint }) => paint)) + 2,
+      run.easel.paints,
+    );
     for (let paint = this.paints.children.length; paint < count; paint++) {
       const pick = () => this.#take({ paint, tool: desk.tool === "point" ? "point" : "spray" });
-      const swatch = button(key("dot", colours.solid(paint), String(paint)), `Paint points of class ${paint}.`, pick);
+      const swatch = button(
+        key("dot", colours.solid(paint), String(paint)),
+        `Paint points of class ${paint}.`,
+        pick,
+      );
       this.paints.append(Object.assign(swatch, { ariaLabel: `Class ${paint}` }));
     }
-    [...this.paints.children].forEach((swatch, paint) => (swatch.ariaPressed = paint === desk.paint));
+    [...this.paints.children].forEach(
+      (swatch, paint) => (swatch.ariaPressed = paint === desk.paint),
+    );
   }
 }
 

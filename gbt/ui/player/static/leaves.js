@@ -41,6 +41,9 @@ export function paintLeaves(context, player, tree, rectangle) {
 export function staircase(model, tree) {
   const leaves = model.leaves(tree).sort((a, b) => model.x.low[a] - model.x.low[b]);
   return leaves.flatMap((leaf) =>
-    model.box(leaf).slice(0, 2).map((place) => [Math.min(Math.max(place, 0), 1), model.value[leaf]]),
+    model
+      .box(leaf)
+      .slice(0, 2)
+      .map((place) => [Math.min(Math.max(place, 0), 1), model.value[leaf]]),
   );
 }

@@ -1,22 +1,27 @@
 // Train and test loss over the stages, with the best stage, the floor and a pinned run.
 
-import { changed, element, key, setText } from "./dom.js";
+import { changed, element, setText } from "./dom.js";
+import { key } from "./legend.js";
 import { roundTicks, short, steady, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
 const PARTS = ["train", "test"];
 // A loss that falls by more than this factor is shown on a logarithmic scale, down to a point.
-const LOG_RATIO = 20;
+const LOG_RATIO = 50;
 const DEEPEST_RATIO = 1e8;
-
-export const bestStage = ({ test }) => test.indexOf(Math.min(...test));
 
 function lossScale(values, canBeLog, count) {
   const high = Math.max(...values);
   const low = Math.min(...values);
   if (canBeLog && high > LOG_RATIO * low) {
-    const [from, to] = [Math.log10(Math.max(low, high / DEEPEST_RATIO)) - 0.1, Math.log10(high) + 0.1];
-    const ticks = roundTicks(from, to, count, 1).map(([at]) => [at, short(10 ** Math.round(from + at * (to - from)))]);
+    const [from, to] = [
+      Math.log10(Math.max(low, high / DEEPEST_RATIO)) - 0.1,
+      Math.log10(high) + 0.1,
+    ];
+    const ticks = roundTicks(from, to, count, 1).map(([at]) => [
+      at,
+      short(10 ** Math.round(from + at * (to - from))),
+    ]);
     return { up: (value) => Math.max((Math.log10(value) - from) / (to - from), 0), ticks };
   }
   const margin = 0.06 * (high - low || high || 1);
@@ -28,7 +33,11 @@ export class LossPanel {
   constructor(player) {
     this.player = player;
     this.plot = new StagePlot("Train and test loss at every stage", player);
-    this.figures = { train: element("output.train"), test: element("output.test"), pinned: element("output.pinned") };
+    this.figures = {
+      train: element("output.train"),
+      test: element("output.test"),
+      pinned: element("output.pinned"),
+    };
     for (const output of Object.values(this.figures)) output.ariaLive = "off";
     this.legend = element("div.legend");
     this.caption = element("p.caption");
@@ -50,7 +59,11 @@ export class LossPanel {
     if (changed(this, run, pinned, this.plot.size)) this.#drawCurves();
     this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), colours[part]]));
     for (const part of PARTS) setText(this.figures[part], steady(loss[part][stage]));
-    if (pinned) setText(this.figures.pinned, steady(pinned.model.loss.test[Math.min(stage, pinned.model.stages)]));
+    if (pinned)
+      setText(
+        this.figures.pinned,
+        steady(pinned.model.loss.test[Math.min(stage, pinned.model.stages)]),
+      );
   }
 
   #drawCurves() {
@@ -59,20 +72,25 @@ export class LossPanel {
     const pinned = this.#pinned;
     const runs = pinned ? [pinned, run] : [run];
     const values = runs.flatMap(({ model }) => PARTS.flatMap((part) => [...model.loss[part]]));
+    for (const { model } of run.otherLosses) values.push(...model.loss.test);
     if (run.floor) values.push(run.floor);
-    const { up, ticks } = lossScale(values, run.isRegression, Math.max(plot.height / 40, 3));
+    const { up, ticks } = lossScale(values, run.isRegression, Math.max(plot.height / 40, 4));
     this.up = up;
     plot.last = Math.max(...runs.map(({ model }) => model.stages));
     plot.label(plot.stageScale, { title: run.isRegression ? "MSE" : run.lossName, ticks });
     plot.begin();
     if (run.floor) plot.segment([0, up(run.floor)], [1, up(run.floor)], colours.truth, 1.5, [2, 3]);
-    for (const part of pinned ? PARTS : []) plot.curve(pinned.model.loss[part], up, colours[part], 1.5, [5, 4]);
+    for (const part of pinned ? PARTS : [])
+      plot.curve(pinned.model.loss[part], up, colours[part], 1.5, [5, 4]);
+    for (const { name, model } of run.otherLosses)
+      plot.curve(model.loss.test, up, colours.lineOf(name), 1.5);
     for (const part of PARTS) plot.curve(run.model.loss[part], up, colours[part], 2.25);
-    const best = bestStage(run.model.loss);
+    const { best } = run.model;
     plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke: colours.test });
     plot.keepBackdrop();
     this.legend.replaceChildren(
       ...PARTS.map((part) => key("line", colours[part], `${part} `, figures[part])),
+      ...run.otherLosses.map(({ name, title }) => key("line", colours.lineOf(name), title)),
       ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
       ...(run.floor ? [key("dotted", colours.truth, `floor ${steady(run.floor)}`)] : []),
     );
@@ -81,13 +99,15 @@ export class LossPanel {
 }
 
 function lowest({ model }) {
-  const best = bestStage(model.loss);
-  return `${steady(model.loss.test[best])} at stage ${whole(best)}`;
+  return `${steady(model.loss.test[model.best])} at stage ${whole(model.best)}`;
 }
 
 function verdict(run) {
-  const { loss, stages } = run.model;
-  const best = bestStage(loss);
+  const { loss, stages, best } = run.model;
+  if (run.otherLosses.length) {
+    const all = [{ title: run.settings.Loss, model: run.model }, ...run.otherLosses];
+    return `Lowest test loss: ${all.map(({ title, model }) => `${title} ${steady(model.loss.test[model.best])}`).join(", ")}.`;
+  }
   const opening = `Test loss is lowest, ${lowest(run)}`;
   if (best === 0) return `${opening}: no tree helps on new points.`;
   if (loss.test[stages] > 1.01 * loss.test[best]) return `${opening}; later trees learn the noise.`;
@@ -99,7 +119,10 @@ function comparison(run, pinned) {
   const changes = Object.entries(pinned.settings)
     .filter(([name, value]) => run.settings[name] !== value)
     .map(([name, value]) => `${name.toLowerCase()} ${value}`);
-  if (pinned.model.loss.test.every((loss, stage) => loss === run.model.loss.test[stage]) && !changes.length) {
+  if (
+    pinned.model.loss.test.every((loss, stage) => loss === run.model.loss.test[stage]) &&
+    !changes.length
+  ) {
     return "This run is pinned: change a setting to compare the two.";
   }
   return `Lowest test loss: ${lowest(run)}, against ${lowest(pinned)} when pinned (${changes.join(", ") || "other points"}).`;

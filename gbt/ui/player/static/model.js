@@ -10,6 +10,7 @@ export class Model {
     this.outputs = this.baseline.length;
     this.trees = this.starts.length - 1;
     this.stages = this.trees / this.outputs;
+    this.best = this.loss?.test.indexOf(Math.min(...this.loss.test));
     const zeros = (like) => new Uint8Array(like.length);
     // A model of one column is a model of two that never cuts the second.
     const [x, y] = this.sides;
@@ -50,7 +51,9 @@ export class Model {
 
   holds(node, [column, row]) {
     const { x, y } = this;
-    return x.low[node] <= column && column < x.high[node] && y.low[node] <= row && row < y.high[node];
+    return (
+      x.low[node] <= column && column < x.high[node] && y.low[node] <= row && row < y.high[node]
+    );
   }
 
   encloses(node, other) {

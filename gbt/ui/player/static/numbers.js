@@ -7,7 +7,11 @@ const formats = new Map();
 function format(value, options) {
   const name = JSON.stringify(options);
   if (!formats.has(name)) formats.set(name, new Intl.NumberFormat("en", options));
-  return formats.get(name).format(value + 0).replace("E", "e").replaceAll("-", "−");
+  return formats
+    .get(name)
+    .format(value + 0)
+    .replace("E", "e")
+    .replaceAll("-", "−");
 }
 
 export const whole = (value) => format(value, {});
@@ -18,7 +22,11 @@ export function short(value, digits = 3, options = {}) {
   const isFar = size > 0 && (size < 1e-4 || size >= 1e15);
   const precision = isFar
     ? { notation: "scientific", maximumSignificantDigits: digits }
-    : { maximumSignificantDigits: digits, maximumFractionDigits: 0, roundingPriority: "morePrecision" };
+    : {
+        maximumSignificantDigits: digits,
+        maximumFractionDigits: 0,
+        roundingPriority: "morePrecision",
+      };
   return format(value, { ...precision, ...options });
 }
 

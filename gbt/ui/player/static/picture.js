@@ -2,9 +2,11 @@
 
 import { placeLabel, scaleOf } from "./axis.js";
 import { drawBoundary } from "./boundary.js";
+import { css } from "./colours.js";
 import { curveKeys, drawCurves } from "./curve.js";
-import { button, changed, element, fillMenu, key, menu, setText } from "./dom.js";
-import { mistakes, residuals, shownDots, stampDots } from "./dots.js";
+import { button, changed, element, fillMenu, menu, setText } from "./dom.js";
+import { dotColours, mistakes, residuals, shownDots, stampDots } from "./dots.js";
+import { colourBar, key } from "./legend.js";
 import { clamp, percent, short, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
 import { Pointer } from "./pointer.js";
@@ -12,21 +14,19 @@ import { Relief } from "./relief.js";
 import { Surface } from "./surface.js";
 import { readout, viewsOf } from "./views.js";
 
-const POINTS = { train: "Training points", test: "Test points", all: "All points", none: "No points" };
+const POINTS = {
+  train: "Training points",
+  test: "Test points",
+  all: "All points",
+  none: "No points",
+};
 const SWITCHES = {
   sized: ["Residuals", "Size each point by its residual, which the next tree will chase."],
   mistakes: ["Mistakes", "Ring the points that the model puts in the wrong class."],
   boundary: ["True boundary", "Draw the best boundary that any model could find."],
 };
 const MOST_KEYS = 10;
-
-export function colourBar(colours, { name, pair, ends }, shape = (amount) => amount) {
-  const stops = [-1, -0.5, -0.1, 0, 0.1, 0.5, 1].map(
-    (amount) => `${colours.between(pair, shape(amount))} ${50 + 50 * amount}%`,
-  );
-  const bar = element("i.bar", { style: `background: linear-gradient(90deg, ${stops})` });
-  return element("span.key", {}, element("span", {}, name), element("b", {}, ends[0]), bar, element("b", {}, ends[1]));
-}
+const FEW_DOTS = 150;
 
 export class ModelPanel {
   constructor(player) {
@@ -36,8 +36,12 @@ export class ModelPanel {
     this.relief = new Relief(player, this.plot);
     this.pointer = new Pointer(player, this);
     this.heading = element("h2", {}, "Running sum");
-    this.viewMenu = menu("Surface view", "What the colour of the surface shows.", (view) => player.set({ view }));
-    this.pointMenu = menu("Points shown", "Which points are drawn.", (show) => player.set({ show }));
+    this.viewMenu = menu("Surface view", "What the colour of the surface shows.", (view) =>
+      player.set({ view }),
+    );
+    this.pointMenu = menu("Points shown", "Which points are drawn.", (show) =>
+      player.set({ show }),
+    );
     this.switches = Object.entries(SWITCHES).map(([name, [label, help]]) => {
       return [name, button(label, help, () => player.set({ [name]: !player.view[name] }))];
     });
@@ -47,7 +51,14 @@ export class ModelPanel {
     this.plot.area.append(this.tip, this.pointer.zoomButtons);
     const toggles = this.switches.map(([, toggle]) => toggle);
     const tools = element("div.tools", {}, this.heading, this.viewMenu, this.pointMenu, ...toggles);
-    this.element = element("section.model", {}, tools, this.plot.element, this.legend, this.caption);
+    this.element = element(
+      "section.model",
+      {},
+      tools,
+      this.plot.element,
+      this.legend,
+      this.caption,
+    );
   }
 
   // Where a point is in the plot.
@@ -55,7 +66,10 @@ export class ModelPanel {
     if (this.view?.isRelief) return this.relief.place(dot);
     const { run, view } = this.player;
     const { x, y, span } = view.zoom;
-    return [(run.dots.x[dot] - x) / span, run.isCurve ? run.dots.y[dot] : (run.dots.y[dot] - y) / span];
+    return [
+      (run.dots.x[dot] - x) / span,
+      run.isCurve ? run.dots.y[dot] : (run.dots.y[dot] - y) / span,
+    ];
   }
 
   draw() {
@@ -72,14 +86,21 @@ export class ModelPanel {
     plot.element.classList.toggle("bare", Boolean(this.view?.isRelief));
     plot.label(
       scaleOf(run.axes[0], window.x, window.span, plot.width),
-      scaleOf(run.axes[1], window.y, run.isCurve ? 1 : window.span, 1.3 * plot.height),
+      scaleOf(
+        run.axes[1],
+        window.y,
+        run.isCurve ? 1 : window.span,
+        (run.isCurve ? 1.6 : 1) * plot.height,
+      ),
     );
     const context = plot.begin();
     const looks = [run, name, k, show, view.mistakes, view.sized, pinned];
     if (changed(this.legend, ...looks)) this.legend.replaceChildren(...this.#keys());
     if (changed(this.surface, ...looks, stage, view.zoom, plot.size)) {
       this.painted = this.surface.paint(this.view);
-      if (!this.view?.isRelief) stampDots(this.painted.image, plot, player, this.shown, (dot) => this.place(dot));
+      if (!this.view?.isRelief)
+        stampDots(this.painted.image, plot, player, this.shown, (dot) => this.place(dot));
+      if (this.view?.isOutlined) this.surface.outline(this.painted.image);
       setText(this.caption, run.model ? this.#sentence() : "");
     }
     context.putImageData(this.painted.image, 0, 0);
@@ -94,23 +115,55 @@ export class ModelPanel {
     this.#drawTip();
   }
 
+  // With three classes, the truth's usual green is taken.
+  get #truthColour() {
+    const { run, colours } = this.player;
+    return run.isMulticlass ? colours.ink : colours.truth;
+  }
+
   #drawMarks(window) {
     const { plot, player } = this;
     const { run, view, colours, lit } = player;
     if (run.isCurve) drawCurves(plot, player, this.surface);
-    if (view.boundary && run.truth && !run.isRegression) drawBoundary(plot, run.truth, window, colours);
+    if (view.boundary && run.truth && !run.isRegression)
+      drawBoundary(plot, run.truth, window, this.#truthColour, colours.paper);
     if (lit) plot.spotlight(plot.rectangle(run.model.box(lit.node), window), colours, lit.veil);
+    if (lit?.veil)
+      this.#enlarge(
+        this.shown.filter((dot) => run.model.holds(lit.node, run.model.ranksOfDot(dot))),
+      );
     player.easel.drawPending(plot, window);
+  }
+
+  // The few points of a thin leaf would be hidden by its outline.
+  #enlarge(dots) {
+    const { run, colours } = this.player;
+    const colourOf = dotColours(run, colours);
+    for (const dot of dots.length <= FEW_DOTS ? dots : []) {
+      this.plot.circle(...this.place(dot), 4, {
+        fill: css(colourOf(dot)),
+        stroke: colours.paper,
+        width: 1,
+      });
+    }
   }
 
   #drawTools(views, name) {
     const { run, view, show, easel } = this.player;
-    fillMenu(this.viewMenu, Object.entries(views).map(([name, { title }]) => [name, title]), name);
+    fillMenu(
+      this.viewMenu,
+      Object.entries(views).map(([name, { title }]) => [name, title]),
+      name,
+    );
     fillMenu(this.pointMenu, Object.entries(POINTS), show);
     this.heading.hidden = !run.isCurve;
     this.viewMenu.hidden = !name;
     this.pointMenu.disabled = easel.isOpen;
-    const applies = { sized: !this.view?.isRelief, mistakes: !run.isRegression, boundary: !run.isRegression && run.truth };
+    const applies = {
+      sized: !this.view?.isRelief,
+      mistakes: !run.isRegression,
+      boundary: !run.isRegression && run.truth,
+    };
     for (const [name, toggle] of this.switches) {
       toggle.ariaPressed = view[name];
       toggle.hidden = !applies[name];
@@ -120,13 +173,15 @@ export class ModelPanel {
   #keys() {
     const { run, colours, view, show } = this.player;
     const keys = run.isCurve ? curveKeys(this.player) : [];
-    const prefix = run.source === "uploaded" ? "" : "class ";
     for (const entry of run.classes.slice(0, MOST_KEYS)) {
-      keys.push(key("dot", colours.solid(colours.paintOf(entry)), prefix + entry.name));
+      keys.push(key("dot", colours.solid(colours.paintOf(entry)), entry.title));
     }
-    if (run.classes.length > MOST_KEYS) keys.push(`and ${run.classes.length - MOST_KEYS} more, in the same colours`);
+    if (run.classes.length > MOST_KEYS)
+      keys.push(`and ${run.classes.length - MOST_KEYS} more, in the same colours`);
     if (show === "all") keys.push(key("ring", colours.train, "test"));
     if (view.mistakes && !run.isRegression) keys.push(key("ring", colours.ink, "mistake"));
+    if (view.boundary && run.truth && !run.isRegression)
+      keys.push(key("line", this.#truthColour, "truth"));
     return this.view?.scale ? [...keys, colourBar(colours, this.view.scale)] : keys;
   }
 
@@ -134,8 +189,11 @@ export class ModelPanel {
     const { run, stage, view, show } = this.player;
     const { difference } = this.painted;
     const isSample = run.dots.x.length < run.rows;
-    const sample = isSample ? ` A random ${whole(run.dots.x.length)} of ${whole(run.rows)} rows can be drawn.` : "";
-    if (difference !== undefined) return `The two differ by ${short(difference, 2)} on average over this picture.${sample}`;
+    const sample = isSample
+      ? ` A random ${whole(run.dots.x.length)} of ${whole(run.rows)} rows can be drawn.`
+      : "";
+    if (difference !== undefined)
+      return `The two differ by ${short(difference, 2)} on average over this picture.${sample}`;
     const dots = show === "none" ? shownDots(run, "test") : this.shown;
     const which = `${whole(dots.length)} ${{ train: "training ", all: "" }[show] ?? "test "}points`;
     const perDot = run.isRegression ? residuals(run, stage) : mistakes(run, stage);
@@ -143,8 +201,11 @@ export class ModelPanel {
     const finding = run.isRegression
       ? `model misses the ${which} by ${short(mean, 2)} on average`
       : `model gets ${percent(mean)} of the ${which} wrong`;
-    const isSized = view.sized && show === "train" && !this.view?.isRelief;
-    const chase = isSized && !this.view?.sentence ? "; the next tree chases the large ones" : "";
+    const isSized = view.sized && show === "train" && !run.isCurve && !this.view?.isRelief;
+    const chase =
+      isSized && !this.view?.sentence
+        ? "; the next tree chases the large dots, whose residuals are greatest"
+        : "";
     return `${this.view?.sentence ? `${this.view.sentence}; the` : "The"} ${finding}${chase}.${sample}`;
   }
 
@@ -157,7 +218,8 @@ export class ModelPanel {
     const grid = this.surface.grid(run.model);
     const pixel = (position, size) => clamp(Math.floor(position * size), 0, size - 1);
     const cell = grid.cellAt(pixel(at[0], width), run.isCurve ? 0 : pixel(at[1], height));
-    const place = [view.zoom.x, view.zoom.y].slice(0, run.model.sides.length)
+    const place = [view.zoom.x, view.zoom.y]
+      .slice(0, run.model.sides.length)
       .map((start, side) => placeLabel(run.axes[side], start + view.zoom.span * at[side]));
     setText(this.tip, `${place.join(", ")}: ${readout(run, grid, cell)}`);
     this.tip.classList.toggle("low", at[1] > 0.8);

@@ -62,9 +62,14 @@ export class Player {
 
   load(run) {
     const style = getComputedStyle(this.element);
-    const theme = ["background", "text"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+    const theme = ["background", "text"].map((name) =>
+      style.getPropertyValue(`--st-${name}-color`),
+    );
     this.colours = new Colours(run.palette, ...theme);
+    const before = this.run?.model ? this.chosenStage : null;
     this.run = run;
+    // The opening stage survives a refit like any other, and must then be in the link.
+    if (before !== null && before !== this.chosenStage) this.view.stage ??= before;
     this.lit = this.preview = null;
     this.#runs++;
     this.easel.load(run);
@@ -86,9 +91,9 @@ export class Player {
     return this.run.model?.stages ?? 0;
   }
 
-  // The view keeps a stage beyond the last, for when there are more trees again.
+  // It opens at the best stage. The view keeps one beyond the last, for when there are more trees.
   get chosenStage() {
-    return Math.min(this.view.stage, this.lastStage);
+    return Math.min(this.view.stage ?? (this.run.model?.best || 1), this.lastStage);
   }
 
   get stage() {
@@ -161,6 +166,7 @@ export class Player {
     this.transport.draw();
     this.easel.draw();
     for (const panel of run.model ? this.panels : this.panels.slice(0, 1)) panel.draw();
-    if (this.panels[0].plot.width) Object.assign(this.element.dataset, { stage: this.stage, run: this.#runs });
+    if (this.panels[0].plot.width)
+      Object.assign(this.element.dataset, { stage: this.stage, run: this.#runs });
   }
 }

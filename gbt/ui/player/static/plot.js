@@ -40,8 +40,11 @@ export class Plot {
   begin() {
     const { canvas, context } = this;
     this.density = Math.min(devicePixelRatio, 2);
-    const [width, height] = [this.width, this.height].map((side) => Math.round(side * this.density));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [this.width, this.height].map((side) =>
+      Math.round(side * this.density),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     context.reset();
     context.scale(width / this.width, height / this.height);
     context.lineJoin = "round";

@@ -24,9 +24,18 @@ export class Pointer {
   constructor(player, panel) {
     Object.assign(this, { player, panel, plot: panel.plot });
     const { canvas } = this.plot;
-    this.zoomIn = iconButton(ICONS.in, "Zoom in", "Look closer; Ctrl and the wheel do it too.", () => this.#zoom(0.5));
-    this.zoomOut = iconButton(ICONS.out, "Zoom out", "Look from further away.", () => this.#zoom(2));
-    this.reset = iconButton(ICONS.whole, "Reset zoom", "Show everything.", () => player.set({ zoom: WHOLE }));
+    this.zoomIn = iconButton(
+      ICONS.in,
+      "Zoom in",
+      "Look closer; Ctrl and the wheel do it too.",
+      () => this.#zoom(0.5),
+    );
+    this.zoomOut = iconButton(ICONS.out, "Zoom out", "Look from further away.", () =>
+      this.#zoom(2),
+    );
+    this.reset = iconButton(ICONS.whole, "Reset zoom", "Show everything.", () =>
+      player.set({ zoom: WHOLE }),
+    );
     this.zoomButtons = element("div.zoom", {}, this.reset, this.zoomOut, this.zoomIn);
     this.plot.area.append(element("p.hint", {}, HELP));
     Object.assign(canvas, {
@@ -58,7 +67,10 @@ export class Pointer {
     const { run, tree, easel } = player;
     this.at = at;
     const isOnLeaf = at && tree !== null && !easel.isOpen && !this.#isRelief;
-    player.light(isOnLeaf ? run.model.leafHolding(tree, run.model.ranksAt(...this.#place(at))) : null, false);
+    player.light(
+      isOnLeaf ? run.model.leafHolding(tree, run.model.ranksAt(...this.#place(at))) : null,
+      false,
+    );
   }
 
   #down(event) {
@@ -81,7 +93,8 @@ export class Pointer {
     press.dragged ||= Math.hypot(across, up) * this.plot.width > DRAG_PIXELS;
     const { x, y, span } = press.zoom;
     if (player.easel.isOpen) player.easel.drag(this.#place(at));
-    else if (this.#isRelief && before) this.panel.relief.rotate(at[0] - before[0], at[1] - before[1]);
+    else if (this.#isRelief && before)
+      this.panel.relief.rotate(at[0] - before[0], at[1] - before[1]);
     else if (press.dragged) player.set({ zoom: windowAt(x - span * across, y - span * up, span) });
   }
 
@@ -99,7 +112,10 @@ export class Pointer {
       const distance = Math.hypot((x - across) * this.plot.width, (y - up) * this.plot.height);
       if (distance < least) [point, least] = [dot, distance];
     }
-    this.player.set({ point });
+    const { isMulticlass, dots } = this.player.run;
+    this.player.set(
+      point !== null && isMulticlass ? { point, tree_of: dots.target[point] } : { point },
+    );
   }
 
   #zoom(factor, around = this.#centre()) {
@@ -126,7 +142,11 @@ export class Pointer {
     const { player } = this;
     const at = this.at ?? [0.5, 0.5];
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.shiftKey && event.key in MOVES) this.#nudge(at, MOVES[event.key].map((way) => way * KEY_STEP));
+    if (event.shiftKey && event.key in MOVES)
+      this.#nudge(
+        at,
+        MOVES[event.key].map((way) => way * KEY_STEP),
+      );
     else if (event.key === "Enter" && player.easel.isOpen) {
       player.easel.touch(this.#place(at));
       player.easel.lift();
@@ -154,7 +174,8 @@ export class Pointer {
     this.zoomOut.hidden = this.reset.hidden = isWhole;
     // Otherwise a finger on the picture scrolls the page.
     plot.canvas.classList.toggle("held", easel.isOpen || this.#isRelief || !isWhole);
-    if (at && easel.isOpen) plot.circle(...at, easel.radius * plot.width, { stroke: colours.ink, width: 1 });
+    if (at && easel.isOpen)
+      plot.circle(...at, easel.radius * plot.width, { stroke: colours.ink, width: 1 });
     if (at && this.#byKeys) {
       plot.segment([at[0], 0], [at[0], 1], colours.ink, 1, [3, 3]);
       plot.segment([0, at[1]], [1, at[1]], colours.ink, 1, [3, 3]);

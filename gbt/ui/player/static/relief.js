@@ -50,14 +50,20 @@ export class Relief {
   draw(shown) {
     const { plot } = this;
     const { run, view, stage, colours } = this.player;
-    if (changed(this, run, view.zoom)) this.grid = new GridSums(run.model, view.zoom, CELLS + 1, CELLS + 1);
+    if (changed(this, run, view.zoom))
+      this.grid = new GridSums(run.model, view.zoom, CELLS + 1, CELLS + 1);
     const grid = this.grid.moveTo(stage);
     const level = (column, row) => this.level(grid.scores[grid.cellAt(column, row)]);
     const neutral = mix(colours.paperRgb, colours.inkRgb, 0.1);
     const pieces = [];
     for (let row = 0; row < CELLS; row++) {
       for (let column = 0; column < CELLS; column++) {
-        const around = [[column, row], [column + 1, row], [column + 1, row + 1], [column, row + 1]];
+        const around = [
+          [column, row],
+          [column + 1, row],
+          [column + 1, row + 1],
+          [column, row + 1],
+        ];
         const levels = around.map((corner) => level(...corner));
         const corners = around.map(([x, y], i) => this.project(x / CELLS, y / CELLS, levels[i]));
         const mean = (levels[0] + levels[1] + levels[2] + levels[3]) / 4;
@@ -83,7 +89,8 @@ export class Relief {
     const [midX, midY] = [0, 1].map((side) => (pixels[0][side] + pixels[2][side]) / 2);
     context.beginPath();
     // Half a pixel of overlap hides the seams.
-    for (const [x, y] of pixels) context.lineTo(x + 0.5 * Math.sign(x - midX), y + 0.5 * Math.sign(y - midY));
+    for (const [x, y] of pixels)
+      context.lineTo(x + 0.5 * Math.sign(x - midX), y + 0.5 * Math.sign(y - midY));
     context.fillStyle = colour;
     context.fill();
   }
@@ -92,7 +99,12 @@ export class Relief {
   #frame() {
     const { plot } = this;
     const { run, view, colours } = this.player;
-    const floor = [[0, 0], [1, 0], [1, 1], [0, 1]];
+    const floor = [
+      [0, 0],
+      [1, 0],
+      [1, 1],
+      [0, 1],
+    ];
     plot.line(5, (i) => this.project(...floor[i % 4], -1).slice(0, 2), colours.faint, 1);
     const [post] = floor.toSorted((a, b) => this.project(...a, 0)[0] - this.project(...b, 0)[0]);
     plot.segment(...[-1, 1].map((z) => this.project(...post, z).slice(0, 2)), colours.faint, 1);

@@ -32,6 +32,9 @@ export function readRun(bytes) {
   const model = (part) => new Model(part, run.isRegression);
   run.model &&= model(run.model);
   for (const overlay of run.overlays) overlay.model = model(overlay.model);
+  for (const entry of run.classes)
+    entry.title = run.source === "uploaded" ? entry.name : `class ${entry.name}`;
+  run.otherLosses = run.overlays.filter((overlay) => overlay.model.loss);
   run.isMulticlass = run.classes.length > 2;
   run.lossName = run.isRegression ? "mean squared error" : "log-loss";
   if (run.isRegression) run.scale = targetScale(run.dots.target);

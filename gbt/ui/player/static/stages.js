@@ -9,9 +9,11 @@ export class StagePlot extends Plot {
   constructor(name, player) {
     super(name, () => player.redraw());
     this.player = player;
-    const stageAt = (event) => clamp(Math.round(this.positionOf(event)[0] * this.last), 0, player.lastStage);
+    const stageAt = (event) =>
+      clamp(Math.round(this.positionOf(event)[0] * this.last), 0, player.lastStage);
     Object.assign(this.canvas, {
-      onpointermove: (event) => (event.buttons ? player.goTo(stageAt(event)) : player.glance({ stage: stageAt(event) })),
+      onpointermove: (event) =>
+        event.buttons ? player.goTo(stageAt(event)) : player.glance({ stage: stageAt(event) }),
       onpointerdown: (event) => player.goTo(stageAt(event)),
       onpointerleave: () => player.glance(null),
     });
@@ -36,9 +38,11 @@ export class StagePlot extends Plot {
   drawCursor(marks) {
     const { stage, chosenStage, colours } = this.player;
     this.begin().putImageData(this.backdrop, 0, 0);
-    const upright = (at, ...style) => this.segment([at / this.last, 0], [at / this.last, 1], ...style);
+    const upright = (at, ...style) =>
+      this.segment([at / this.last, 0], [at / this.last, 1], ...style);
     if (stage !== chosenStage) upright(chosenStage, colours.faint, 1);
     upright(stage, colours.ink, 1);
-    for (const [up, fill] of marks) this.circle(stage / this.last, up, 4, { fill, stroke: colours.paper });
+    for (const [up, fill] of marks)
+      this.circle(stage / this.last, up, 4, { fill, stroke: colours.paper });
   }
 }

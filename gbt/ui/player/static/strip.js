@@ -1,9 +1,8 @@
 // Every tree as a thumbnail, in a strip that scrolls. Only those in sight are painted.
 
-import { changed, element } from "./dom.js";
+import { changed, element, setText } from "./dom.js";
 import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
-import { clamp, signed, whole } from "./numbers.js";
-import { colourBar } from "./picture.js";
+import { clamp, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
 
 const GAP = 8;
@@ -15,9 +14,13 @@ export class Strip {
     this.plot = new Plot("Thumbnails of all the trees", () => player.redraw());
     this.track = element("div.track", {}, this.plot.area);
     const title = "Point at a tree to preview its stage, and click to go there.";
-    this.scroller = element("div.scroller", { tabIndex: 0, role: "group", ariaLabel: "All trees", title }, this.track);
-    this.legend = element("div.legend");
-    const tools = element("div.tools", {}, element("h2", {}, "All trees"), this.legend);
+    this.scroller = element(
+      "div.scroller",
+      { tabIndex: 0, role: "group", ariaLabel: "All trees", title },
+      this.track,
+    );
+    this.caption = element("p.caption");
+    const tools = element("div.tools", {}, element("h2", {}, "All trees"), this.caption);
     this.element = element("section.strip", {}, tools, this.scroller);
     this.scroller.onscroll = () => player.redraw();
     Object.assign(this.plot.canvas, {
@@ -36,23 +39,27 @@ export class Strip {
 
   #under(event) {
     const { trees, outputs } = this.player.run.model;
-    const tree = Math.floor((this.scroller.scrollLeft + this.plot.positionOf(event)[0] * this.plot.width) / this.#pitch);
-    return tree >= 0 && tree < trees ? { stage: Math.floor(tree / outputs) + 1, k: tree % outputs } : null;
+    const tree = Math.floor(
+      (this.scroller.scrollLeft + this.plot.positionOf(event)[0] * this.plot.width) / this.#pitch,
+    );
+    return tree >= 0 && tree < trees
+      ? { stage: Math.floor(tree / outputs) + 1, k: tree % outputs }
+      : null;
   }
 
   draw() {
     const { player, plot, scroller } = this;
-    const { run, colours, chosenStage, view, k } = player;
+    const { run, chosenStage, view } = player;
     const { model } = run;
     if (!plot.width || !plot.height) return;
     const pitch = this.#pitch;
-    if (changed(this.track, model.trees, pitch)) this.track.style.width = `${model.trees * pitch}px`;
-    if (changed(this.legend, run, k)) {
-      const reach = leafReach(model);
-      const scale = { name: "leaf value", pair: colours.pair(run, k), ends: [signed(-reach, 2), signed(reach, 2)] };
-      const hint = element("span.aside", {}, `Each is multiplied by ${model.rate} and added. Point at one to preview it.`);
-      this.legend.replaceChildren(hint, ...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
-    }
+    if (changed(this.track, model.trees, pitch))
+      this.track.style.width = `${model.trees * pitch}px`;
+    const count = `${whole(model.trees)} ${model.trees === 1 ? "tree" : "trees"}`;
+    setText(
+      this.caption,
+      `The model adds up ${count}, each multiplied by ${model.rate}. Point at one to preview it.`,
+    );
     const chosen = model.treeAt(chosenStage, Math.min(view.tree_of, model.outputs - 1));
     let offset = scroller.scrollLeft;
     if (changed(scroller, chosen, model.trees, plot.size)) {
@@ -97,8 +104,15 @@ export class Strip {
     context.rect(0, 0, side, side);
     plot.stroke(isMarked ? colours.ink : colours.faint, isChosen ? 2.5 : 1);
     const stage = whole(Math.floor(tree / model.outputs) + 1);
-    const label = run.isMulticlass ? `${stage} · ${run.classes[tree % model.outputs].name.slice(0, 5)}` : stage;
-    Object.assign(context, { font: this.font, fillStyle: colours.ink, textAlign: "center", globalAlpha: isMarked ? 1 : 0.7 });
+    const label = run.isMulticlass
+      ? `${stage} · ${run.classes[tree % model.outputs].name.slice(0, 5)}`
+      : stage;
+    Object.assign(context, {
+      font: this.font,
+      fillStyle: colours.ink,
+      textAlign: "center",
+      globalAlpha: isMarked ? 1 : 0.7,
+    });
     context.fillText(label, side / 2, side + LABEL - 2, side + GAP - 2);
   }
 }

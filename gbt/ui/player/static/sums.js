@@ -34,7 +34,9 @@ export class GridSums {
     this.columns = cellsAlong(model.x, x, span, width);
     this.rows = cellsAlong(model.y, y, span, height);
     this.cells = this.columns.count * this.rows.count;
-    this.corners = new Float64Array((this.columns.count + 1) * (this.rows.count + 1) * model.outputs);
+    this.corners = new Float64Array(
+      (this.columns.count + 1) * (this.rows.count + 1) * model.outputs,
+    );
     this.scores = new Float64Array(this.cells * model.outputs);
     this.predictions = new Float64Array(this.scores.length);
     this.stage = null;

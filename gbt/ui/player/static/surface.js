@@ -1,4 +1,4 @@
-// Paints the model of two columns in the chosen view, with the true boundary on request.
+// Paints the model of two columns in the chosen view.
 
 import { changed } from "./dom.js";
 import { blankImage } from "./dots.js";
@@ -47,7 +47,34 @@ export class Surface {
       }
       const first = rows.ofPixel[row] * columns.count;
       for (let cell = 0; cell < columns.count; cell++) line[cell] = view.cell(grid, first + cell);
-      for (let column = 0; column < width; column++) pixels[at + column] = line[columns.ofPixel[column]];
+      for (let column = 0; column < width; column++)
+        pixels[at + column] = line[columns.ofPixel[column]];
+    }
+  }
+
+  // Marks the pixels at which the predicted class changes.
+  outline(image) {
+    const { run, colours } = this.player;
+    const { width, height, data } = image;
+    const { predictions, cells, columns, rows } = this.grid(run.model);
+    const decisions = new Uint8Array(cells);
+    for (let cell = 0; cell < cells; cell++)
+      decisions[cell] = run.model.decision(predictions, cell);
+    const reach = Math.round(this.plot.density);
+    for (let row = reach; row < height; row++) {
+      const [here, below] = [row, row - reach].map((pixel) => rows.ofPixel[pixel] * columns.count);
+      for (let column = reach; column < width; column++) {
+        const across = columns.ofPixel[column];
+        const decision = decisions[here + across];
+        if (
+          decision === decisions[below + across] &&
+          decision === decisions[here + columns.ofPixel[column - reach]]
+        )
+          continue;
+        const at = 4 * ((height - 1 - row) * width + column);
+        for (let part = 0; part < 3; part++)
+          data[at + part] += 0.8 * (colours.inkRgb[part] - data[at + part]);
+      }
     }
   }
 
@@ -62,7 +89,9 @@ export class Surface {
     let total = 0;
     for (let row = 0; row < height; row++) {
       for (let column = 0, at = (height - 1 - row) * width; column < width; column++, at++) {
-        const other = truth ? truth[at] : theirs.predictions[theirs.cellAt(column, row) * outputs + k];
+        const other = truth
+          ? truth[at]
+          : theirs.predictions[theirs.cellAt(column, row) * outputs + k];
         const difference = ours.predictions[ours.cellAt(column, row) * outputs + k] - other;
         total += Math.abs(difference);
         pixels[at] = colours.pixelBetween(low, high, difference / reach);

@@ -2,7 +2,6 @@
 
 import { button, element, icon, iconButton, setText } from "./dom.js";
 import { whole } from "./numbers.js";
-import { bestStage } from "./loss.js";
 
 const ICONS = {
   first: "M3 3h2v10H3zM13 3v10L6 8z",
@@ -31,10 +30,12 @@ export class Transport {
       oninput: () => this.#jump(this.slider.valueAsNumber),
     });
     this.count = element("span.count");
-    this.toggle = iconButton(ICONS.play, "Play", "Add the trees one after another.", () => this.#toggle());
+    this.toggle = iconButton(ICONS.play, "Play", "Add the trees one after another.", () =>
+      this.#toggle(),
+    );
     this.toggle.classList.add("primary");
     this.best = button("Best", "Go to the stage with the lowest test loss.", () =>
-      this.#jump(bestStage(player.run.model.loss)),
+      this.#jump(player.run.model.best),
     );
     this.pin = button("Pin", "Keep this run, to compare it with the next one.", () =>
       player.pin(player.pinned ? undefined : player.run),
@@ -43,7 +44,9 @@ export class Transport {
     this.playback = element(
       "fieldset.playback",
       { ariaLabel: "Playback" },
-      iconButton(ICONS.first, "Rewind", "Go to stage 0, before the first tree.", () => this.#jump(0)),
+      iconButton(ICONS.first, "Rewind", "Go to stage 0, before the first tree.", () =>
+        this.#jump(0),
+      ),
       iconButton(ICONS.back, "Step back", "Take the last tree away.", () => this.#step(-1)),
       this.toggle,
       iconButton(ICONS.forward, "Step forward", "Add the next tree.", () => this.#step(1)),
@@ -51,7 +54,9 @@ export class Transport {
       this.slider,
       this.count,
     );
-    const copy = button("Copy link", "Copy a link that opens this very picture.", () => this.#copy());
+    const copy = button("Copy link", "Copy a link that opens this very picture.", () =>
+      this.#copy(),
+    );
     const actions = element("div.actions", {}, this.best, player.easel.toggle, this.pin, copy);
     this.element = element("div.transport", {}, this.playback, actions, this.toast);
     player.on(document, "keydown", (event) => this.#press(event));

@@ -3,8 +3,9 @@
 import { scaleOf } from "./axis.js";
 import { changed, element, fillMenu, menu, setText } from "./dom.js";
 import { blankImage, residuals, shownDots, stamp, usualRadius } from "./dots.js";
-import { paintLeaves, staircase } from "./leaves.js";
-import { roundTicks, whole } from "./numbers.js";
+import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
+import { colourBar } from "./legend.js";
+import { roundTicks, signed, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
 
 export class TreePanel {
@@ -14,10 +15,12 @@ export class TreePanel {
     this.heading = element("h2");
     const help = "Each stage adds one tree for each class; this picks the one that is shown.";
     this.classMenu = menu("Tree of class", help, (k) => player.set({ tree_of: Number(k) }));
+    this.legend = element("div.legend");
     const tools = element("div.tools", {}, this.heading, this.classMenu);
-    this.element = element("section.tree", {}, tools, this.plot.element);
+    this.element = element("section.tree", {}, tools, this.plot.element, this.legend);
     this.plot.canvas.onpointermove = this.plot.canvas.onpointerdown = (event) => this.#point(event);
-    this.plot.canvas.onpointerleave = ({ pointerType }) => pointerType === "touch" || player.light(null);
+    this.plot.canvas.onpointerleave = ({ pointerType }) =>
+      pointerType === "touch" || player.light(null);
   }
 
   #point(event) {
@@ -25,17 +28,32 @@ export class TreePanel {
     if (tree === null) return;
     const { x, y, span } = view.zoom;
     const [across, up] = this.plot.positionOf(event);
-    this.player.light(run.model.leafHolding(tree, run.model.ranksAt(x + span * across, y + span * up)));
+    this.player.light(
+      run.model.leafHolding(tree, run.model.ranksAt(x + span * across, y + span * up)),
+    );
   }
 
   draw() {
     const { player, plot } = this;
     const { run, view, stage, tree, lit, colours, dot } = player;
     const name = stage ? `Tree ${whole(stage)}` : "No tree yet";
-    setText(this.heading, run.isCurve ? (stage ? `${name}, fitted to the residuals` : "The first residuals") : name);
+    setText(
+      this.heading,
+      run.isCurve ? (stage ? `${name}, fitted to the residuals` : "The first residuals") : name,
+    );
     this.classMenu.hidden = !run.isMulticlass;
-    fillMenu(this.classMenu, run.classes.map(({ name }, k) => [k, `for ${name}`]), player.k);
-    if (!plot.width || !plot.height || !changed(this, run, tree, lit, dot, view.zoom, plot.size)) return;
+    fillMenu(
+      this.classMenu,
+      run.classes.map(({ title }, k) => [k, title]),
+      player.k,
+    );
+    if (changed(this.legend, run, player.k)) {
+      const ends = [-1, 1].map((sign) => signed(sign * leafReach(run.model), 2));
+      const scale = { name: "leaf", pair: colours.pair(run, player.k), ends };
+      this.legend.replaceChildren(...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
+    }
+    if (!plot.width || !plot.height || !changed(this, run, tree, lit, dot, view.zoom, plot.size))
+      return;
 
     const window = run.isCurve ? { ...view.zoom, y: 0 } : view.zoom;
     const across = scaleOf(run.axes[0], window.x, window.span, plot.width);
@@ -45,7 +63,10 @@ export class TreePanel {
       plot.label(across, scaleOf(run.axes[1], window.y, window.span, plot.height));
       if (tree !== null) paintLeaves(context, player, tree, (box) => plot.rectangle(box, window));
       if (dot !== null) {
-        const [x, y] = [(run.dots.x[dot] - window.x) / window.span, (run.dots.y[dot] - window.y) / window.span];
+        const [x, y] = [
+          (run.dots.x[dot] - window.x) / window.span,
+          (run.dots.y[dot] - window.y) / window.span,
+        ];
         plot.circle(x, y, 3.5, { fill: colours.ink, stroke: colours.paper });
       }
     }
@@ -58,8 +79,9 @@ export class TreePanel {
     if (changed(plot, run)) this.train = shownDots(run, "train");
     const left = residuals(run, Math.max(stage - 1, 0));
     const largest = this.train.reduce((most, row) => Math.max(most, Math.abs(left[row])), 0);
-    // The scale shrinks in halves, so that the residuals are seen to shrink between its steps.
-    const reach = 2 ** Math.ceil(Math.log2(1.05 * Math.max(largest, 1e-9 * run.scale.reach)));
+    // The scale moves in steps, so that between them the residuals are seen to shrink.
+    const reach =
+      2 ** (Math.ceil(2 * Math.log2(1.05 * Math.max(largest, 1e-9 * run.scale.reach))) / 2);
     const at = (place, value) => [(place - x) / span, 0.5 + value / (2 * reach)];
     const image = blankImage(plot, colours);
     const radius = 0.75 * plot.density * usualRadius(plot, this.train.length * span);
@@ -71,7 +93,8 @@ export class TreePanel {
     plot.segment([0, 0.5], [1, 0.5], colours.faint, 1);
     const corners = tree === null ? [] : staircase(run.model, tree);
     plot.line(corners.length, (i) => at(...corners[i]), colours.solid(1), 3);
-    if (dot !== null) plot.circle(...at(run.dots.x[dot], left[dot]), 8, { stroke: colours.ink, width: 2 });
+    if (dot !== null)
+      plot.circle(...at(run.dots.x[dot], left[dot]), 8, { stroke: colours.ink, width: 2 });
     return { title: "residual", ticks: roundTicks(-reach, reach, 4) };
   }
 }

@@ -24,7 +24,7 @@ function readWindow(text) {
 
 // Each name in links, with its default and how to read it. component.py lists the same names.
 const FIELDS = {
-  stage: [100, count],
+  stage: [null, count],
   view: ["probability", word],
   show: ["train", (text) => (["train", "test", "all", "none"].includes(text) ? text : undefined)],
   sized: [true, flag],

@@ -15,7 +15,9 @@ export function isAlike(run, other) {
 }
 
 export function otherModels({ run, pinned }) {
-  const pin = isAlike(run, pinned) ? [{ name: "pinned", title: "pinned", model: pinned.model }] : [];
+  const pin = isAlike(run, pinned)
+    ? [{ name: "pinned", title: "pinned", model: pinned.model }]
+    : [];
   return [...run.overlays, ...pin];
 }
 
@@ -33,14 +35,20 @@ function classViews({ run, colours, k }) {
   return {
     probability: {
       title: "Probability",
+      isOutlined: true,
       cell: leading((p) => (p - chance) / (1 - chance)),
       scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: ["0", "1"] },
       sentence: run.isMulticlass ? "Colour is the likeliest class, paler where unsure" : "",
     },
-    decision: { title: "Decision", cell: leading(() => 0.55), sentence: "Colour is the predicted class" },
+    decision: {
+      title: "Decision",
+      cell: leading(() => 0.55),
+      sentence: "Colour is the predicted class",
+    },
     score: {
       title: "Raw score",
-      cell: (grid, cell) => colours.pixelBetween(...pair, grid.scores[cell * model.outputs + k] / SCORE_REACH),
+      cell: (grid, cell) =>
+        colours.pixelBetween(...pair, grid.scores[cell * model.outputs + k] / SCORE_REACH),
       scale: { name: "score", pair, ends: [signed(-SCORE_REACH), signed(SCORE_REACH)] },
       sentence: `Colour is the sum of the trees for ${ofClass}`,
     },
@@ -53,7 +61,9 @@ function classViews({ run, colours, k }) {
             const p = truthAt(run.truth, classes[c].paint, x, y);
             if (p > most) [leader, most] = [c, p];
           }
-          return colours.ramps[paints[leader]][Math.round((255 * Math.max(most - chance, 0)) / (1 - chance))];
+          return colours.ramps[paints[leader]][
+            Math.round((255 * Math.max(most - chance, 0)) / (1 - chance))
+          ];
         },
         scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: ["0", "1"] },
         sentence: "Colour is the true probability, which no model can beat",
@@ -65,13 +75,24 @@ function classViews({ run, colours, k }) {
 function regressionViews({ run, colours }) {
   const { middle, reach } = run.scale;
   const pixel = (value) => colours.pixelBetween(0, 1, (value - middle) / reach);
-  const scale = { name: run.targetName, pair: [0, 1], ends: [short(middle - reach, 2), short(middle + reach, 2)] };
+  const scale = {
+    name: run.targetName,
+    pair: [0, 1],
+    ends: [short(middle - reach, 2), short(middle + reach, 2)],
+  };
   const prediction = { title: "Prediction", cell: (grid, cell) => pixel(grid.scores[cell]), scale };
   const truthPixel = (x, y) => pixel(truthAt(run.truth, 0, x, y));
   return {
     prediction,
-    relief: { title: "Prediction in 3-D", isRelief: true, scale, sentence: "Drag to turn the surface" },
-    ...(run.truth && { truth: { title: "Truth", truthPixel, scale, sentence: "Colour is the true function" } }),
+    relief: {
+      title: "Prediction in 3-D",
+      isRelief: true,
+      scale,
+      sentence: "Drag to turn the surface",
+    },
+    ...(run.truth && {
+      truth: { title: "Truth", truthPixel, scale, sentence: "Colour is the true function" },
+    }),
   };
 }
 
@@ -80,7 +101,11 @@ function differenceViews(player) {
   const reach = run.isRegression ? run.scale.reach / 2 : DIFFERENCE_REACH;
   const shown = run.classes[run.isMulticlass ? k : 1];
   const name = run.isRegression ? run.targetName : `P(${shown.name})`;
-  const scale = { name: `Δ ${name}`, pair: colours.pair(run, k), ends: [signed(-reach, 2), signed(reach, 2)] };
+  const scale = {
+    name: `Δ ${name}`,
+    pair: colours.pair(run, k),
+    ends: [signed(-reach, 2), signed(reach, 2)],
+  };
   const view = (title, against) => ({ title: `Model minus ${title}`, against, reach, scale });
   const truth = (x, y) => truthAt(run.truth, shown?.paint ?? 0, x, y);
   return Object.fromEntries([
@@ -93,7 +118,10 @@ function differenceViews(player) {
 export function viewsOf(player) {
   const { run } = player;
   if (!run.model || run.isCurve) return {};
-  return { ...(run.isRegression ? regressionViews : classViews)(player), ...differenceViews(player) };
+  return {
+    ...(run.isRegression ? regressionViews : classViews)(player),
+    ...differenceViews(player),
+  };
 }
 
 export function readout({ model, classes, isRegression, targetName }, grid, cell) {

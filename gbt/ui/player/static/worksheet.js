@@ -2,7 +2,8 @@
 
 import { placeLabel } from "./axis.js";
 import { ruleOf } from "./diagram.js";
-import { button, changed, element, key, setText } from "./dom.js";
+import { button, changed, element, setText } from "./dom.js";
+import { key } from "./legend.js";
 import { roundTicks, short, signed, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
@@ -16,8 +17,19 @@ export class Worksheet {
     this.steps = element("dl.steps");
     this.caption = element("p.caption");
     const close = button("Close", "Stop following this point.", () => player.set({ point: null }));
-    const sums = element("div.sums", {}, element("div.tools", {}, this.heading, close), this.steps, this.caption);
-    this.element = element("section.worksheet", { ariaLabel: "The chosen point", hidden: true }, sums, this.plot.element);
+    const sums = element(
+      "div.sums",
+      {},
+      element("div.tools", {}, this.heading, close),
+      this.steps,
+      this.caption,
+    );
+    this.element = element(
+      "section.worksheet",
+      { ariaLabel: "The chosen point", hidden: true },
+      sums,
+      this.plot.element,
+    );
   }
 
   draw() {
@@ -54,9 +66,15 @@ export class Worksheet {
     const { x, y, target, isTest } = run.dots;
     const place = run.model.sides.map((_, side) => placeLabel(run.axes[side], [x, y][side][dot]));
     const entry = run.isRegression ? null : run.classes[target[dot]];
-    const label = entry ? `class ${entry.name}` : `${run.targetName} = ${short(target[dot], DIGITS)}`;
+    const label = entry
+      ? `class ${entry.name}`
+      : `${run.targetName} = ${short(target[dot], DIGITS)}`;
     const colour = colours.solid(entry ? colours.paintOf(entry) : 0);
-    return key("dot", colour, `${isTest[dot] ? "Test" : "Training"} point at ${place.join(", ")}, ${label}`);
+    return key(
+      "dot",
+      colour,
+      `${isTest[dot] ? "Test" : "Training"} point at ${place.join(", ")}, ${label}`,
+    );
   }
 
   #workOut() {
@@ -70,7 +88,11 @@ export class Worksheet {
     const steps = [
       ["score", number(at(this.scores, before)), before ? `stage ${whole(before)}` : "the start"],
       !isRegression && ["probability", number(at(this.predictions, before)), link],
-      ["residual", signed(residual, DIGITS), `${number(this.#aim)} − ${isRegression ? "score" : "p"}`],
+      [
+        "residual",
+        signed(residual, DIGITS),
+        `${number(this.#aim)} − ${isRegression ? "score" : "p"}`,
+      ],
     ];
     let sentence = "No tree has been added yet: step forward to see the first one move this point.";
     if (tree !== null) {
@@ -78,7 +100,11 @@ export class Worksheet {
       const leaves = model.leaves(tree);
       const value = model.value[leaf];
       steps.push(
-        ["leaf", `${leaves.indexOf(leaf) + 1} of ${leaves.length}`, `${whole(model.rows[leaf])} rows`],
+        [
+          "leaf",
+          `${leaves.indexOf(leaf) + 1} of ${leaves.length}`,
+          `${whole(model.rows[leaf])} rows`,
+        ],
         ["leaf value", signed(value, DIGITS), `tree ${whole(stage)}`],
         ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
         ["new score", number(at(this.scores, stage)), "the sum"],
@@ -89,7 +115,12 @@ export class Worksheet {
       sentence = `Its leaf is ${ruleOf(run, tree, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
     }
     const cell = ([name, value, how]) =>
-      element("div", {}, element("dt", {}, name), element("dd", {}, element("b", {}, value), element("small", {}, how)));
+      element(
+        "div",
+        {},
+        element("dt", {}, name),
+        element("dd", {}, element("b", {}, value), element("small", {}, how)),
+      );
     this.steps.replaceChildren(...steps.filter(Boolean).map(cell));
     setText(this.caption, sentence);
   }
@@ -99,11 +130,16 @@ export class Worksheet {
     const { run, k, colours } = this.player;
     const { outputs, stages } = run.model;
     const path = this.predictions.filter((_, i) => i % outputs === k);
-    const [low, high] = run.isRegression ? [Math.min(...path, this.#aim), Math.max(...path, this.#aim)] : [0, 1];
+    const [low, high] = run.isRegression
+      ? [Math.min(...path, this.#aim), Math.max(...path, this.#aim)]
+      : [0, 1];
     const margin = 0.08 * (high - low || 1);
     this.up = (value) => (value - low + margin) / (high - low + 2 * margin);
     plot.last = stages;
-    plot.label(plot.stageScale, { title: this.#predicted, ticks: roundTicks(low - margin, high + margin, 2.5) });
+    plot.label(plot.stageScale, {
+      title: this.#predicted,
+      ticks: roundTicks(low - margin, high + margin, 2.5),
+    });
     plot.begin();
     plot.segment([0, this.up(this.#aim)], [1, this.up(this.#aim)], colours.truth, 1.5, [2, 3]);
     plot.curve(path, this.up, colours.solid(colours.pair(run, k)[1]), 2);

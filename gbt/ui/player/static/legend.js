@@ -1,0 +1,18 @@
+// The entries of a legend.
+
+import { element } from "./dom.js";
+
+// A mark of some kind (dot, ring, line, dashed or dotted) and its words.
+export function key(kind, colour, ...words) {
+  const mark = element(`i.${kind}`, { style: `color: ${colour}` });
+  return element("span.key", {}, mark, element("span", {}, ...words));
+}
+
+export function colourBar(colours, { name, pair, ends }, shape = (amount) => amount) {
+  const stops = [-1, -0.5, -0.1, 0, 0.1, 0.5, 1].map(
+    (amount) => `${colours.between(pair, shape(amount))} ${50 + 50 * amount}%`,
+  );
+  const bar = element("i.bar", { style: `background: linear-gradient(90deg, ${stops})` });
+  const [low, high] = ends.map((end) => element("b", {}, end));
+  return element("span.key", {}, element("span", {}, name), low, bar, high);
+}

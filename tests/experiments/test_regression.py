@@ -1,0 +1,33 @@
+from dataclasses import replace
+
+import pytest
+
+from gbt.experiments.playing import record
+from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, check, curve_scene, verdict
+from gbt.experiments.settings import Settings
+
+PARABOLA = curve_scene("parabola", 100, 1.0, 0.0, 0)
+
+
+@pytest.mark.parametrize(
+    ("preset", "error"), [("Three trees", 0.0050380589), ("100 trees", 1.38148e-06)]
+)
+def test_the_presets_reproduce_the_published_errors_and_scikit_learn(preset, error):
+    settings = PARABOLA_PRESETS[preset]
+    assert record(PARABOLA, settings).train_loss[-1] == pytest.approx(error, rel=1e-5)
+    (result,) = check(PARABOLA.train, settings, "squared_error")
+    assert result.difference < 1e-9
+    assert "only rounding" in verdict(result, PARABOLA.train, settings, "squared_error")
+
+
+def test_the_check_finds_a_real_difference_and_names_its_cause():
+    settings = replace(PARABOLA_PRESETS["Three trees"], l2=10.0)
+    (result,) = check(PARABOLA.train, settings, "squared_error")
+    assert result.difference > 0.01
+    assert "no L2 penalty" in verdict(result, PARABOLA.train, settings, "squared_error")
+
+
+def test_outliers_mislead_squared_loss_the_most():
+    scene = curve_scene("parabola", 100, 1.0, 0.08, 0)
+    errors = {loss: record(scene, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES}
+    assert errors["squared_error"] > 2 * max(errors["absolute_error"], errors["huber"])

@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbt import limits
+from gbt.data.dataset import Dataset
+from gbt.data.drawing import drawn
+from gbt.ui import background, rivals
+
+
+@pytest.fixture(autouse=True)
+def _no_rivals(monkeypatch):
+    monkeypatch.setattr(rivals, "show_rivals", lambda *_, **__: None)
+
+
+def sent(page):
+    """The header of what the player receives."""
+    assert not page.exception
+    (player,) = page.get("bidi_component")
+    message = player.proto.bytes
+    return json.loads(message[4 : 4 + int.from_bytes(message[:4], "little")])
+
+
+def stages(header):
+    return header["model"]["loss"]["test"]["length"] - 1
+
+
+def bring(page, dataset, kind="uploaded"):
+    page.session_state.visitor.own_data[kind] = dataset
+    page.session_state.visitor.choices["data"] = kind
+    return page.run()
+
+
+def table(columns, classes=(), rows=300):
+    rng = np.random.default_rng(0)
+    features = pd.DataFrame(rng.normal(size=(rows, columns)), columns=list("abcd"[:columns]))
+    features.iloc[:5, 0] = np.nan
+    target = rng.integers(len(classes), size=rows) if classes else rng.normal(size=rows)
+    return Dataset("table", features, target, classes, private=True)
+
+
+def test_the_playground_opens_on_the_noisy_circle(open_page):
+    header = sent(open_page("playground"))
+    assert (header["name"], header["rows"], stages(header)) == ("Noisy circle", 10_000, 1000)
+    assert header["floor"] == pytest.approx(0.404, abs=0.02)
+
+
+def test_a_damaged_link_falls_back_to_valid_values(open_page):
+    header = sent(open_page("playground", data="nope", trees="-4", points="1e2", rate="fast"))
+    assert (header["name"], header["rows"], stages(header)) == ("Noisy circle", 100, 1)
+
+
+def test_the_page_says_when_it_fits_fewer_stages(open_page, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PLAYER_LEAVES", 40)
+    header = sent(open_page("playground", points=200))
+    assert stages(header) == 10
+    assert "first 10 of 1,000 stages" in header["notes"][0]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 4])
+@pytest.mark.parametrize("classes", [(), ("no", "yes"), tuple(map(str, range(50)))])
+def test_any_table_can_be_played(open_page, columns, classes):
+    header = sent(bring(open_page("playground", trees=5, points=50), table(columns, classes)))
+    assert header["source"] == "uploaded"
+    assert len(header["model"]["sides"]) == min(columns, 2)
+    assert header["isCurve"] == (columns == 1 and not classes)
+    assert header["rows"] >= 295
+
+
+def test_a_long_table_is_sampled_and_the_page_says_so(open_page, monkeypatch):
+    page = open_page("playground", trees=5, points=50)
+    monkeypatch.setattr(limits, "MAX_POINTS", 500)
+    header = sent(bring(page, table(2, ("no", "yes"), rows=2005)))
+    assert header["rows"] == 500
+    assert "random 500 of 2,000 rows" in header["notes"][0]
+
+
+@pytest.mark.parametrize("points", [[], [(0.1, 0.1, 1)], [(0.1, 0.1, 0), (0.9, 0.9, 1)]])
+def test_a_drawing_that_cannot_be_fitted_stays_on_the_page(open_page, points):
+    header = sent(bring(open_page("playground", points=50), drawn(points), "drawn"))
+    assert header["model"] is None
+    assert header["dots"]["x"]["length"] == len(points)
+    assert header["notes"]
+
+
+def test_a_preset_replaces_the_choices_in_the_link(open_page, monkeypatch):
+    monkeypatch.setattr(background, "start", lambda *_, **__: None)
+    page = open_page("regression", curve="sine", l2=3)
+    next(button for button in page.button if button.label == "Three trees").click().run()
+    header = sent(page)
+    assert (header["name"], stages(header)) == ("Parabola", 3)
+    assert set(page.query_params) == {"rate", "trees", "algorithm", "stage", "check"}
+
+
+def test_regression_takes_the_visitors_numeric_target_as_a_curve_or_a_surface(open_page):
+    page = bring(open_page("regression", trees=5), table(4))
+    assert (sent(page)["source"], sent(page)["isCurve"]) == ("uploaded", True)
+    page.session_state.visitor.choices["curve_columns"] = "two"
+    assert (sent(page.run())["source"], sent(page)["isCurve"]) == ("uploaded", False)
+
+
+def test_regression_says_why_a_table_of_classes_is_not_shown(open_page):
+    header = sent(bring(open_page("regression", trees=5), table(2, ("no", "yes"))))
+    assert header["name"] == "Parabola"
+    assert "not a number" in header["notes"][0]
