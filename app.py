@@ -1,16 +1,12 @@
 """The dashboard's pages and start-up. Run it with `streamlit run app.py`."""
 
-import gc
-import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
 
-from gbt.booster import warm_up
 from gbt.data.errors import DataError
 from gbt.ui.player import ROUTE as PLAYER_FILES
+from gbt.ui.server import lifespan, stay_offline
 from gbt.ui.visitor import follow_link, publish_link
 from gbt.ui.widgets import literal
 
@@ -49,16 +45,5 @@ def main() -> None:
     publish_link()
 
 
-def get_ready() -> None:
-    warm_up()
-    # Streamlit collects garbage after every run; this spares it all that was imported.
-    gc.freeze()
-
-
-@asynccontextmanager
-async def lifespan(_: st.App) -> AsyncIterator[None]:
-    threading.Thread(target=get_ready, daemon=True).start()
-    yield
-
-
+stay_offline()
 app = st.App(main, routes=[PLAYER_FILES], lifespan=lifespan)

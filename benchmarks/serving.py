@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -35,9 +36,12 @@ def free_port() -> int:
 
 @contextmanager
 def serve(
-    command: Sequence[str] = RUN_APP, env: Mapping[str, str] | None = None, folder: Path = ROOT
+    command: Sequence[str] = RUN_APP,
+    env: Mapping[str, str] | None = None,
+    folder: Path = ROOT,
+    port: int = 0,
 ) -> Iterator[Server]:
-    port = free_port()
+    port = port or free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
     process = subprocess.Popen(
         [*command, *flags], cwd=folder, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL
@@ -46,7 +50,10 @@ def serve(
         _wait_for(port, process)
         yield Server(port, process.pid)
     finally:
-        process.kill()
+        workers = psutil.Process(process.pid).children(True) if process.poll() is None else []
+        for member in [*workers, process]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
         process.wait()
 
 

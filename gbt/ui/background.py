@@ -27,10 +27,17 @@ class Ticket:
         self.job.cancelled.set()
 
 
-@st.cache_resource(scope="session", on_release=dict.clear, show_spinner=False)
+def _drop_unfinished(tickets: dict[str, Ticket]) -> None:
+    for purpose, ticket in list(tickets.items()):
+        if not ticket.job.finished.is_set():
+            del tickets[purpose]
+
+
+# Released when the tab closes. Results stay in the session, in case it was only the network.
+@st.cache_resource(scope="session", on_release=_drop_unfinished, show_spinner=False)
 def _tickets() -> dict[str, Ticket]:
-    """This visitor's tickets, one for each purpose. Closing the tab drops them."""
-    return {}
+    """This visitor's tickets, one for each purpose."""
+    return st.session_state.setdefault("tickets", {})
 
 
 def start(

@@ -25,6 +25,13 @@ _processes: Any = multiprocessing.get_context("forkserver" if _can_fork else "sp
 _processes.set_forkserver_preload(["gbt.ui.preload"])
 
 
+def start_fork_server() -> None:
+    """Do the workers' imports now, so that the first job does not wait for them."""
+    process = _processes.Process(daemon=True)
+    process.start()
+    process.join()
+
+
 class Job(Generic[Update]):
     """Runs `steps(*arguments)`, each of whose updates replaces the one before."""
 

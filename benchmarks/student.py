@@ -1,0 +1,98 @@
+"""A visitor without a browser, who speaks Streamlit's websocket protocol to a local server."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.typing import Subprotocol
+
+from benchmarks.serving import Server
+
+PATIENCE_SECONDS = 120
+PICTURES = ("bidi_component", "plotly_chart")
+
+
+class Student:
+    def __init__(self, socket: ClientConnection, page: str, query: str) -> None:
+        self.socket, self.page, self.query = socket, page, query
+        self.sliders: dict[str, Any] = {}
+        self.cached: set[str] = set()
+        self.errors: list[str] = []
+        self.progress: list[str] = []
+        self.pictures = self.finished_runs = 0
+        self.has_begun = False
+        self.news = asyncio.Event()
+
+    async def listen(self) -> None:
+        async for data in self.socket:
+            message = ForwardMsg.FromString(data)  # type: ignore[arg-type]
+            self.has_begun |= message.HasField("new_session")
+            if message.metadata.cacheable:
+                self.cached.add(message.hash)
+            if message.HasField("page_info_changed"):
+                self.query = message.page_info_changed.query_string
+            if message.HasField("script_finished"):
+                succeeded = message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
+                self.finished_runs += succeeded and self.has_begun
+            self._note(message.delta.new_element)
+            self.news.set()
+
+    def _note(self, element: Any) -> None:
+        kind = element.WhichOneof("type")
+        if kind == "slider":
+            self.sliders[element.slider.label] = element.slider
+        elif kind == "progress":
+            self.progress.append(element.progress.text)
+        elif kind == "exception":
+            self.errors.append(element.exception.message)
+        elif kind == "alert" and element.alert.format == element.alert.ERROR:
+            self.errors.append(element.alert.body)
+        # Counted from the start of a run, so that an earlier run's late chart is no answer.
+        elif kind in PICTURES and self.has_begun:
+            self.pictures += 1
+
+    async def until(self, is_done: Callable[[], object]) -> None:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while not is_done():
+                await self.news.wait()
+                self.news.clear()
+
+    async def rerun(self, slider: str = "", value: float = 0.0) -> None:
+        """Ask for the page, with one slider moved if one is named."""
+        message = BackMsg()
+        state = message.rerun_script
+        state.page_name, state.query_string = self.page, self.query
+        state.cached_message_hashes.extend(self.cached)
+        if slider:
+            widget = state.widget_states.widgets.add(id=self.sliders[slider].id)
+            if self.sliders[slider].options:
+                widget.string_array_value.data.append(f"{value:,g}")
+            else:
+                widget.double_array_value.data.append(value)
+        self.pictures = self.finished_runs = 0
+        self.has_begun = False
+        await self.socket.send(message.SerializeToString())
+
+
+@asynccontextmanager
+async def visit(server: Server, page: str = "", query: str = "") -> AsyncIterator[Student]:
+    """Open a tab, and close it afterwards."""
+    async with connect(
+        f"ws://localhost:{server.port}/_stcore/stream",
+        subprotocols=[Subprotocol("streamlit")],
+        max_size=None,
+        open_timeout=PATIENCE_SECONDS,
+        ping_interval=None,
+        proxy=None,
+    ) as socket:
+        student = Student(socket, page, query)
+        listener = asyncio.create_task(student.listen())
+        try:
+            await student.rerun()
+            yield student
+        finally:
+            listener.cancel()

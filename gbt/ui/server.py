@@ -1,0 +1,47 @@
+"""What the server does besides running pages: getting ready, and forgetting those who left."""
+
+import asyncio
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from streamlit import net_util, runtime
+
+from gbt.booster import warm_up
+from gbt.ui.jobs import start_fork_server
+
+SWEEP_SECONDS = 5
+
+
+def stay_offline() -> None:
+    """Streamlit asks an outside service for this machine's address, and no setting stops it."""
+    net_util.get_external_ip = lambda: None
+
+
+def _get_ready() -> None:
+    warm_up()
+    start_fork_server()
+    # Streamlit collects garbage after every run; this spares it all that was imported.
+    gc.freeze()
+
+
+async def _sweep() -> None:
+    """Streamlit keeps a closed tab's data past its time for as long as no one else leaves."""
+    sessions: Any = runtime.get_instance()._session_mgr
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        with sessions._storage_lock:
+            expired = bool(sessions._session_storage._cache.expire())
+        if expired:
+            gc.collect()
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=_get_ready, daemon=True).start()
+    sweeper = asyncio.create_task(_sweep())
+    yield
+    sweeper.cancel()
