@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gbt.data.preparing import giveaway_note
-from gbt.data.summary import describe_columns
+from gbt.data.summary import with_uses
 from gbt.data.wording import counted, quoted
 from gbt.figures.balance import target_spread
 from gbt.ui import table_controls
@@ -59,7 +59,9 @@ if draft and prepared:
         aim = "an amount" if dataset.is_regression else f"one of {len(dataset.classes)} classes"
         rows, columns = counted(len(dataset), "row"), counted(len(prepared.features), "column")
         target = literal(quoted(dataset.target_name))
-        st.markdown(f"**{rows}** and **{columns}** to predict {target}, {aim}.")
+        gaps = dataset.features.isna().any().sum()
+        missing = f" Values are missing in {counted(gaps, 'column')}." if gaps else ""
+        st.markdown(f"**{rows}** and **{columns}** to predict {target}, {aim}.{missing}")
         warning = giveaway_note(prepared.giveaways, dataset.target_name)
         if prepared.giveaways:
             st.warning(literal(warning), icon=":material/visibility:")
@@ -82,4 +84,5 @@ if draft and draft.reading:
         f"The first {len(preview):,} of {counted(len(table), 'row')}, and {preview.shape[1]:,} of "
         f"{counted(table.shape[1], 'column')}; an empty cell is a missing value."
     )
-    columns_tab.dataframe(describe_columns(table, prepared), hide_index=True)
+    described = with_uses(draft.columns, prepared) if prepared else draft.columns
+    columns_tab.dataframe(described, hide_index=True)

@@ -6,7 +6,7 @@ from gbt.data.preparing import Prepared
 
 
 def _kind(column: pd.Series) -> str:
-    return {"i": "whole number", "f": "number", "M": "date"}.get(column.dtype.kind, "category")
+    return {"i": "number", "f": "number", "M": "date"}.get(column.dtype.kind, "text")
 
 
 def _values(column: pd.Series) -> str:
@@ -21,27 +21,16 @@ def _values(column: pd.Series) -> str:
     return commonest + (f" and {len(counts) - 4:,} more" if len(counts) > 4 else "")
 
 
-def _use(name: str, prepared: Prepared | None) -> str:
-    if prepared is None:
-        return ""
-    if name in prepared.left_out:
-        return f"left out ({prepared.left_out[name]})"
-    if name in prepared.giveaways:
-        return "gives the target away"
-    return "target" if name == prepared.dataset.target_name else "feature"
+def describe_columns(table: pd.DataFrame) -> pd.DataFrame:
+    rows = [(name, _kind(x), len(x) - x.count(), _values(x)) for name, x in table.items()]
+    return pd.DataFrame(rows, columns=["Column", "Type", "Missing", "Values"])
 
 
-def describe_columns(table: pd.DataFrame, prepared: Prepared | None) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            (
-                name,
-                _kind(column),
-                _use(name, prepared),
-                len(column) - column.count(),
-                _values(column),
-            )
-            for name, column in table.items()
-        ],
-        columns=["Column", "Type", "Use", "Missing", "Values"],
-    )
+def with_uses(columns: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
+    uses = {
+        **{name: f"left out ({why})" for name, why in prepared.left_out.items()},
+        **dict.fromkeys(prepared.giveaways, "gives the target away"),
+        prepared.dataset.target_name: "target",
+    }
+    described = columns.assign(Use=[uses.get(name, "feature") for name in columns["Column"]])
+    return described[["Column", "Use", "Type", "Missing", "Values"]]

@@ -17,7 +17,10 @@ CLASS_WORDS = {"class", "classes", "label", "labels"}
 TARGET_WORDS = CLASS_WORDS | {"target", "outcome", "response", "result", "y"}
 AMOUNT_WORDS = {"price", "value", "cost", "sales", "revenue", "profit", "salary", "yield"}
 #: These describe a row, and are seldom what anyone wants predicted.
-BACKGROUND_WORDS = {"sex", "gender", "age", "year", "month", "day", "date", "fold", "split"}
+BACKGROUND_WORDS = {
+    *("sex", "gender", "age", "year", "month", "day", "date"),
+    *("id", "fold", "split", "lat", "lon", "latitude", "longitude"),
+}
 AFFIRMATIVE = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí", "sim"}
 NEGATIVE = r"(no|not|non|none|n|false|negative|neg|nein|não)\b"
 

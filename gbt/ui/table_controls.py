@@ -93,14 +93,20 @@ def _start(name: str, content: Callable[[], bytes], bundled: bool = False) -> No
         propose(Draft(b"", recipe, error=error))
 
 
+def _uploader_key() -> str:
+    return f"table_file_{st.session_state.get('tables_picked', 0)}"
+
+
 def _take_file() -> None:
-    if file := st.session_state.table_file:
+    if file := st.session_state[_uploader_key()]:
         _start(file.name, file.getvalue)
         st.session_state.table_ready_made = None
 
 
 def _take_ready_made() -> None:
     name, files = st.session_state.table_ready_made, host_files()
+    # Only a new key empties the uploader, which would go on showing the earlier file.
+    st.session_state.tables_picked = st.session_state.get("tables_picked", 0) + 1
     if name in BUNDLED:
         _start(name, partial(bundled_csv, name), bundled=True)
     elif name in files:
@@ -111,7 +117,7 @@ def source_controls() -> None:
     own, ready_made = st.columns([3, 2])
     own.file_uploader(
         "Upload a table",
-        key="table_file",
+        key=_uploader_key(),
         on_change=_take_file,
         max_upload_size=limits.MAX_UPLOAD_MB,
         help="CSV, TSV or other text (also gzipped), xlsx, Parquet or Feather; only you see it.",

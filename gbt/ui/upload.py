@@ -16,6 +16,7 @@ from gbt.data.frames import unique_names
 from gbt.data.preparing import Prepared, prepare
 from gbt.data.reading import Reading, read
 from gbt.data.recipe import Recipe
+from gbt.data.summary import describe_columns
 from gbt.ui.controls import DATA
 from gbt.ui.visitor import choose, visitor
 
@@ -25,6 +26,8 @@ class Draft:
     content: bytes = field(repr=False)
     recipe: Recipe
     reading: Reading | None = None
+    #: The summary of each column, kept because a large table is slow to summarise.
+    columns: pd.DataFrame | None = None
     error: DataError | None = None
 
     @property
@@ -81,7 +84,8 @@ def settle() -> None:
     with st.spinner("Reading the table…", show_time=True):
         try:
             reading = draft.reading or read(draft.content, draft.recipe.reading)
-            draft = replace(draft, reading=reading)
+            columns = describe_columns(reading.table) if draft.columns is None else draft.columns
+            draft = replace(draft, reading=reading, columns=columns)
             choices = draft.recipe.preparing.keywords()
             prepared = prepare(reading.table, name=draft.title, **choices)
         except DataError as error:
@@ -93,7 +97,8 @@ def settle() -> None:
             too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
             propose(replace(draft, error=too_big))
             return
-        propose(draft)
-        st.session_state.upload = Upload(draft, reading.table, prepared)
         visitor().own_data["uploaded"] = prepared.dataset
         use_upload()
+        propose(draft)
+        # Last, so that a run which is interrupted before this is simply done again.
+        st.session_state.upload = Upload(draft, reading.table, prepared)

@@ -130,6 +130,7 @@ def test_a_doubtful_date_is_settled_by_the_file_or_an_option_or_else_named():
         ["10-19", "20-29", "30-39"],
         ["1.2.10", "1.3.11", "2.0.12"],
         ["45-67-89", "55-66-77"],
+        [*map(str, range(100, 140)), "207a", "207b", "c168"],
         ["500", "5k", "7k", "9k"],
     ],
 )

@@ -133,6 +133,10 @@ def test_a_clean_file_has_no_notes(tmp_path):
         ("a,a,,a (2)\n1,2,3,4\n1,6,7,8\n", ["a", "a (3)", "column 3", "a (2)"]),
         ('"x" "y"\n"Fiat 128" 1.5 2\n"Volvo" 2.5 3\n', ["row id", "x", "y"]),
         ('"","x","y"\n"1",1.5,2\n"2",2.5,3\n', ["row id", "x", "y"]),
+        (",y,sex\n" + "".join(f"{i},y,m\n" for i in range(9)), ["row id", "y", "sex"]),
+        (",1,5,7\nlow,3,4,9\nhigh,5,6,1\n", ["row id", "1", "5", "7"]),
+        (",text\nV1,one\nV2,two\n", ["row id", "text"]),
+        (",2.5,a\n7,3.5,b\n3,1.5,a\n", None),
         (",,,y\n1,2,3,4\n1,6,7,8\n", ["column 1", "column 2", "column 3", "y"]),
     ],
 )
@@ -210,7 +214,7 @@ def test_what_cannot_be_read_names_its_cause(content, cause):
 
 
 def test_a_missing_file_is_named_without_its_folder(tmp_path):
-    with pytest.raises(DataError, match="“nothing.csv”") as caught:
+    with pytest.raises(DataError, match=r"“nothing\.csv”") as caught:
         read_table(tmp_path / "nothing.csv")
     assert str(tmp_path) not in str(caught.value)
 

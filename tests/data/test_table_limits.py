@@ -98,7 +98,7 @@ def test_a_small_file_that_unpacks_to_a_huge_table_is_refused(kind, monkeypatch)
     content = SMALL_BUT_HUGE[kind]()
     tracemalloc.start()
     try:
-        with pytest.raises(DataError, match="Unpacked.*limit of 2 MB"):
+        with pytest.raises(DataError, match=r"Unpacked.*limit of 2 MB"):
             read_table(content)
         assert tracemalloc.get_traced_memory()[1] < 8 << 20
     finally:

@@ -15,6 +15,8 @@ MOST_MERGED = 10_000
 def missing_labels(text: Text, missing_numbers: set[str]) -> np.ndarray:
     """Which values are missing. "NA" is if the file's numbers use it so, unless it fits in here."""
     is_missing = among(text.values, ALWAYS_MISSING)
+    if among(text.values, ALWAYS_MISSING | MAYBE_MISSING).all():
+        return np.ones_like(is_missing)
     is_doubtful = among(text.values, MAYBE_MISSING & missing_numbers)
     if is_missing.any() or not is_doubtful.any():
         return is_missing  # With blanks for its missing values, it has no other use for "NA".

@@ -122,9 +122,12 @@ class Numbers:
 
     @property
     def fits(self) -> bool:
-        return (
-            self.text.is_mostly(self.is_read) and not matches(self.text.values, PADDED_CODE).any()
-        )
+        """False for labels, and for codes such as 00501 or a run of 17, 18a, 18b."""
+        values = self.text.values
+        if not self.text.is_mostly(self.is_read) or matches(values, PADDED_CODE).any():
+            return False
+        lettered = ~self.is_read & matches(values, r"^\pL+\d+$|^\d+\pL$")
+        return self.text.counts[lettered].sum() < 3 or bool(self.evidence)
 
     @property
     def evidence(self) -> set[str]:

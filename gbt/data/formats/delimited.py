@@ -13,7 +13,8 @@ import pyarrow.csv
 
 from gbt import limits
 from gbt.data.errors import DataError
-from gbt.data.formats.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, find_layout
+from gbt.data.formats.headers import find_layout
+from gbt.data.formats.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, is_word
 from gbt.data.formats.separators import GAP, find_separator, rows_of, single_character
 from gbt.data.formats.sizes import MEGABYTE, check_shape
 from gbt.data.recipe import ReadOptions
@@ -160,10 +161,8 @@ def _with_odd_rows(
     for position, text in odd_rows.items():
         row: Row = next(rows_of(text, delimiter), [])
         line = above + position + 1
-        is_remark = text.startswith("#") or (
-            position >= total - 5 and not re.search(r"\d\S*\s*$", text) and delimiter == GAP
-        )
-        if is_remark:
+        is_last_words = delimiter == GAP and position >= total - 5 and all(map(is_word, row[:2]))
+        if text.startswith("#") or is_last_words:
             row = [text.replace(GAP, " ")]
         if any(map(str.strip, islice(row, width, None))) or (delimiter == GAP and len(row) > 1):
             raise DataError(

@@ -1,16 +1,13 @@
-"""Where the table is among titles, blank rows and footers, and whether it has a header."""
+"""From rows of text to named columns, without the blank rows and footers among them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gbt.data.cells.text import MISSING_NUMBERS
-from gbt.data.errors import DataError
 from gbt.data.recipe import ReadOptions
 from gbt.data.wording import counted, listed, quoted
 
@@ -72,116 +69,12 @@ def numbered_names(count: int) -> list[str]:
     return [f"column {position + 1}" for position in range(count)]
 
 
-def find_layout(sample: list[Row], options: ReadOptions) -> Layout:
-    """From the first rows of a file, blank ones included."""
-    stripped = [[cell.strip() for cell in row] for row in sample]
-    places = [i for i, row in enumerate(stripped) if any(row) and i >= (options.skip_rows or 0)]
-    if not places:
-        raise DataError(
-            "There are no rows to read: choose a file with a table, or skip fewer rows."
-        )
-    rows = [stripped[i] for i in places]
-    figures = _figure_columns(rows[len(rows) // 2 :])
-    top = _top_row(rows, places, figures) if options.skip_rows is None else 0
-    has_header = _is_header(rows[top], rows[top + 1 :], figures)
-    end = top + (has_header if options.header is None else options.header)
-    header = rows[top] if end > top else None
-    if header and len(rows) > end + 1 and _is_units(rows[end], figures):
-        end += 1
-    skipped = [row for row in stripped[: places[top]] if any(row)] + rows[top + 1 : end]
-    return Layout(places[end - 1] + 1 if header else places[top], header, skipped)
-
-
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return cell not in MISSING_NUMBERS and not FIGURE.fullmatch(cell)
 
 
-def _count(row: Row) -> int:
+def count_filled(row: Row) -> int:
     return sum(map(bool, row))
-
-
-def _figure_columns(rows: list[Row]) -> list[int]:
-    votes: Counter[int] = Counter()
-    for row in rows[:40]:
-        for position, cell in enumerate(row):
-            votes[position] += 0 if cell in MISSING_NUMBERS else -1 if _is_word(cell) else 1
-    return sorted(position for position, vote in votes.items() if vote > 0)
-
-
-def _words(row: Row, figures: list[int]) -> int:
-    """How many words the row has where the columns hold figures."""
-    return sum(_is_word(row[position]) for position in figures if position < len(row))
-
-
-def _is_units(row: Row, figures: list[int]) -> bool:
-    if not figures or any(map(FIGURE.fullmatch, row)):
-        return False
-    has_labels = any(_is_word(cell) for i, cell in enumerate(row) if i not in figures)
-    return _words(row, figures) > 1 or not (has_labels or set(row) & (MISSING_NUMBERS - {"", "-"}))
-
-
-def _top_row(rows: list[Row], places: list[int], figures: list[int]) -> int:
-    """The header or, with none, the first row of data."""
-    width = int(np.percentile([_count(row) for row in rows[len(rows) // 2 :]], 75, method="higher"))
-    first = rows[:MOST_TITLE_ROWS]
-
-    def is_title(row: Row) -> bool:
-        has_figure = any(FIGURE.fullmatch(row[i]) for i in figures if i < len(row))
-        return (_count(row) == 1 < width or _count(row) <= width / 2) and not has_figure
-
-    top = next((i for i, row in enumerate(first) if not is_title(row)), 0)
-    # Lines such as "Exported,2024-05-01" look like rows until a better header turns up below.
-    for i in range(top + 1, len(first)):
-        above, misfit = first[top], abs(_count(first[i]) - width)
-        if _words(first[i], figures) > len(figures) / 2 and not any(
-            map(FIGURE.fullmatch, first[i])
-        ):
-            is_set_apart = places[i] > places[i - 1] + 1 or first[i - 1][0].startswith("#")
-            was = abs(_count(above) - width)
-            is_data_between = sum(_count(row) == width for row in first[top + 1 : i]) > 2 * (
-                width > 2
-            )
-            if first[i] != above and (misfit < was or (misfit == was and is_set_apart)):
-                top = top if is_data_between and not is_set_apart else i
-    # A header with most of its names blank is not a title.
-    is_named = top > 0 and len(first[top - 1]) >= width and _count(first[top - 1][1:]) > 0
-    return top - 1 if is_named and figures and not _words(first[top], figures) else top
-
-
-def _is_header(row: Row, below: list[Row], figures: list[int]) -> bool:
-    if not below:
-        return any(map(_is_word, row))
-    if len(row) == Counter(map(len, below)).most_common(1)[0][0] - 1 and all(map(_is_word, row)):
-        return True
-    words = _words(row, figures)
-    if words > len(figures) / 2:
-        return True
-    recurs = []  # For each column of labels, whether this row's cell is one of them.
-    for position in set(range(len(row))) - set(figures):
-        column = [other[position].casefold() for other in below if position < len(other)]
-        found, is_label = row[position].casefold() in column, len(set(column)) <= len(column) / 2
-        if row[position] and (found or is_label):
-            recurs.append(found)
-    if not figures:
-        return sum(recurs) < max(len(recurs) / 2, 1)
-    if any(recurs):
-        return False
-    # Names may be numbers too: years, wavelengths, or the 0, 1, 2 that pandas writes.
-    names = [row[i] for i in figures if i < len(row) and row[i] and not _is_word(row[i])]
-    if words:
-        return bool(recurs) or not names or _is_sequence(names)
-    is_long = len(names) > 2 or len(row) > len(figures)
-    is_like_data = any(_is_sequence([r[i] for i in figures if i < len(r)]) for r in below)
-    return is_long and _is_sequence(names) and not is_like_data
-
-
-def _is_sequence(cells: Row) -> bool:
-    if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
-        return False
-    steps = {int(after) - int(before) for before, after in pairwise(cells)}
-    if len(cells) == 2:
-        return steps == {1} and 1900 < int(cells[0]) < 2100
-    return len(steps) == 1 and min(steps) > 0 and (cells[0] == "0" or int(cells[0]) >= 100)
 
 
 def _filled(column: pd.Series) -> np.ndarray:
@@ -236,7 +129,7 @@ def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[str])
 def _is_footer(body: pd.DataFrame, position: int) -> bool:
     row = [cell.strip() for cell in body.iloc[position]]
     place = next(i for i, cell in enumerate(row) if cell)
-    is_remark = _count(row) == 1 and place == 0 and len(row) > 1 and _is_word(row[0])
+    is_remark = count_filled(row) == 1 and place == 0 and len(row) > 1 and is_word(row[0])
     if not is_remark and not TOTAL.fullmatch(row[place]):
         return False
     return (body.iloc[:, place].str.strip() == row[place]).sum() == 1

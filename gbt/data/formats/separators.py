@@ -89,4 +89,5 @@ def _fit(sample: bytes, separator: str) -> float:
 
 
 def _is_one_figure(cell: str) -> bool:
-    return bool(FIGURE.fullmatch(cell)) and not re.search(r"\t|  |,.*,\d{1,2}$|,.* \d", cell)
+    is_figure = len(cell) < 40 and bool(FIGURE.fullmatch(cell))
+    return is_figure and not re.search(r"\t|  |,.*,\d{1,2}$|,.* \d", cell)

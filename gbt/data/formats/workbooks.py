@@ -12,7 +12,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from gbt.data.errors import DataError
-from gbt.data.formats.layout import SAMPLE_ROWS, Cells, find_layout
+from gbt.data.formats.headers import find_layout
+from gbt.data.formats.layout import SAMPLE_ROWS, Cells
 from gbt.data.formats.sizes import check_shape, check_unpacked_size
 from gbt.data.recipe import ReadOptions
 from gbt.data.wording import listed, quoted

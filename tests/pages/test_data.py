@@ -1,0 +1,138 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.util import calc_hash
+
+RNG = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "id": range(60),
+        "noise": RNG.random(60),
+        "width": (width := RNG.random(60) * 1e6),
+        "height": (height := RNG.random(60) * 1e-6),
+        "sold": np.where(width / 1e6 + height * 1e6 > 1, "yes", "no"),
+    }
+)
+
+
+def upload(page, content, name="shop.csv"):
+    content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+    page.file_uploader[0].set_value((name, content, "text/csv")).run()
+    assert not page.exception
+    return page
+
+
+def data(page):
+    return page.session_state["visitor"].own_data["uploaded"]
+
+
+def words(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+def click(page, label):
+    next(button for button in page.button if button.label == label).click().run()
+    assert not page.exception
+
+
+def go_to(page, name):
+    page._page_hash = calc_hash(name)
+    page.query_params.clear()
+    assert not page.run().exception
+
+
+@pytest.fixture
+def page(open_page):
+    return upload(open_page("data"), TABLE)
+
+
+def test_an_upload_is_shown_and_becomes_the_current_data(page):
+    assert "**60 rows** and **3 columns** to predict “sold”" in words(page.markdown)
+    assert "Left out “id”" in words(page.markdown)
+    assert page.dataframe[1].value["Use"].tolist() == [
+        "left out (identifier)",
+        *["feature"] * 3,
+        "target",
+    ]
+    assert page.session_state["visitor"].choices == {"data": "uploaded"}
+    assert data(page).private
+
+
+def test_every_suggestion_can_be_corrected(page):
+    page.selectbox("table_positive").set_value("no").run()
+    assert data(page).classes == ("yes", "no")
+    page.multiselect("table_left_out").set_value(["noise"]).run()
+    assert list(data(page).features) == ["id", "width", "height"]
+    page.selectbox("table_target").set_value("width").run()
+    assert (data(page).target_name, data(page).is_regression) == ("width", True)
+    page.selectbox("table_task").set_value("classification").run()
+    assert "60 classes" in words(page.error)
+    click(page, "Go back")
+    page.selectbox("table_header").set_value(False).run()
+    assert page.session_state["draft"].reading.table.shape == (61, 5)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"", "empty"), (TABLE.assign(sold="no").rename(columns={"sold": "label"}), "single class")],
+    ids=["unreadable", "unusable"],
+)
+def test_a_failed_second_upload_loses_nothing(page, content, cause):
+    page.selectbox("table_positive").set_value("no").run()
+    before = data(page)
+    upload(page, content, "other.csv")
+    assert cause in words(page.error)
+    assert "still use “shop.csv”" in words(page.caption)
+    assert data(page) is before
+    click(page, "Go back")
+    assert not page.error
+    assert page.selectbox("table_positive").value == "no"
+
+
+def test_the_table_and_the_chosen_pair_survive_page_changes(page):
+    before = data(page)
+    go_to(page, "stages")
+    pickers = [page.selectbox(f"column_{axis}") for axis in ("Across", "Up")]
+    assert {picker.value for picker in pickers} == {"width", "height"}
+    pickers[0].set_value("noise").run()
+    go_to(page, "data")
+    assert page.selectbox("table_target").value == "sold"
+    go_to(page, "stages")
+    assert page.selectbox("column_Across").value == "noise"
+    assert data(page) is before
+
+
+def test_a_doubtful_date_is_settled_in_one_click(open_page):
+    page = upload(open_page("data"), TABLE.assign(day=["01/02/2024", "03/04/2024"] * 30))
+    assert "01/02/2024" in words(page.error)
+    click(page, "Day/month/year")
+    assert page.dataframe[0].value["day"][0] == pd.Timestamp(2024, 2, 1)
+    assert "day_first=True" in page.session_state["upload"].recipe.reading_code()
+
+
+def test_a_giveaway_is_left_out_in_one_click(open_page):
+    page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") * width))
+    assert "“noise” predicts “sold”" in words(page.warning)
+    click(page, "Leave it out")
+    assert list(data(page).features) == ["width", "height"]
+
+
+def test_ready_made_tables_are_picked_from_a_list(open_page, tmp_path, monkeypatch):
+    (tmp_path / "class.csv.gz").write_bytes(gzip.compress(TABLE.to_csv().encode()))
+    monkeypatch.setenv("GBT_DATA_DIR", str(tmp_path))
+    page = open_page("data")
+    page.selectbox("table_ready_made").set_value("class.csv.gz").run()
+    assert (data(page).name, len(data(page))) == ("class.csv.gz", 60)
+    page.selectbox("table_ready_made").set_value("iris").run()
+    assert data(page).classes == ("setosa", "versicolor", "virginica")
+
+
+def test_another_sheet_can_be_chosen(open_page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="All", index=False)
+        TABLE.head(30).to_excel(book, sheet_name="Half", index=False)
+    page = upload(open_page("data"), (tmp_path / "a.xlsx").read_bytes(), "a.xlsx")
+    page.selectbox("table_sheet").set_value("Half").run()
+    assert len(data(page)) == 30
