@@ -48,7 +48,7 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
     page.get_by_role("slider", name="Threshold").press("ArrowRight")
     page.get_by_text("Above 0.51").wait_for()
     page.get_by_text("Bring a table").click()
-    page.get_by_role("link", name="Your data").click()
+    page.get_by_text("Your data", exact=True).filter(visible=True).click()
     click(page, "Compare models")
     look_at(page, "Download")
     assert page.get_by_test_id("stTable").inner_text() == scored
@@ -85,8 +85,8 @@ def test_cancel_frees_the_cpu_and_keeps_the_finished_models(visit, server):
     def busy_seconds():
         return sum(child.cpu_times().user for child in psutil.Process(server.pid).children(True))
 
-    page = visit("/compare?data=face&compare_search=full")
-    page.get_by_text("Random forest: tuning").wait_for()
+    page = visit("/compare?data=face&points=2000&compare_search=full")
+    page.get_by_test_id("stTable").wait_for()
     click(page, "Cancel")
     page.get_by_text("Cancelled.").wait_for()
     time.sleep(1)

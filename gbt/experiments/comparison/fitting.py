@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -28,10 +27,10 @@ Map = Callable[..., Iterator[Any]]
 @contextmanager
 def quiet_fitting() -> Iterator[None]:
     """Solvers stop at `max_iter` by design, and BLAS threads would only fight with ours."""
-    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.simplefilter("ignore", RuntimeWarning)  # Scaling a column that a fold lacks.
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    # Recorded as well as ignored, because scikit-learn resets the filters under other threads.
+    with warnings.catch_warnings(record=True), threadpool_limits(1, "blas"):
+        warnings.resetwarnings()
+        warnings.simplefilter("ignore")
         yield
 
 
