@@ -1,0 +1,54 @@
+import re
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+PATIENT = {"timeout": 90_000}
+
+
+@pytest.mark.parametrize(("width", "smallest"), [(1366, 100), (390, 85)])
+def test_the_galleries_have_square_legible_panels_on_one_screen(visit, width, smallest):
+    page = visit("/stages", width=width)
+    for gallery in (".st-key-trees", ".st-key-sums"):
+        expect(page.locator(f"{gallery} .hm image")).to_have_count(9, **PATIENT)
+        panel = page.locator(f"{gallery} .nsewdrag").first.bounding_box()
+        assert panel["width"] == pytest.approx(panel["height"], abs=2)
+        assert panel["width"] >= smallest
+        whole = page.locator(gallery).bounding_box()
+        assert whole["x"] + whole["width"] <= width
+        assert whole["height"] + (whole["y"] if width > 390 else 0) <= 768
+
+
+def test_cancel_ends_the_search_and_frees_its_worker(visit, server):
+    def workers():
+        return [child for child in psutil.Process(server.pid).children(True) if child.nice() == 19]
+
+    page = visit("/tuning?study=search&draws=96")
+    expect(page.get_by_text("candidates runs from")).to_be_visible(**PATIENT)
+    busy = max(workers(), key=psutil.Process.create_time)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Start again")).to_be_visible(**PATIENT)
+    expect(page.get_by_text("candidates runs from")).to_be_visible(**PATIENT)
+    assert not psutil.wait_procs([busy], timeout=5)[1]
+
+
+def test_one_click_takes_the_winner_to_the_playground(visit):
+    page = visit("/tuning?study=search&draws=5&data=moons&points=500")
+    winner = page.get_by_text("The winner has").inner_text()
+    rate = re.search(r"rate ([\d.]+),", winner)[1]
+    page.get_by_role("link", name="Open it in the Playground").click()
+    expect(page.get_by_role("heading", name="Playground")).to_be_visible(**PATIENT)
+    expect(page.locator(".st-key-option_rate")).to_contain_text(rate)
+    expect(page).to_have_url(re.compile(r"/\?.*data=moons"))
+
+
+def test_from_a_typeset_lesson_to_a_solved_challenge(visit):
+    page = visit("/learn?lesson=histogram")
+    expect(page.locator(".katex-display")).to_have_count(3, **PATIENT)
+    expect(page.locator(".katex-error")).to_have_count(0)
+    page.get_by_role("button", name="Next: Challenges").click()
+    page.get_by_role("link", name="Overfit the circle").click()
+    expect(page.get_by_text("needs at most 0.05")).to_be_visible(**PATIENT)
+    page.locator(".st-key-option_rate").get_by_role("slider").press("End")
+    expect(page.get_by_text("Boosting can learn any labels")).to_be_visible(**PATIENT)

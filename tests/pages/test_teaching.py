@@ -1,0 +1,162 @@
+"""The Stages, Tuning and Learn pages."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbt.data.dataset import Dataset
+from gbt.data.generators import generate
+from gbt.experiments.challenges import CHALLENGES
+from gbt.experiments.staged import fit_run
+from gbt.ui.controls import generated_data
+from gbt.ui.lessons import LESSONS, lesson_text
+from tests.pages.workers import workers_skip_the_main_script  # noqa: F401
+
+STUDIES = ("curves", "search", "stopping", "algorithms", "variance")
+
+
+def table(kind):
+    rng = np.random.default_rng(0)
+    size = rng.lognormal(10, 2, 150)
+    features = pd.DataFrame(
+        {
+            "<b>size</b>": np.where(rng.random(150) < 0.1, np.nan, size),
+            "$kind$": pd.Categorical(rng.choice(["a", "*b*", "c"], 150)),
+            "noise": rng.random(150),
+        }
+    )
+    signal = np.log(size) + features["$kind$"].cat.codes.to_numpy() + rng.normal(size=150)
+    if kind == "regression":
+        return Dataset("t", features, signal, target_name="**y**", private=True)
+    if kind == "one column":
+        return Dataset("t", features.iloc[:, :1], 1 * (signal > 11), ("no", "yes"), private=True)
+    # The first class has one row, and the last has none.
+    labels = np.r_[0, 1 + (signal[1:] > 11)]
+    return Dataset("t", features, labels, ("rare", "[a](b)", "c", "absent"), private=True)
+
+
+def upload(page, dataset):
+    visitor = page.session_state["visitor"]
+    visitor.own_data["uploaded"] = dataset
+    visitor.choices["data"] = "uploaded"
+    page.run()
+    assert not page.exception
+    return page
+
+
+def titles(chart):
+    return re.findall(r'"text":"((?:Tree|Stage) [\d,]+)', chart.proto.spec)
+
+
+def words(page):
+    return " ".join(text.value for text in (*page.markdown, *page.caption)).replace("\\", "")
+
+
+def playground_links(page):
+    return [dict(parse_qsl(link.proto.query_string)) for link in page.get("page_link")]
+
+
+def press(page, label):
+    next(button for button in page.button if button.label == label).click().run()
+    assert not page.exception
+
+
+def test_the_circle_preset_shows_the_first_trees_and_the_cubes(open_page):
+    page = open_page("stages", data="moons", trees=50, first_tree=42)
+    assert titles(page.get("plotly_chart")[0]) == [f"Tree {n}" for n in range(42, 51)]
+    press(page, "Noisy circle experiment")
+    trees, sums, losses = page.get("plotly_chart")
+    assert titles(trees) == [f"Tree {n}" for n in range(1, 10)]
+    assert titles(sums) == [f"Stage {n**3}" for n in range(1, 10)]
+    assert "Best stage" in losses.proto.spec
+    assert "Achievable floor" in losses.proto.spec
+
+
+@pytest.mark.parametrize("trees", [1, 9, 10])
+def test_stages_with_few_trees(open_page, trees):
+    page = open_page("stages", data="blobs", points=50, trees=trees, first_tree=500, tree_class=2)
+    assert titles(page.get("plotly_chart")[0])[-1] == f"Tree {trees}"
+    assert "class 2" in words(page)
+
+
+@pytest.mark.parametrize("kind", ["classes", "regression", "one column"])
+def test_stages_and_every_study_work_on_an_uploaded_table(open_page, kind):
+    page = upload(open_page("stages", points=50, trees=12), table(kind))
+    assert len(page.get("plotly_chart")) == 3
+    assert "<b>" not in page.get("plotly_chart")[0].proto.spec.replace("\\u003c", "<")
+    page = upload(open_page("tuning", points=50, trees=12, draws=5), table(kind))
+    # The map is slow, and shares its cross-validation with the search.
+    for study in (*STUDIES, "map") if kind == "regression" else STUDIES:
+        page.button_group(key="option_study").set_value(study).run()
+        assert not page.exception
+        assert not page.error
+        assert page.get("plotly_chart")
+        assert not re.search(r"\bnan\b", words(page))
+
+
+def test_a_large_table_is_sampled_and_the_page_says_so(open_page):
+    large = replace(generate("circle", 30_000), truth=None, extent=None, private=True)
+    page = upload(open_page("tuning", study="stopping", points=50, trees=5), large)
+    assert "a random 20,000 of the 30,000 rows" in words(page)
+
+
+def test_the_winners_link_holds_its_settings_and_the_visitors_data(open_page):
+    page = open_page("tuning", study="search", data="moons", points=200, draws=5, stage=3)
+    (link,) = playground_links(page)
+    winner = "rate {rate}, depth {depth} and {count:,} trees".format(
+        **link, count=int(link["trees"])
+    )
+    assert winner in words(page)
+    assert (link["data"], link["points"], "stage" in link) == ("moons", "200", False)
+    assert len(page.dataframe[0].value) == 5
+
+
+def test_the_susy_preset_keeps_the_data(open_page):
+    page = open_page("tuning", study="stopping", data="moons", points=200, patience=50)
+    press(page, "SUSY experiment")
+    assert page.session_state["visitor"].choices == {
+        **{"study": "stopping", "data": "moons", "points": "200"},
+        **{"depth": "3", "trees": "200", "min_leaf": "20", "leaves": "31"},
+    }
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, name):
+    page, lesson = open_page("learn", lesson=name), LESSONS[name]
+    assert "$$" in page.markdown[0].value
+    assert len(page.get("plotly_chart")) == 1
+    (link,) = playground_links(page)
+    assert (link["data"], link["points"]) == (lesson.settings.data, str(lesson.settings.points))
+    run = fit_run(generated_data(lesson.settings), lesson.settings)
+    first, last = (lesson.example(run, lesson.option.stops[end]) for end in (0, -1))
+    assert first.worked != last.worked
+    assert "nan" not in first.worked + last.worked
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_code_that_a_lesson_names_exists(name):
+    names = re.findall(r"`([^`]+)`", lesson_text(name))
+    files = [Path(__file__).parents[2] / path for path in names if path.endswith(".py")]
+    source = "".join(file.read_text() for file in files)
+    assert files
+    assert all(re.search(rf"\b{word}\b", source) for word in names if not word.endswith(".py"))
+
+
+def test_a_challenge_is_judged_on_the_playground(open_page):
+    links = playground_links(open_page("learn", lesson="challenges"))
+    assert [link["challenge"] for link in links] == list(CHALLENGES)
+    page = open_page("playground", **links[0])
+    assert "needs at most 0.05" in words(page)
+    page.select_slider(key="option_rate").set_value(1.0).run()
+    assert "Solved" in words(page)
+    page.select_slider(key="option_points").set_value(50).run()
+    assert "does not allow changing: points" in words(page)
+    press(page, "Next")
+    assert page.session_state["visitor"].choices == links[1]
+    press(page, "Leave")
+    assert "XOR?" not in words(page)
