@@ -119,7 +119,7 @@ def _number(part: str, text: str) -> float:
     if part == "half":
         return ("", "am", "pm").index(text.lower())
     if text.isalpha():
-        return MONTHS.index(text[:3].lower()) + 1
+        return MONTHS.index(text[:3].casefold()) + 1
     if part == "year" and len(text) == 2:
         return int(text) + (2000 if int(text) < 69 else 1900)
     return float(text or 0)
