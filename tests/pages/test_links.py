@@ -68,7 +68,8 @@ def test_link(address, open_page, options_read, monkeypatch):
     parts = urlsplit(address)
     page, link = parts.path.strip("/") or "playground", dict(parse_qsl(parts.query))
     assert (ROOT / "pages" / f"{page}.py").exists()
-    monkeypatch.setattr(background, "follow", first_result_only)
+    if page in ("tuning", "playground"):
+        monkeypatch.setattr(background, "follow", first_result_only)
     opened = open_page(page, **link)
     assert not opened.error
     assert opened.main.children
