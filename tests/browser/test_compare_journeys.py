@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -8,6 +9,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
+
+from benchmarks.serving import ROOT
 
 CHURNS, STAYS = "=gone <b>", "stays"
 
@@ -63,7 +66,8 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
 
     script = download(page, "Script", tmp_path)
     check = f"{script.read_text()}\nresult.scores.to_csv('again.csv')"
-    subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True, capture_output=True)
+    installed = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-c", check], cwd=tmp_path, env=installed, check=True)
     again, metrics = pd.read_csv(tmp_path / "again.csv", index_col="model"), list(scores)[:4]
     pd.testing.assert_frame_equal(again[metrics], scores[metrics], rtol=1e-12)
 

@@ -71,4 +71,4 @@ def test_surfaces_share_one_scale_and_say_what_happened_to_the_other_columns(bin
     exhibit = reasons.surfaces(found, found.explanation, dataset)
     scales = [trace.coloraxis for trace in exhibit.figure.data if trace.type == "heatmap"]
     assert scales == ["coloraxis"] * 3
-    assert "1 column held at the training median or most common category" in exhibit.caption
+    assert "1 other column held at the training median or most common category" in exhibit.caption

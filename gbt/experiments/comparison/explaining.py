@@ -46,7 +46,10 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
     def for_each_model(function: Callable[[Fitted], Any]) -> dict[str, Any]:
         return dict(zip(models, map_(function, models.values()), strict=True))
 
-    sample, names = _sample(test, SHUFFLED_ROWS), _promising_columns(models, train)
+    sample, names = (
+        _sample(test, _affordable(SHUFFLED_ROWS, test)),
+        _promising_columns(models, train),
+    )
     importance = pd.DataFrame(
         {
             title: permutation_importance(fitted, sample, names, map_)
@@ -56,7 +59,7 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
     )
     importance = importance.iloc[np.argsort(-importance.mean(axis=1).to_numpy(), kind="stable")]
 
-    dependence, rows = {}, _sample(test, DEPENDENCE_ROWS).features
+    dependence, rows = {}, _sample(test, _affordable(DEPENDENCE_ROWS, test)).features
     for name in importance.index[:DEPENDENCE_COLUMNS]:
         values = _typical_values(train.features[name])
         means = for_each_model(partial(partial_dependence, rows=rows, name=name, values=values))
@@ -70,6 +73,11 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
         surfaces = for_each_model(lambda fitted: fitted.predict(cells).astype(np.float32))
     losses = {title: _loss_by_trees(m, test) for title, m in models.items() if m.model.prefixes}
     return Explanation(importance, len(sample), dependence, plane, surfaces, losses)
+
+
+def _affordable(rows: int, dataset: Dataset) -> int:
+    """Fewer rows of a wide table, for which the SVM is slow to predict."""
+    return int(rows * np.clip(100 / dataset.features.shape[1], 0.25, 1))
 
 
 def _sample(dataset: Dataset, size: int) -> Dataset:
@@ -92,7 +100,7 @@ def permutation_importance(
 ) -> list[float]:
     """A small table is stacked on itself, so that one prediction serves several shuffles."""
     metric = metrics_for(fitted.n_classes)[0]
-    rows = np.tile(np.arange(len(data)), max(SHUFFLED_ROWS // len(data), 1))
+    rows = np.tile(np.arange(len(data)), max(_affordable(SHUFFLED_ROWS, data) // len(data), 1))
     stacked, donors = data.with_rows(rows), np.random.default_rng(0).permutation(rows)
     intact = metric(data.target, fitted.predict(data.features))
 

@@ -11,6 +11,7 @@ from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, sub
 from gbt.experiments.models import MODELS
 
 N_FOLDS = 5
+TOO_FEW = "There are too few different rows to tune and test on. Add more rows."
 #: (cells, fewest rows, most rows). A row costs its columns times the trees in one stage.
 TRAINING_BUDGET = (20_000_000, 2000, 200_000)
 TEST_BUDGET = (6_000_000, 2000, 30_000)
@@ -71,6 +72,8 @@ class Plan:
 
 
 def make_plan(dataset: Dataset, request: Request) -> Plan:
+    if len(dataset) < N_FOLDS:
+        raise DataError(TOO_FEW)
     seed, groups = request.seed, record_groups(dataset)
     all_train, all_test = hold_out(dataset, groups, request.test_size, seed)
     train = subsample(dataset, all_train, _row_cap(dataset, TRAINING_BUDGET), seed)
@@ -113,5 +116,5 @@ def _usable_folds(dataset: Dataset, groups: np.ndarray, rows: np.ndarray, seed: 
     folds = make_folds(dataset, groups, rows, N_FOLDS, seed)
     folds = [fold for fold in folds if dataset.is_regression or np.ptp(dataset.target[fold[0]])]
     if len(folds) < 2:
-        raise DataError("There are too few different rows to tune and test on. Add more rows.")
+        raise DataError(TOO_FEW)
     return folds

@@ -128,7 +128,10 @@ class Comparison:
     @property
     def verdict(self) -> str:
         leader, metric = self.ranking[0], self.metrics[0]
-        return verdict(leader.title, leader.scores[metric.name], metric, self.leads, self.n_records)
+        words = verdict(
+            leader.title, leader.scores[metric.name], metric, self.leads, self.n_records
+        )
+        return words if self.is_scored else f"Only the finished models are ranked. {words}"
 
     def __repr__(self) -> str:
         return f"{self.scores}\n{self.verdict}" if self.is_scored else "An unfinished comparison"

@@ -9,7 +9,10 @@ from gbt.experiments.comparison.plan import Request
 from gbt.experiments.settings import Settings
 
 SCRIPT = '''\
-"""Repeats a comparison from gbt's Compare page. {needs}"""
+"""Repeats a comparison from gbt's Compare page.
+
+{needs}
+"""
 
 from gbt import compare
 {loading}

@@ -132,7 +132,7 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ex
     elif wrong.any():
         caption = (
             f"{outcome.title} gets {wrong.sum():,} of {counts.sum():,} rows wrong, most often by "
-            f"calling {quoted(names[actual])} {quoted(names[called])} ({wrong.max():,})."
+            f"taking {quoted(names[actual])} for {quoted(names[called])} ({wrong.max():,})."
         )
     else:
         caption = f"{outcome.title} gets all {counts.sum():,} held-out rows right."

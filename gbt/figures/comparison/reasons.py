@@ -33,8 +33,8 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> E
     )
     if others:
         caption = (
-            f"A slice along the two most important columns, with the other "
-            f"{counted(others, 'column')} held at the training median or most common category; "
+            f"A slice along the two most important columns, with "
+            f"{counted(others, 'other column')} held at the training median or most common category; "
             "the dots are held-out rows with their own values there, so they need not match it."
         )
     return Exhibit("Surfaces", drawn, caption)
@@ -92,13 +92,18 @@ def dependence(
     if found.classes:
         means = {title: probabilities[:, label] for title, probabilities in means.items()}
     is_category = isinstance(values, pd.Categorical)
-    x, mode = (np.arange(len(values)), "markers") if is_category else (values, "lines+markers")
-    dots = {"marker": {"size": 11 if is_category else 5}}
-    lines = [model_line(o, x, means[o.title], mode) | dots for o in found.contenders]
+    lines = [
+        {"type": "bar", "y": means[o.title], "name": o.title, "marker": {"color": model_colour(o)}}
+        if is_category
+        else model_line(o, values, means[o.title], "lines+markers")
+        for o in found.contenders
+    ]
     what = (
-        f"probability of {quoted(found.classes[label])}" if found.classes else dataset.target_name
+        f"probability of class {quoted(found.classes[label])}"
+        if found.classes
+        else dataset.target_name
     )
-    drawn = figure(lines, column, f"Mean predicted {what}", height=420)
+    drawn = figure(lines, column, f"Mean {what}", height=420)
     if is_category:
         drawn.update_xaxes(named_ticks(values))
     average = np.mean(list(means.values()), axis=0)

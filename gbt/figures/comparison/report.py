@@ -40,7 +40,8 @@ def _exhibits(found: Comparison, dataset: Dataset) -> Iterator[Exhibit]:
     if explanation and explanation.plane:
         yield reasons.surfaces(found, explanation, dataset)
         yield reasons.disagreement_map(found, explanation)
-    yield scores.leads(found)
+    if len(found.contenders) > 1:
+        yield scores.leads(found)
     if found.classes:
         yield from (curve(found, label) for curve in mistakes.CLASS_CURVES)
         yield mistakes.confusion(found, found.ranking[0])

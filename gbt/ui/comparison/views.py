@@ -1,9 +1,11 @@
 """The verdict and the scores, and the closer looks that follow them."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gbt.data.preparing import giveaway_note
+from gbt.experiments.comparison.metrics import row_losses
 from gbt.experiments.comparison.predictions import worst_rows
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison import mistakes, reasons, scores
@@ -89,8 +91,9 @@ def curves(found: Comparison, source: Source) -> None:
             _show(scores.loss_by_trees(found, found.explanation, source.dataset))
         else:
             st.info(NOT_EXPLAINED)
-    with right:
-        _show(scores.leads(found))
+    if len(found.contenders) > 1:
+        with right:
+            _show(scores.leads(found))
 
 
 def errors(found: Comparison, source: Source) -> None:
@@ -106,8 +109,13 @@ def errors(found: Comparison, source: Source) -> None:
     with right:
         st.markdown("**Worst-predicted rows**")
         worst = worst_rows(found, outcome, source.rows(found.test_rows))
-        st.dataframe(worst, hide_index=True, height=320)
-        st.caption("The held-out rows with the largest loss: look here for wrong labels.")
+        st.dataframe(worst, hide_index=True, height=320, placeholder="")
+        losses = np.sort(row_losses(found.target, outcome.predicted))
+        share = losses[-len(worst) :].sum() / (losses.sum() or 1)
+        st.caption(
+            f"These {len(worst)} of the {len(losses):,} held-out rows cause {share:.0%} of the "
+            "loss: look here for wrong labels."
+        )
 
 
 def why(found: Comparison, source: Source) -> None:

@@ -108,6 +108,12 @@ def test_a_second_class_of_one_row_is_refused_with_the_remedy():
         compare(noise(30).assign(y=["a"] * 29 + ["b"]), "y")
 
 
+@pytest.mark.parametrize("rows", [[], [0, 1, 2], [0] * 20])
+def test_too_few_different_points_are_refused(rows):
+    with pytest.raises(DataError, match="Add"):
+        compare(generate("xor", 10).with_rows(np.array(rows, dtype=int)))
+
+
 def test_regression_with_gaps_categories_and_extreme_units():
     rng = np.random.default_rng(0)
     size, kind = rng.random(400), rng.choice(["flat", "house", None], 400)
