@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.errors import DataError
 
 SAMPLE_ROWS = 5000
 #: Pairs are sought among this many of the best single columns.
@@ -47,10 +46,8 @@ def _explained(bins: np.ndarray, target: np.ndarray, prior_rows: float) -> float
 def most_informative_pair(dataset: Dataset) -> tuple[str, str]:
     """The two columns that together best predict the target, favouring ones that draw well."""
     names = list(dataset.features)
-    if len(names) < 2:
-        raise DataError("This picture needs two columns besides the target: add one on Your data.")
-    if len(names) == 2:
-        return names[0], names[1]
+    if len(names) <= 2:
+        return names[0], names[-1]
     features, target = _sample(dataset)
     count = int(np.clip(np.sqrt(len(features) / 10), 3, 10))
     bins = {name: _bins(features[name], count) for name in names}
@@ -73,10 +70,12 @@ def most_informative_pair(dataset: Dataset) -> tuple[str, str]:
 
 def _runs(column: pd.Series, target: np.ndarray) -> np.ndarray | None:
     """Bins cut where the class changes, if each class has a range of the column to itself."""
-    ranges = column.groupby(target.argmax(axis=1)).agg(["min", "max"]).dropna().sort_values("min")
-    if (ranges["min"].to_numpy()[1:] <= ranges["max"].to_numpy()[:-1]).any():
-        return None
-    return np.searchsorted(ranges["max"], column)
+    values, classes = column.to_numpy(), target.argmax(axis=1)
+    low, high = np.full((2, target.shape[1]), np.nan)
+    np.fmin.at(low, classes, values)
+    np.fmax.at(high, classes, values)
+    low, high = np.sort(low), np.sort(high)
+    return None if (low[1:] <= high[:-1]).any() else np.searchsorted(high, values)
 
 
 def giveaways(dataset: Dataset) -> tuple[str, ...]:

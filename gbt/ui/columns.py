@@ -23,7 +23,7 @@ def _picked() -> dict[str, tuple[str, str]]:
 
 
 def chosen_pair(dataset: Dataset) -> tuple[str, str]:
-    """The visitor's pick for this data, or else its most informative pair."""
+    """The visitor's pick for this data, or else its most informative pair; a lone column twice."""
     return _picked().get(dataset.digest) or remember(most_informative_pair, dataset)
 
 
@@ -44,6 +44,8 @@ def _on_plane(dataset: Dataset, pair: tuple[str, str]) -> Dataset:
 def two_columns(dataset: Dataset) -> Dataset:
     """Two float columns with no missing values, categories as codes, and a word on the rest."""
     names, pair = list(dataset.features), chosen_pair(dataset)
+    if len(names) == 1:
+        raise DataError("This picture needs two columns besides the target: add one on Your data.")
     if len(names) > 2:
         for (axis, purpose), name, place in zip(AXES.items(), pair, st.columns(2), strict=True):
             key = f"column_{axis}"

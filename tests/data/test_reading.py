@@ -85,6 +85,7 @@ SAME = {
     "case and padding": CSV.replace(",yes", ", YES ", 2).encode(),
     "decomposed accents": CSV.replace("ü", "u\u0308", 3).encode(),
     "gzip": gzip.compress(CSV.encode()),
+    "gzip in two parts": gzip.compress(CSV[:99].encode()) + gzip.compress(CSV[99:].encode()),
     "parquet": saved("to_parquet"),
     "feather": saved("to_feather"),
     "xlsx": saved("to_excel", index=False),
@@ -106,6 +107,10 @@ def test_python_callers_hear_of_every_change(form):
         table = read_table(SAME[form])
     assert str(heard[0].message) == notes(table)
     assert set(table.attrs["notes"]) <= set(prepare(table).notes)
+
+
+def test_a_guessed_encoding_is_named():
+    assert "set the encoding" in notes(read_table(SAME["cp1252"]))
 
 
 def test_a_clean_file_has_no_notes(tmp_path):

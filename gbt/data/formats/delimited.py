@@ -64,6 +64,8 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
         ) from error
     frame = table.to_pandas().set_axis(range(width), axis=1)
     cells = layout.apply(frame, ReadOptions(separator, encoding))
+    if not options.encoding and not encoding.lower().startswith(("ascii", "utf")):
+        notes.append(f"Took the text for {encoding}: set the encoding if letters look wrong.")
     cells.notes.extend(notes)
     return cells
 

@@ -43,15 +43,18 @@ def check_shape(rows: int, columns: int) -> None:
 def gunzip(content: bytes) -> bytes:
     declared = int.from_bytes(content[-4:], "little")
     # Those bytes are noise in a file that was cut short, so believe only what deflate can reach.
-    if declared <= len(content) * BEST_DEFLATE_RATIO:
-        check_unpacked_size(declared)
-    # In pieces, because the size that a gzip file declares can be wrong.
-    unpacked = io.BytesIO()
+    expected = declared if declared <= len(content) * BEST_DEFLATE_RATIO else 0
+    check_unpacked_size(expected)
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
-            while piece := file.read(MEGABYTE):
-                check_unpacked_size(unpacked.tell() + len(piece))
-                unpacked.write(piece)
+            unpacked = file.read(expected)
+            # That size covers only the last part, so any more is measured before it is kept.
+            size = len(unpacked)
+            while piece := file.read(MEGABYTE // 4):
+                size += len(piece)
+                check_unpacked_size(size)
+            if size == len(unpacked):
+                return unpacked
+        return gzip.decompress(content)
     except (OSError, EOFError, zlib.error) as error:
         raise DataError("The gzip file is damaged or cut short: compress it again.") from error
-    return unpacked.getvalue()
