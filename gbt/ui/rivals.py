@@ -16,13 +16,13 @@ from gbt.ui.jobs import SHORT_JOBS
 from gbt.ui.pictures import panel_chart
 
 
-def show_rivals(dataset: Dataset, settings: Settings, booster_loss: float | None = None) -> None:
-    """Call it last on a page. Given the booster's test loss, the caption compares with it."""
+def show_rivals(dataset: Dataset, settings: Settings) -> None:
+    """Call it last on a page. Only new data or a new split starts new work."""
     st.subheader("Other models on the same split")
     background.start("rivals", fit_rivals, dataset, settings.test, settings.seed, pool=SHORT_JOBS)
     rivals: Rivals
     for rivals in background.follow("rivals", lambda _: (1.0, "Drawing")):
-        caption = _caption(rivals, dataset, booster_loss)
+        caption = _caption(rivals, dataset)
         with st.container(width=720):
             panel_chart(remember(_surfaces, dataset, rivals), caption, "rivals")
 
@@ -35,10 +35,8 @@ def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
     return prediction_surfaces(Plane.of(dataset), panels, dataset, points=rivals.points)
 
 
-def _caption(rivals: Rivals, dataset: Dataset, booster_loss: float | None) -> str:
+def _caption(rivals: Rivals, dataset: Dataset) -> str:
     losses = {rival.title: rival.loss for rival in rivals.models}
-    if booster_loss is not None:
-        losses["your booster"] = booster_loss
     ranking = ", ".join(
         f"{name} {loss_text(losses[name])}" for name in sorted(losses, key=losses.__getitem__)
     )

@@ -34,8 +34,8 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> E
     if others:
         caption = (
             f"A slice along the two most important columns, with "
-            f"{counted(others, 'other column')} held at the training median or most common category; "
-            "the dots are held-out rows with their own values there, so they need not match it."
+            f"{counted(others, 'other column')} held at the training median or most common "
+            "category; the dots are held-out rows with their own values, so may not match it."
         )
     return Exhibit("Surfaces", drawn, caption)
 
