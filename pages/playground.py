@@ -5,6 +5,7 @@ import streamlit as st
 from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
 from gbt.data.exporting import safe_csv
+from gbt.figures.curves import loss_text
 from gbt.ui import player
 from gbt.ui.challenges import show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
@@ -51,4 +52,10 @@ else:
     model = player.fitted(scene, settings, status)
     player.play(scene, settings, model, notes=notes, can_draw=True)
     if in_play.features.shape[1] == 2:
-        show_rivals(in_play, settings, booster_loss=model["loss"]["test"][-1])
+        # The booster's figure stays out of their chart, which would be drawn anew at every refit.
+        show_rivals(in_play, settings)
+        losses = model["loss"]["test"]
+        st.caption(
+            f"On the same points, your booster ends at {loss_text(losses[-1])}, "
+            f"and is at its best, {loss_text(losses.min())}, at stage {losses.argmin():,}."
+        )

@@ -1,6 +1,7 @@
 import base64
 import io
 import re
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import numpy as np
@@ -19,12 +20,13 @@ from gbt.figures.theme import CLASS_COLOURS, SURFACE_OPACITY
 
 SMALL = {"data": "moons", "points": 300, "depth": 3, "trees": 60}
 COLOURS = np.array([hex_to_rgb(colour) for colour in CLASS_COLOURS])
-PATIENCE = {"timeout": 60_000}
+PATIENCE = {"timeout": 30_000}
 
 
 def open_player(visit, path="/", size=(1366, 768), **link):
     page = visit(f"{path}?{urlencode(link)}", *size)
     page.wait_for_selector(".player[data-stage]")
+    page.set_default_timeout(PATIENCE["timeout"])
     return page
 
 
@@ -75,12 +77,16 @@ def number(text):
     return float(text.replace("−", "-").replace(",", ""))
 
 
-def refit(page, label="Learning rate"):
-    run = page.locator(".player").get_attribute("data-run")
-    before = page.locator("output.train").inner_text()
-    page.get_by_role("slider", name=label).press("ArrowRight")
-    expect(page.locator(".player")).not_to_have_attribute("data-run", run, **PATIENCE)
-    expect(page.locator("output.train")).not_to_have_text(before, **PATIENCE)
+@contextmanager
+def new_run(page):
+    before = page.locator(".player").get_attribute("data-run")
+    yield
+    expect(page.locator(".player")).not_to_have_attribute("data-run", before, **PATIENCE)
+
+
+def refit(page):
+    with new_run(page):
+        page.get_by_role("slider", name="Learning rate").press("ArrowRight")
 
 
 @pytest.mark.parametrize(
@@ -131,7 +137,9 @@ def test_model_minus_truth_and_minus_a_pinned_run(visit):
 
     def shows(difference, tolerance):
         expected = wash((difference > 0).astype(int), np.abs(difference) / 0.25)
-        return np.abs(picture(page).reshape(-1, 3) - expected).max() <= tolerance
+        image = picture(page)
+        # The truth's grid ends half a cell short of the edges.
+        return np.abs(image - expected.reshape(image.shape))[2:-2, 2:-2].max() <= tolerance
 
     assert shows(first - train.truth(centres)[:, 1], 4)
     press(page, "Pin")
@@ -233,8 +241,8 @@ def test_stage_and_zoom_survive_a_refit_a_change_of_page_and_a_fresh_browser(vis
 
     go_to(page, 21)
     for group, name in (("Bring a table", "Your data"), ("Start here", "Playground")):
-        page.get_by_text(group).last.click()
-        page.get_by_role("link", name=name).click()
+        page.get_by_text(group).filter(visible=True).first.click()
+        page.locator("a", has_text=name).filter(visible=True).first.click()
         expect(page.get_by_role("heading", name=name, level=1)).to_be_visible(**PATIENCE)
         expect(page).to_have_url(re.compile("stage=21"))
     stage_is(page, 21)
@@ -258,9 +266,8 @@ def test_drawing_from_blank_with_flip_erase_undo_and_download(visit):
         page.mouse.up()
 
     def saved_after(action):
-        before = page.locator("output.train").inner_text()
-        action()
-        expect(page.locator("output.train")).not_to_have_text(before, **PATIENCE)
+        with new_run(page):
+            action()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download as CSV").click()
         return pd.read_csv(download.value.path())

@@ -9,13 +9,18 @@ import { clamp, signed, short, whole } from "./numbers.js";
 const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
 
-export function question({ model, axes }, tree, node, sign = "≤") {
-  const axis = axes[model.feature[node]];
-  const threshold = model.threshold(tree, node);
-  return [
-    axis.name,
-    `${sign} ${valueLabel(axis, axis.categories.length ? Math.floor(threshold) : threshold)}`,
-  ];
+// What stands for a column whose name does not fit: its direction in the picture.
+const DIRECTIONS = ["↔\ufe0e", "↕\ufe0e"];
+const LETTER_PIXELS = 6.3;
+
+const cutLabel = (axis, cut) => valueLabel(axis, axis.categories.length ? Math.floor(cut) : cut);
+
+function question({ model, axes }, tree, node, room) {
+  const side = model.feature[node];
+  const { name } = axes[side];
+  const test = `≤ ${cutLabel(axes[side], model.threshold(tree, node))}`;
+  const fits = name.length <= 2 || LETTER_PIXELS * (name.length + test.length + 2) <= room;
+  return `${fits ? name : DIRECTIONS[side]} ${test}`;
 }
 
 // The nodes whose rectangles enclose this node's, from the root down to the node itself.
@@ -32,7 +37,7 @@ export function ruleOf(run, tree, node) {
   const { model, axes } = run;
   const bounds = model.sides.flatMap(({ cuts, low, high }, side) => {
     const axis = axes[side];
-    const label = (cut) => valueLabel(axis, axis.categories.length ? Math.floor(cut) : cut);
+    const label = (cut) => cutLabel(axis, cut);
     const [from, to] = [cuts[low[node] - 1], cuts[high[node] - 1]];
     if (from === undefined) return to === undefined ? [] : `${axis.name} ≤ ${label(to)}`;
     return to === undefined
@@ -149,14 +154,16 @@ export class Diagram {
         const place = { x: (x + toX) / 2 + (side ? 30 : -30), y: y + 0.42 * rise };
         lines.append(svg("text", place, side ? "no" : "yes"));
       });
-      const box = this.#box(spot, slot < 58);
-      box.style.cssText += `left: ${x}px; top: ${y}px; max-width: ${slot * (spot.last - spot.first) - 2}px`;
+      const room = slot * (spot.last - spot.first) - 2;
+      const box = this.#box(spot, room);
+      box.style.cssText += `left: ${x}px; top: ${y}px; max-width: ${room}px`;
       this.#boxes.set(spot.node, box);
     }
     this.board.replaceChildren(lines, ...this.#boxes.values());
   }
 
-  #box({ node, isEnd }, isNarrow) {
+  #box({ node, isEnd }, room) {
+    const isNarrow = isEnd && room < 56;
     const { player } = this;
     const { run, tree } = player;
     const { model } = run;
@@ -169,7 +176,7 @@ export class Diagram {
     const rows = element(
       "small",
       {},
-      isEnd && isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`,
+      isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`,
     );
     const box = element("button.node", {
       type: "button",
@@ -188,10 +195,11 @@ export class Diagram {
       box.classList.add("branch");
       box.append(element("b", {}, "⋯"), rows);
     } else {
-      const [name, test] = question(run, tree, node);
-      box.append(element("b", {}, element("span", {}, name), element("span", {}, test)), rows);
+      box.title = question(run, tree, node, Infinity);
+      box.classList.toggle("tight", room < 80);
+      box.append(element("b", {}, question(run, tree, node, room)), rows);
     }
-    box.classList.toggle("narrow", isEnd && isNarrow);
+    box.classList.toggle("narrow", isNarrow);
     return box;
   }
 

@@ -63,7 +63,8 @@ export class Easel {
   }
 
   load({ source, dots, classes, canDraw }) {
-    if (!canDraw) return;
+    // The answer to one stroke may arrive in the middle of the next.
+    if (!canDraw || this.#before) return;
     if (source === "uploaded") desk.isOpen = false;
     // The server's copy of a drawing may be a stroke behind this one.
     const isEcho = source === "drawn" && desk.drawing;
@@ -152,7 +153,9 @@ export class Easel {
     const [x, y, paint] = desk.points[nearest];
     desk.points = desk.points.with(nearest, [x, y, (paint + 1) % (lastPaint + 1)]);
     this.#pending.push(desk.points[nearest]);
-    this.player.set({ point: nearest });
+    const paints = this.player.run.classes.map((entry) => entry.paint);
+    const own = paints.length > 2 ? Math.max(paints.indexOf(desk.points[nearest][2]), 0) : 0;
+    this.player.set({ point: nearest, tree_of: own });
   }
 
   #replace(points) {

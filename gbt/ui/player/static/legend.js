@@ -1,6 +1,7 @@
 // The entries of a legend.
 
 import { element } from "./dom.js";
+import { brief } from "./numbers.js";
 
 // A mark of some kind (dot, ring, line, dashed or dotted) and its words.
 export function key(kind, colour, ...words) {
@@ -13,6 +14,7 @@ export function colourBar(colours, { name, pair, ends }, shape = (amount) => amo
     (amount) => `${colours.between(pair, shape(amount))} ${50 + 50 * amount}%`,
   );
   const bar = element("i.bar", { style: `background: linear-gradient(90deg, ${stops})` });
-  const [low, high] = ends.map((end) => element("b", {}, end));
+  const signs = ends[0] === -ends[1] ? { signDisplay: "always" } : {};
+  const [low, high] = ends.map((end) => element("b", {}, brief(end, signs)));
   return element("span.key", {}, element("span", {}, name), low, bar, high);
 }

@@ -2,7 +2,6 @@
 
 import { element } from "./dom.js";
 import { Player } from "./player.js";
-import { readRun } from "./run.js";
 
 const STYLES = ["layout.css", "controls.css", "charts.css"];
 const players = new WeakMap();
@@ -21,6 +20,6 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   if (!players.has(parentElement)) players.set(parentElement, start(parentElement));
   const player = await players.get(parentElement);
   player.send = setTriggerValue;
-  player.load(readRun(data));
+  player.load(data);
   return () => player.close();
 }

@@ -32,11 +32,15 @@ export function short(value, digits = 3, options = {}) {
 
 export const signed = (value, digits = 3) => short(value, digits, { signDisplay: "exceptZero" });
 
+// For the ends of a scale, where there is little room.
+export const brief = (value, options = {}) =>
+  short(value, 2, Math.abs(value) < 1e4 ? options : { ...options, notation: "compact" });
+
 // With trailing zeros, so that a changing figure keeps its width.
 export const steady = (value, digits = 3) =>
   Math.abs(value) < 10 ** (digits - 1)
     ? short(value, digits, { minimumSignificantDigits: digits, roundingPriority: "auto" })
-    : short(value, digits);
+    : short(value, digits, Math.abs(value) < 1e6 ? {} : { notation: "compact" });
 
 // About `count` round values between two ends, as [position from 0 to 1, label].
 export function roundTicks(low, high, count, smallestStep = 0) {

@@ -78,7 +78,7 @@ export class ModelPanel {
     const views = viewsOf(player);
     const name = Object.hasOwn(views, view.view) ? view.view : Object.keys(views)[0];
     this.view = views[name];
-    if (changed(this.pointMenu, run, show)) this.shown = shownDots(run, show);
+    if (changed(this, run, show)) this.shown = shownDots(run, show);
     this.#drawTools(views, name);
     if (!plot.width || !plot.height) return;
 
@@ -188,10 +188,8 @@ export class ModelPanel {
   #sentence() {
     const { run, stage, view, show } = this.player;
     const { difference } = this.painted;
-    const isSample = run.dots.x.length < run.rows;
-    const sample = isSample
-      ? ` A random ${whole(run.dots.x.length)} of ${whole(run.rows)} rows can be drawn.`
-      : "";
+    const sample =
+      run.dots.x.length < run.rows ? ` The dots are a sample of the ${whole(run.rows)} rows.` : "";
     if (difference !== undefined)
       return `The two differ by ${short(difference, 2)} on average over this picture.${sample}`;
     const dots = show === "none" ? shownDots(run, "test") : this.shown;
@@ -203,7 +201,7 @@ export class ModelPanel {
       : `model gets ${percent(mean)} of the ${which} wrong`;
     const isSized = view.sized && show === "train" && !run.isCurve && !this.view?.isRelief;
     const chase =
-      isSized && !this.view?.sentence
+      isSized && !sample && !this.view?.sentence
         ? "; the next tree chases the large dots, whose residuals are greatest"
         : "";
     return `${this.view?.sentence ? `${this.view.sentence}; the` : "The"} ${finding}${chase}.${sample}`;

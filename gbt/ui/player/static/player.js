@@ -7,15 +7,19 @@ import { Easel } from "./easel.js";
 import { LossPanel } from "./loss.js";
 import { clamp } from "./numbers.js";
 import { ModelPanel } from "./picture.js";
+import { readRun } from "./run.js";
 import { Strip } from "./strip.js";
 import { Transport } from "./transport.js";
 import { TreePanel } from "./tree.js";
-import { View } from "./view.js";
+import { View, WHOLE } from "./view.js";
 import { Worksheet } from "./worksheet.js";
 
 const ADDRESS_INTERVAL = 250;
+// What may lead to another page or set the view. Not the sliders, which a rerun would disturb.
+const WAYS_OUT = "a, header, [data-testid=stMain] button";
 // Pinned runs by page. The module outlives the player, so they last through a change of page.
 const pins = new Map();
+const shownLast = { axes: null, data: null };
 
 export class Player {
   run = null;
@@ -27,6 +31,7 @@ export class Player {
   #page = location.pathname;
   #frame = 0;
   #runs = 0;
+  #bytes = null;
   #closing = new AbortController();
 
   constructor(root) {
@@ -40,10 +45,9 @@ export class Player {
     this.element = element("div.player", {}, ...parts, board);
     root.append(this.element);
 
-    this.on(this.element, "pointerleave", () => this.report());
-    this.on(this.element, "focusout", ({ relatedTarget }) => {
-      if (!this.element.contains(relatedTarget)) this.report();
-    });
+    for (const type of ["pointerover", "focusin"]) {
+      this.on(document, type, ({ target }) => target.closest?.(WAYS_OUT) && this.report());
+    }
     this.on(window, "popstate", () => this.view.follow({ evenIfOld: true }) && this.redraw());
     // Browsers limit how often the address may change, and give no sign when Streamlit changes it.
     this.timer = setInterval(() => this.#keepAddress(), ADDRESS_INTERVAL);
@@ -60,21 +64,39 @@ export class Player {
     clearInterval(this.timer);
   }
 
-  load(run) {
+  // Streamlit passes the bytes again whenever the page runs, mostly unchanged.
+  load(bytes) {
     const style = getComputedStyle(this.element);
     const theme = ["background", "text"].map((name) =>
       style.getPropertyValue(`--st-${name}-color`),
     );
+    const isSame =
+      this.#bytes?.length === bytes.length && bytes.every((byte, i) => byte === this.#bytes[i]);
+    if (changed(this, ...theme) || !isSame) this.#show(readRun(bytes), theme);
+    this.#bytes = bytes;
+    this.easel.load(this.run);
+    this.#keepAddress();
+    this.redraw();
+  }
+
+  // A zoom means nothing on other axes, nor a point's number in other data.
+  #dropStale({ axes, name, rows, source }) {
+    const now = { axes: JSON.stringify(axes.map((axis) => axis.name)), data: `${name} ${rows}` };
+    const differs = (what) => shownLast[what] !== null && shownLast[what] !== now[what];
+    if (differs("axes")) this.view.zoom = WHOLE;
+    if (differs("data") && source !== "drawn") this.view.point = null;
+    Object.assign(shownLast, now);
+  }
+
+  #show(run, theme) {
     this.colours = new Colours(run.palette, ...theme);
     const before = this.run?.model ? this.chosenStage : null;
     this.run = run;
     // The opening stage survives a refit like any other, and must then be in the link.
     if (before !== null && before !== this.chosenStage) this.view.stage ??= before;
     this.lit = this.preview = null;
+    this.#dropStale(run);
     this.#runs++;
-    this.easel.load(run);
-    this.#keepAddress();
-    this.redraw();
   }
 
   #keepAddress() {

@@ -22,7 +22,7 @@ export class Strip {
     this.caption = element("p.caption");
     const tools = element("div.tools", {}, element("h2", {}, "All trees"), this.caption);
     this.element = element("section.strip", {}, tools, this.scroller);
-    this.scroller.onscroll = () => player.redraw();
+    this.scroller.onscroll = () => player.run.model && this.draw();
     Object.assign(this.plot.canvas, {
       onpointermove: (event) => event.pointerType === "touch" || player.glance(this.#under(event)),
       onpointerleave: () => player.glance(null),

@@ -5,7 +5,7 @@ import { changed, element, fillMenu, menu, setText } from "./dom.js";
 import { blankImage, residuals, shownDots, stamp, usualRadius } from "./dots.js";
 import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
 import { colourBar } from "./legend.js";
-import { roundTicks, signed, whole } from "./numbers.js";
+import { roundTicks, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
 
 export class TreePanel {
@@ -48,7 +48,7 @@ export class TreePanel {
       player.k,
     );
     if (changed(this.legend, run, player.k)) {
-      const ends = [-1, 1].map((sign) => signed(sign * leafReach(run.model), 2));
+      const ends = [-1, 1].map((sign) => sign * leafReach(run.model));
       const scale = { name: "leaf", pair: colours.pair(run, player.k), ends };
       this.legend.replaceChildren(...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
     }

@@ -1,5 +1,5 @@
 // What the visitor is looking at, and how the address keeps it. Scrubbing rewrites the address in
-// place; the server hears of it only when the visitor turns to something outside the player.
+// place; the server hears of it only when the visitor is about to leave the page.
 
 import { clamp } from "./numbers.js";
 
@@ -41,6 +41,8 @@ export class View {
   // The texts that were last seen in the address, and those that the server holds.
   #seen = {};
   #told = {};
+  // All that the address has held since: the server may have picked up any of it.
+  #old = new Set();
 
   constructor() {
     this.follow();
@@ -59,13 +61,14 @@ export class View {
     const address = new URLSearchParams(location.search);
     const news = NAMES.filter((name) => {
       const text = address.get(name);
-      return text !== this.#seen[name] && (evenIfOld || text !== this.#told[name]);
+      return text !== this.#seen[name] && (evenIfOld || !this.#old.has(`${name}=${text}`));
     });
     for (const name of news) {
       const [fallback, read] = FIELDS[name];
       this.#seen[name] = this.#told[name] = address.get(name);
       this[name] = read(address.get(name) ?? "") ?? fallback;
     }
+    if (news.length) this.#forget();
     return news.length > 0;
   }
 
@@ -74,6 +77,7 @@ export class View {
     const address = new URL(location);
     for (const name of NAMES) {
       const text = (this.#seen[name] = this.#text(name));
+      this.#old.add(`${name}=${text}`);
       if (text === address.searchParams.get(name)) continue;
       if (text === null) address.searchParams.delete(name);
       else address.searchParams.set(name, text);
@@ -84,8 +88,13 @@ export class View {
   // The texts for the server, if it does not have them yet.
   untold() {
     this.publish();
-    if (NAMES.every((name) => this.#seen[name] === this.#told[name])) return null;
+    if (this.#old.size === NAMES.length) return null;
     this.#told = { ...this.#seen };
+    this.#forget();
     return this.#told;
+  }
+
+  #forget() {
+    this.#old = new Set(NAMES.map((name) => `${name}=${this.#told[name]}`));
   }
 }

@@ -1,7 +1,7 @@
 // The ways to colour the surface. Each has a title, a scale, and a pixel for each cell or an
 // amount for each pixel.
 
-import { percent, short, signed } from "./numbers.js";
+import { percent, short } from "./numbers.js";
 import { truthAt } from "./run.js";
 
 const SCORE_REACH = 4;
@@ -37,7 +37,7 @@ function classViews({ run, colours, k }) {
       title: "Probability",
       isOutlined: true,
       cell: leading((p) => (p - chance) / (1 - chance)),
-      scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: ["0", "1"] },
+      scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: [0, 1] },
       sentence: run.isMulticlass ? "Colour is the likeliest class, paler where unsure" : "",
     },
     decision: {
@@ -49,7 +49,7 @@ function classViews({ run, colours, k }) {
       title: "Raw score",
       cell: (grid, cell) =>
         colours.pixelBetween(...pair, grid.scores[cell * model.outputs + k] / SCORE_REACH),
-      scale: { name: "score", pair, ends: [signed(-SCORE_REACH), signed(SCORE_REACH)] },
+      scale: { name: "score", pair, ends: [-SCORE_REACH, SCORE_REACH] },
       sentence: `Colour is the sum of the trees for ${ofClass}`,
     },
     ...(run.truth && {
@@ -65,7 +65,7 @@ function classViews({ run, colours, k }) {
             Math.round((255 * Math.max(most - chance, 0)) / (1 - chance))
           ];
         },
-        scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: ["0", "1"] },
+        scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: [0, 1] },
         sentence: "Colour is the true probability, which no model can beat",
       },
     }),
@@ -78,7 +78,7 @@ function regressionViews({ run, colours }) {
   const scale = {
     name: run.targetName,
     pair: [0, 1],
-    ends: [short(middle - reach, 2), short(middle + reach, 2)],
+    ends: [middle - reach, middle + reach],
   };
   const prediction = { title: "Prediction", cell: (grid, cell) => pixel(grid.scores[cell]), scale };
   const truthPixel = (x, y) => pixel(truthAt(run.truth, 0, x, y));
@@ -104,7 +104,7 @@ function differenceViews(player) {
   const scale = {
     name: `Δ ${name}`,
     pair: colours.pair(run, k),
-    ends: [signed(-reach, 2), signed(reach, 2)],
+    ends: [-reach, reach],
   };
   const view = (title, against) => ({ title: `Model minus ${title}`, against, reach, scale });
   const truth = (x, y) => truthAt(run.truth, shown?.paint ?? 0, x, y);
