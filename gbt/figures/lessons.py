@@ -48,7 +48,7 @@ def additive(run: Run, stage: int) -> Example:
     point = train.features.iloc[:1]
     steps = [model.trees_[t].nodes["value"][leaf] for t, leaf in enumerate(model.apply(point)[0])]
     shown = [f"{step:+.2f}" for step in steps]
-    terms = "".join(shown if stage <= 4 else [*shown[:2], r"+\dots", shown[-1]]).lstrip("+")
+    terms = "".join(shown if stage <= 3 else [shown[0], r"+\dots", shown[-1]]).lstrip("+")
     score, probability = model.decision_function(point)[0], model.predict_proba(point)[0, 1]
     return Example(
         prediction_surfaces(plane, panels, train, points=train),
@@ -56,7 +56,8 @@ def additive(run: Run, stage: int) -> Example:
         f"the sum of trees has {run.test_loss[stage]:.3f}.",
         "For the training point at ({:.2f}, {:.2f}):".format(*point.iloc[0])
         + _formula(
-            rf"F &= {model.baseline_[0]:.2f} + {model.learning_rate:g}\,({terms}) = {score:.2f}",
+            rf"F &= {model.baseline_[0]:.2f} + {model.learning_rate:g}\,({terms})",
+            f"&= {score:.2f}",
             rf"p &= 1 / (1 + e^{{{-score:.2f}}}) = {probability:.2f}",
         ),
     )

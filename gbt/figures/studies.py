@@ -11,7 +11,7 @@ from gbt.experiments.comparison.metrics import Metric
 from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.plane import Plane
 from gbt.experiments.studies.algorithms import Binned, Race
-from gbt.experiments.studies.resampling import Resampled, Spread
+from gbt.experiments.studies.resampling import GRID, Resampled, Spread
 from gbt.experiments.studies.search import Candidate
 from gbt.experiments.studies.stopping import Stopping
 from gbt.experiments.studies.sweep import Sweep
@@ -128,7 +128,8 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
     x_title, y_title = "Learning rate × trees (log scale)", f"Cross-validated {metric.title}"
     drawn = figure(traces, x_title, y_title, height=380).update_xaxes(type="log", dtick=1)
     ranked = table.sort_values("score", ascending=metric.sign > 0)
-    worst, best, best_reach = *ranked["score"].iloc[[0, -1]], ranked["reach"].iloc[-1]
+    worst, best = ranked["score"].iloc[[0, -1]]
+    best_reach = ranked["reach"].iloc[-1]
     return drawn, (
         f"The {metric.title} of {len(table)} candidates runs from {loss_text(worst)} to "
         f"{loss_text(best)}, which is reached at rate × trees = {best_reach:g}."
@@ -188,23 +189,18 @@ def _place(spread: Spread, stage: int) -> int:
 
 
 def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Dataset) -> Picture:
-    layers, variances = {}, {}
+    layers, variances, truth = {}, {}, []
+    if resampled.true_boundary is not None:
+        x, y = plane.positions(plane.grid(GRID)[resampled.true_boundary]).astype(np.float32).T
+        dots = {"mode": "markers", "marker": {"color": TRUTH_COLOUR, "size": 2.5}}
+        truth = [dots | {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False}]
     for title, spread in resampled.spreads.items():
         place = _place(spread, stage)
-        counts = heatmap(spread.boundaries[place]) | {"hoverinfo": "skip"}
-        layer = [counts]
-        if resampled.true_boundary is not None:
-            green = [(0, translucent(TRUTH_COLOUR, 0)), (1, TRUTH_COLOUR)]
-            truth = {
-                "coloraxis": None,
-                "colorscale": green,
-                "showscale": False,
-                "hoverinfo": "skip",
-            }
-            layer.append(heatmap(resampled.true_boundary.astype(np.uint8)) | truth | {"zmin": 0})
+        layer = [heatmap(spread.boundaries[place]) | {"hoverinfo": "skip"}, *truth]
         layers[f"{title}\nstage {spread.trees[place]:,}"] = layer
         variances[title.lower()] = spread.variance[place]
-    shades = [(at, translucent(TEST_COLOUR, ink)) for at, ink in ((0, 0), (0.1, 0.35), (1, 1))]
+    inks = ((0, 0), (0.1, 0.45), (0.4, 0.9), (1, 1))
+    shades = [(at, translucent(TEST_COLOUR, ink)) for at, ink in inks]
     scale = colour_scale(shades, "Boundaries that pass here", 0, resampled.n_resamples)
     drawn = panel_grid(plane, layers, None, coloraxis=scale)
     lines = "lines of the median target" if dataset.is_regression else "boundaries"
@@ -223,9 +219,11 @@ def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
         short, trees = title.split()[-1].capitalize(), np.array(spread.trees)
         curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
         curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
-        trends.append(f"{short.lower()} from {spread.variance[0]:.2g} to {spread.variance[-1]:.2g}")
+        trends.append(
+            f"from {spread.variance[0]:.2g} to {spread.variance[-1]:.2g} for {title.lower()}"
+        )
     drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
     mark_stage(drawn, stage, "").update_yaxes(
         type="log", dtick=1, exponentformat="none"
     ).update_layout(height=400)
-    return drawn, f"As trees are added, variance goes: {', '.join(trends)}."
+    return drawn, f"As trees are added, variance goes {' and '.join(trends)}."

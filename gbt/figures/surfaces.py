@@ -124,9 +124,12 @@ def _points(plane: Plane, dataset: Dataset | None, most: int) -> list[dict[str, 
     """A fixed sample of the rows, with later classes on top."""
     if dataset is None or not plane.y.name:
         return []
-    rows = np.random.default_rng(0).choice(len(dataset), min(most, len(dataset)), replace=False)
-    sample = dataset.with_rows(rows)
+    rng = np.random.default_rng(0)
+    sample = dataset.with_rows(rng.choice(len(dataset), min(most, len(dataset)), replace=False))
     positions = plane.positions(sample.features).astype(np.float32)
+    for axis, along in zip((plane.x, plane.y), positions.T, strict=True):
+        if axis.categories:  # Spread within their category's band, or they would hide each other.
+            along += rng.uniform(-0.3, 0.3, len(along)) / len(axis.categories)
     size = 3.5 if most < 400 else 4.5
     rim = {"width": 0.5, "color": "rgba(255,255,255,0.7)"}
     groups = {"#8a8f98": positions} if dataset.is_regression else {}

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.experiments.challenges import CHALLENGES, Challenge, Goal
 from gbt.experiments.galleries import fit_playable
@@ -37,7 +38,8 @@ def _solved() -> set[str]:
 
 
 def challenge_link(name: str) -> dict[str, str]:
-    return {"challenge": name, **as_link(CHALLENGES[name].start)}
+    # The player then shows the last stage, which is the one that is judged.
+    return {"challenge": name, **as_link(CHALLENGES[name].start), "stage": str(limits.MAX_TREES)}
 
 
 def _start(name: str) -> None:

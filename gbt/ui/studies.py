@@ -97,7 +97,9 @@ def show_search(dataset: Dataset, settings: Settings) -> None:
         columns = {"learning_rate": "Rate", "max_depth": "Depth", "n_estimators": "Trees"}
         columns |= {"score": metric.title} | ({"loss": "log-loss"} if metric.sign > 0 else {})
         with ranking:
-            _show_table(table[list(columns)].rename(columns=columns), height=380)
+            _show_table(
+                table[list(columns)].rename(columns=columns), height=min(380, 35 * len(table) + 38)
+            )
             ties = f" Among AUCs within {AUC_TIE} of the best, log-loss decides." * (
                 metric.sign > 0
             )
