@@ -126,11 +126,12 @@ def lightgbm(seeds: int) -> Rows:
         # LightGBM refuses some characters in column names.
         features = dataset.features.set_axis(range(dataset.features.shape[1]), axis=1)
         dataset = replace(dataset, features=features.add_prefix("x"))
+        splits = range(seeds * (4 if len(dataset) < 1000 else 1))  # Small tests are noisy.
         with patch.dict(MODELS, pair, clear=True):
-            runs = [compare(dataset, random_state=s).scores[entry["metric"]] for s in range(seeds)]
+            runs = [compare(dataset, random_state=s).scores[entry["metric"]] for s in splits]
         means.append(pd.concat(runs, axis=1).mean(axis=1)[[ours.title, theirs.title]])
         yield entry["file"], entry["metric"], *_both(*means[-1])
-    yield f"Mean of {seeds} splits of each file", "", *_both(*np.mean(means, axis=0))
+    yield "Mean", "", *_both(*np.mean(means, axis=0))
 
 
 def _both(ours: float, theirs: float) -> tuple[str, str, str]:

@@ -4,11 +4,11 @@ import streamlit as st
 
 from gbt.data.wording import counted
 from gbt.ui.comparison import views
-from gbt.ui.comparison.choices import preset_buttons, request_controls
+from gbt.ui.comparison.choices import compared_data, preset_buttons, request_controls
 from gbt.ui.comparison.downloads import downloads
 from gbt.ui.comparison.progress import begin, follow
 from gbt.ui.comparison.source import Source
-from gbt.ui.controls import current_data, data_controls
+from gbt.ui.controls import data_controls
 from gbt.ui.options import Choice
 from gbt.ui.widgets import control, literal
 
@@ -28,10 +28,10 @@ VIEW = Choice(
     {name: title for name, (title, _) in VIEWS.items()},
 )
 
-dataset = current_data()
+dataset, settings = compared_data()
 with st.sidebar:
     data_controls()
-    request = request_controls(dataset)
+    request = request_controls(dataset, settings)
     preset_buttons()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -39,7 +39,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'column')}"
     st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
 
-progress, source = begin(dataset, request), Source.of(dataset)
+progress, source = begin(dataset, request), Source.of(dataset, settings)
 found = progress.found
 
 # The page waits on the job last, so whatever an earlier run left here must be replaced first.

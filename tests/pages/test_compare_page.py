@@ -22,3 +22,8 @@ def test_every_view_shows_the_same_finished_comparison(open_page, data):
         assert not page.exception
         assert len(page.get("plotly_chart")) == n_charts
         assert page.table[0].value.equals(scores)  # Times included, so nothing was fitted again.
+
+
+def test_the_faces_sizes_do_not_carry_over_to_other_data(open_page):
+    page = open_page("compare", data="moons", points=50, compare_bake_off=True)
+    assert any("Scores on 15 held-out rows" in caption.value for caption in page.caption)

@@ -11,7 +11,6 @@ from gbt.experiments.comparison import script
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
 from gbt.experiments.settings import Settings
-from gbt.ui.controls import current_settings
 from gbt.ui.upload import Upload, current_upload
 
 
@@ -22,10 +21,10 @@ class Source:
     upload: Upload | None
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Self:
+    def of(cls, dataset: Dataset, settings: Settings) -> Self:
         upload = current_upload()
         is_uploaded = upload is not None and upload.prepared.dataset == dataset
-        return cls(dataset, current_settings(), upload if is_uploaded else None)
+        return cls(dataset, settings, upload if is_uploaded else None)
 
     @property
     def notes(self) -> tuple[str, ...]:
