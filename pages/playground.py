@@ -14,6 +14,7 @@ from gbt.ui.rivals import show_rivals
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Playground", anchor=False, width="content")
+heading.caption("Press play, point at a tree or a leaf, or click a point.", width="content")
 status = heading.empty()
 
 settings = current_settings()

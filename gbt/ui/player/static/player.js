@@ -15,6 +15,7 @@ import { View, WHOLE } from "./view.js";
 import { Worksheet } from "./worksheet.js";
 
 const ADDRESS_INTERVAL = 250;
+const EARLY_STAGES = 10;
 // What may lead to another page or set the view. Not the sliders, which a rerun would disturb.
 const WAYS_OUT = "a, header, [data-testid=stMain] button";
 // Pinned runs by page. The module outlives the player, so they last through a change of page.
@@ -90,10 +91,12 @@ export class Player {
 
   #show(run, theme) {
     this.colours = new Colours(run.palette, ...theme);
-    const before = this.run?.model ? this.chosenStage : null;
+    // The opening stage survives a refit like any other, and must then be in the link. One at
+    // either end only says that the old settings were poor, so it gives way to the new best.
+    const before = this.run?.model ? this.chosenStage : 0;
+    const isKept = before >= EARLY_STAGES && before < this.lastStage;
     this.run = run;
-    // The opening stage survives a refit like any other, and must then be in the link.
-    if (before !== null && before !== this.chosenStage) this.view.stage ??= before;
+    if (isKept && before !== this.chosenStage) this.view.stage ??= before;
     this.lit = this.preview = null;
     this.#dropStale(run);
     this.#runs++;
@@ -115,7 +118,7 @@ export class Player {
 
   // It opens at the best stage. The view keeps one beyond the last, for when there are more trees.
   get chosenStage() {
-    return Math.min(this.view.stage ?? (this.run.model?.best || 1), this.lastStage);
+    return Math.min(this.view.stage ?? (this.run.model?.best || Infinity), this.lastStage);
   }
 
   get stage() {

@@ -88,7 +88,7 @@ function regressionViews({ run, colours }) {
       title: "Prediction in 3-D",
       isRelief: true,
       scale,
-      sentence: "Drag to turn the surface",
+      sentence: "Drag to turn the surface, which carries up to 1,000 dots",
     },
     ...(run.truth && {
       truth: { title: "Truth", truthPixel, scale, sentence: "Colour is the true function" },
