@@ -89,7 +89,11 @@ def scene_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scene:
         rows = rng.choice(rows, MOST_DOTS, replace=False)
     values = np.vstack([train.features.to_numpy(float), test.features.to_numpy(float)])[rows]
     target = np.concatenate([train.target, test.target])[rows]
-    positions = [axis.positions(column) for axis, column in zip(axes, values.T, strict=True)]
+    positions = [
+        # A category's points are spread over its band, or they would hide each other.
+        axis.positions(column + rng.uniform(-0.35, 0.35, len(rows)) if axis.categories else column)
+        for axis, column in zip(axes, values.T, strict=True)
+    ]
     if len(axes) == 1 and train.is_regression:
         axes = (*axes, _target_axis(train.target_name, target))
         positions.append(axes[1].positions(target))

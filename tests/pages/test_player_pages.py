@@ -69,6 +69,22 @@ def test_any_table_can_be_played(open_page, columns, classes):
     assert header["rows"] >= 295
 
 
+def test_points_and_cuts_keep_to_the_bands_of_their_categories(open_page):
+    # The middle category is absent, so the booster cuts at its very code.
+    kinds = pd.Categorical(["a", "c"] * 20, categories=["a", "b", "c"])
+    data = Dataset("table", pd.DataFrame({"kind": kinds}), np.arange(40) % 2, ("x", "y"))
+    page = bring(open_page("playground", trees=1, points=50), data)
+    header, message = sent(page), page.get("bidi_component")[0].proto.bytes
+    body = message[4 + int.from_bytes(message[:4], "little") :]
+    places, across = (
+        np.frombuffer(body, part["dtype"], part["length"], part["offset"])
+        for part in (header["model"]["sides"][0]["places"], header["dots"]["x"])
+    )
+    assert 3 * places == pytest.approx(np.round(3 * places))
+    assert np.array_equal(np.floor(3 * across), kinds.codes)
+    assert len(np.unique(across)) == 40
+
+
 def test_a_long_table_is_sampled_and_the_page_says_so(open_page, monkeypatch):
     page = open_page("playground", trees=5, points=50)
     monkeypatch.setattr(limits, "MAX_POINTS", 500)

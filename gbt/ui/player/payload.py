@@ -90,7 +90,9 @@ def model_part(rectangles: Rectangles, scene: Scene) -> Part:
     sides = []
     for feature, values in enumerate(scene.dots.values.T):
         cuts, low, high, dots = rectangles.ranked(feature, values)
-        places = (scene.plane.x, scene.plane.y)[feature].positions(cuts)
+        axis = (scene.plane.x, scene.plane.y)[feature]
+        # A cut between categories is drawn where two bands meet, never through one.
+        places = axis.positions(np.floor(cuts) + 0.5 if axis.categories else cuts)
         sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
     return {
         "baseline": rectangles.baseline.tolist(),
