@@ -87,9 +87,9 @@ def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[n
 
 def _quick_booster_grid(data: Dataset) -> Grid:
     shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
-    candidates = [
-        {"max_depth": depth, "min_samples_leaf": leaf, "subsample": 0.8} for depth, leaf in shapes
-    ]
+    # In a wide table, searching every column's bins costs far more than filling them.
+    shared = {"subsample": 0.8} | ({"max_bins": 31} if data.features.shape[1] > 200 else {})
+    candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
     return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
 
 
