@@ -6,7 +6,7 @@ import streamlit as st
 
 from gbt.data.errors import DataError
 from gbt.ui.player import ROUTE as PLAYER_FILES
-from gbt.ui.server import lifespan, stay_offline
+from gbt.ui.server import lifespan, stay_offline, wait_for_compiler
 from gbt.ui.visitor import follow_link, publish_link
 from gbt.ui.widgets import literal
 
@@ -38,6 +38,7 @@ def main() -> None:
         position="top",
     )
     follow_link(current.url_path)
+    wait_for_compiler()
     try:
         current.run()
     except DataError as error:

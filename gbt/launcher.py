@@ -5,9 +5,10 @@ from pathlib import Path
 
 from streamlit.web import cli
 
+_PACKAGE = Path(__file__).parent
+#: Where app.py and pages/ are: inside the package in a wheel, and beside it in a clone.
+APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+
 
 def main() -> None:
-    package = Path(__file__).parent
-    in_wheel = package / "_app" / "app.py"
-    script = in_wheel if in_wheel.exists() else package.parent / "app.py"
-    cli.main(["run", str(script), *sys.argv[1:]], prog_name="gbt")
+    cli.main(["run", str(APP_FOLDER / "app.py"), *sys.argv[1:]], prog_name="gbt")

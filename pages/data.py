@@ -12,9 +12,8 @@ from gbt.ui.widgets import chart, literal
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 # Streamlit's own download of a table would hand a cell such as "=1+1" over as a formula.
-NO_DOWNLOAD = '<style>button[aria-label="Download as CSV"] {display: none}</style>'
 
-st.title("Your data")
+st.title("Your data", anchor=False)
 table_controls.source_controls()
 with st.container():
     settle()
@@ -78,7 +77,6 @@ if draft and prepared:
             st.markdown("\n".join(notes) or "Nothing was left out or changed.")
 
 if draft and draft.reading:
-    st.html(NO_DOWNLOAD)
     table = draft.reading.table
     preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     rows_tab, columns_tab = st.tabs(["Preview", "Columns"])

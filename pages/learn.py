@@ -20,7 +20,9 @@ LESSON = Choice(
     TITLES | {"challenges": "Challenges"},
 )
 
-name = control(LESSON, buttons=True)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    st.title("Learn", anchor=False, width="content")
+    name = control(LESSON, buttons=True)
 if name not in LESSONS:
     list_challenges()
 else:

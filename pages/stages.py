@@ -29,6 +29,7 @@ with st.sidebar:
         args=(as_link(CIRCLE_EXPERIMENT),),
     )
 
+st.title("Stages", anchor=False)
 settings = current_settings()
 dataset, plane = on_plane(current_data(), settings)
 with st.spinner("Boosting"):

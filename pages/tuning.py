@@ -65,7 +65,9 @@ with st.sidebar:
         on_click=use_susy_settings,
     )
 
-name = control(STUDY, buttons=True)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    st.title("Tuning", anchor=False, width="content")
+    name = control(STUDY, buttons=True)
 if st.session_state.get("study_in_view") != name:
     stop_studies()
     st.session_state.study_in_view = name

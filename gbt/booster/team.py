@@ -20,7 +20,7 @@ from gbt.booster.compiling import kernel
 CELLS_PER_THREAD = 100_000
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
 TRIES_BEFORE_SLEEPING = 2000
-_CORES = cpu_count(only_physical_cores=True)
+_CORES = cpu_count()
 
 _acquire = types.ExternalFunction("PyThread_acquire_lock", types.intc(types.intp, types.intc))
 _release = types.ExternalFunction("PyThread_release_lock", types.void(types.intp))

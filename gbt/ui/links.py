@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 
 import streamlit as st
 
 from gbt.experiments.settings import Settings
+from gbt.launcher import APP_FOLDER
 from gbt.ui.visitor import visitor
-
-_PACKAGE = Path(__file__).parents[1]
-_APP = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 
 
 def playground_link(label: str, choices: Mapping[str, object], keep_choices: bool = False) -> None:
@@ -19,7 +16,7 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
     for stale in ("stage", "challenge"):
         kept.pop(stale, None)
     st.page_link(
-        _APP / "pages" / "playground.py",
+        APP_FOLDER / "pages" / "playground.py",
         label=f":primary[**{label}**]",
         icon=":material/play_circle:",
         query_params=kept | {name: str(value) for name, value in choices.items()},

@@ -14,6 +14,7 @@ from gbt.booster import warm_up
 from gbt.ui.jobs import start_fork_server
 
 SWEEP_SECONDS = 5
+_compiled = threading.Event()
 
 
 def stay_offline() -> None:
@@ -21,8 +22,18 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None
 
 
+def wait_for_compiler() -> None:
+    """Explain the wait of a first start. The slot is always there, so nothing below it moves."""
+    with st.empty():
+        if not _compiled.is_set():
+            with st.spinner("Compiling the booster. This happens only once.", show_time=True):
+                warm_up()
+            _compiled.set()
+
+
 def _get_ready() -> None:
     warm_up()
+    _compiled.set()
     start_fork_server()
     # Streamlit collects garbage after every run; this spares it all that was imported.
     gc.freeze()

@@ -10,6 +10,8 @@ import streamlit as st
 from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.visitor import choose, chosen
 
+CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
+
 
 def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
     """Show the widget for `option`. With `buttons`, a choice is a row instead of a menu."""
@@ -42,7 +44,7 @@ def literal(text: object) -> str:
 
 def chart(figure: go.Figure, caption: str, key: str, **extra: Any) -> Any:
     """A figure, with the one plain sentence that says what to see in it."""
-    config = {"displaylogo": False, "showSendToCloud": False}
+    config = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [CHART_TOOLS]}
     event = st.plotly_chart(figure, key=key, config=config, alt=caption, **extra)
     st.caption(literal(caption))
     return event

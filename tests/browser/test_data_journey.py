@@ -23,7 +23,7 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
     assert all(text in shown for text in (FILE_NAME, TARGET, NAMES[2], "`one`"))
     assert sorted(page.locator(".ytick").all_text_contents()) == ["$no$", "<i>yes</i>"]
     expect(main.locator("img, .katex, a[href*=there]")).to_have_count(0)
-    expect(main.locator("[aria-label='Download as CSV']").first).to_have_css("display", "none")
+    expect(main.locator("[aria-label='Download as CSV']")).to_have_count(0)
 
     page.get_by_role("button", name="Watch it learn").first.click()
     page.get_by_text("Left out here").wait_for()

@@ -1,7 +1,5 @@
 import pytest
 
-from tests.pages.workers import workers_skip_the_main_script  # noqa: F401
-
 VIEWS = {"surfaces": 2, "curves": 5, "mistakes": 1, "why": 2, "settings": 0, "download": 0}
 
 

@@ -10,7 +10,6 @@ import pytest
 from gbt.ui import background
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.component import VIEW_NAMES
-from tests.pages.workers import workers_skip_the_main_script  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 TEXT = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")])

@@ -15,7 +15,6 @@ from gbt.experiments.challenges import CHALLENGES
 from gbt.experiments.staged import fit_run
 from gbt.ui.controls import generated_data
 from gbt.ui.lessons import LESSONS, lesson_text
-from tests.pages.workers import workers_skip_the_main_script  # noqa: F401
 
 STUDIES = ("curves", "search", "stopping", "algorithms", "variance")
 

@@ -1,0 +1,118 @@
+"""A real server, with several visitors who speak its websocket protocol."""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+
+from benchmarks.serving import serve
+from benchmarks.student import visit
+from gbt.ui import cache
+
+LONG_SEARCH = "tuning", "study=search&points=20000"
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serve(env={"GBT_WORKERS": "1"}) as server:
+        yield server
+
+
+def workers(server):
+    """The fork server's children."""
+    return [w for child in psutil.Process(server.pid).children() for w in child.children()]
+
+
+async def eventually(condition):
+    async with asyncio.timeout(90):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+async def at_work(server, student):
+    await student.until(
+        lambda: student.progress and not student.progress[-1].startswith(("Wait", "Start"))
+    )
+    (worker,) = workers(server)
+    return worker
+
+
+def test_slow_work_queues_at_low_priority_and_ends_with_its_tab(server):
+    async def story():
+        async with visit(server, *LONG_SEARCH) as first:
+            worker = await at_work(server, first)
+            assert worker.nice() == 19
+            async with visit(server, "compare", "seed=1") as second:
+                await second.until(lambda: second.progress)
+                assert "number 1 in the queue" in second.progress[-1]
+                async with visit(server, query="points=200") as third:
+                    await third.until(lambda: third.finished_runs)
+                    assert third.pictures >= 2 and worker.is_running()
+        closed = time.monotonic()
+        await eventually(lambda: not workers(server))
+        assert time.monotonic() - closed < 10  # The search itself would take minutes.
+
+    asyncio.run(story())
+
+
+def test_equal_requests_share_a_worker_until_the_last_one_moves_on(server):
+    async def story():
+        async with visit(server, *LONG_SEARCH) as first:
+            worker = await at_work(server, first)
+            async with visit(server, *LONG_SEARCH) as second:
+                assert await at_work(server, second) == worker
+            await asyncio.sleep(0.5)
+            assert worker.is_running()
+            await first.rerun("Seed", 9)
+            await eventually(lambda: not worker.is_running())
+            assert not first.errors
+        await eventually(lambda: not workers(server))
+
+    asyncio.run(story())
+
+
+def test_a_killed_worker_costs_one_visitor_a_message(server):
+    async def story():
+        async with visit(server, *LONG_SEARCH) as student:
+            (await at_work(server, student)).kill()
+            await student.until(lambda: student.errors)
+            assert "try again" in student.errors[0]
+            async with visit(server, *LONG_SEARCH) as other:
+                await at_work(server, other)
+                assert not other.errors
+
+    asyncio.run(story())
+
+
+def test_a_hundred_visitors_who_ask_at_once_cost_one_computation():
+    calls, together = [], threading.Barrier(100)
+
+    def fit(rate):
+        calls.append(rate)
+        time.sleep(0.05)
+        return [rate]
+
+    def ask(_):
+        together.wait()
+        return cache.remember(fit, 0.1)
+
+    with ThreadPoolExecutor(100) as pool:
+        assert list(pool.map(ask, range(100))) == [[0.1]] * 100
+    assert calls == [0.1]
+
+
+def test_a_cache_is_bounded_in_bytes():
+    calls = []
+
+    def megabyte(number):
+        calls.append(number)
+        return np.zeros(2**20, np.uint8)
+
+    remember = cache._new_cache(megabytes=3)
+    for number in (1, 2, 1, 3, 1, 2):
+        remember(megabyte, number)
+    assert calls == [1, 2, 3, 2]
