@@ -18,7 +18,8 @@ def page(name: str, title: str, icon: str, default: bool = False) -> st.Page:
 
 
 def main() -> None:
-    st.set_page_config(layout="wide")
+    # Without an icon of its own, a tab would fetch the page's from an outside font service.
+    st.set_page_config(layout="wide", page_icon="🌲")
     current = st.navigation(
         {
             "Start here": [

@@ -29,7 +29,7 @@ class Student:
 
     async def listen(self) -> None:
         async for data in self.socket:
-            message = ForwardMsg.FromString(data)  # type: ignore[arg-type]
+            message = ForwardMsg.FromString(data)
             self.has_begun |= message.HasField("new_session")
             if message.metadata.cacheable:
                 self.cached.add(message.hash)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count, effective_n_jobs
+from joblib import cpu_count
 from numba import types
 
 from gbt.booster.compiling import kernel
@@ -34,7 +34,8 @@ _free_lock = ctypes.PYFUNCTYPE(None, ctypes.c_ssize_t)(("PyThread_free_lock", ct
 def team_size(n_jobs: int | None, n_cells: int) -> int:
     # joblib sets this in its workers, so that a parallel search does not oversubscribe the cores.
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    most = effective_n_jobs(n_jobs) if n_jobs else int(allowed) if allowed.isdecimal() else _CORES
+    most = n_jobs or (int(allowed) if allowed.isdecimal() else _CORES)
+    most += _CORES + 1 if most < 0 else 0  # As in scikit-learn, -1 is all cores.
     return max(1, min(most, _CORES, n_cells // CELLS_PER_THREAD))
 
 

@@ -14,6 +14,6 @@ def split(dataset: Dataset, test_share: float, seed: int) -> tuple[Dataset, Data
     for stratum in np.unique(strata):
         rows = order[strata == stratum]
         place[rows] = np.arange(len(rows)) / len(rows)
-    n_test = min(max(round(test_share * len(dataset)), 1), np.count_nonzero(place))
+    n_test = min(max(round(test_share * len(dataset)), 1), int(np.count_nonzero(place)))
     train, test = np.split(np.argsort(place, kind="stable"), [len(dataset) - n_test])
     return dataset.with_rows(np.sort(train)), dataset.with_rows(np.sort(test))

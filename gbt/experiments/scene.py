@@ -8,6 +8,7 @@ from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.splitting import split
+from gbt.data.wording import listed
 from gbt.experiments.plane import MARGIN, Axis, Plane
 from gbt.experiments.staged import loss_floor, usable_split
 
@@ -52,14 +53,15 @@ class Scene:
         return self.train.private
 
 
-def known_rows(dataset: Dataset) -> Dataset:
-    """A table of one column as floats, categories as codes, without the rows that lack a value."""
-    column = dataset.features.iloc[:, 0]
-    if column.count() < 2:
-        raise DataError(f"Too few rows have a value for {column.name}: pick another column.")
-    numbers = column.cat.codes if column.dtype == "category" else column
-    numeric = replace(dataset, features=numbers.astype(float).to_frame(column.name))
-    return numeric.with_rows(np.flatnonzero(column.notna()))
+def complete_rows(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
+    """These columns as floats, categories as codes, without the rows that lack a value."""
+    names = list(dict.fromkeys(columns))
+    complete = dataset.with_columns(names)
+    complete = complete.with_rows(np.flatnonzero(complete.features.notna().all(axis=1)))
+    if len(complete) < 2 or complete.target.min() == complete.target.max():
+        raise DataError(f"Too few rows have {listed(names)} to learn from: pick other columns.")
+    numbers = complete.features.apply(lambda x: x.cat.codes if x.dtype == "category" else x)
+    return replace(complete, features=numbers.astype(float))
 
 
 def playable_rows(dataset: Dataset) -> Dataset:

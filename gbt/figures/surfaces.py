@@ -70,7 +70,12 @@ def value_surfaces(
 
 
 def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[str, Any]:
-    bar = {"title": {"text": plain(label), "side": "top"}, "thickness": 9, "len": 0.7, "nticks": 5}
+    bar = {
+        "title": {"text": plain(label), "side": "bottom"},
+        "thickness": 9,
+        "len": 0.7,
+        "nticks": 5,
+    }
     bar |= BELOW | {"ypad": 2, "outlinewidth": 0}
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
@@ -178,7 +183,11 @@ def panel_grid(
         "annotations": titles,
         "legend": BELOW | {"itemclick": False, "itemdoubleclick": False},
         "dragmode": False,
-        "meta": {"rows": n_rows, "columns": n_columns},
+        "meta": {
+            "rows": n_rows,
+            "columns": n_columns,
+            "tick_height": 70 if plane.x.categories else 0,
+        },
     }
     # In one go: updating a figure's layout with this many axes takes several times as long.
     return go.Figure(traces, layout)

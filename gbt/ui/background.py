@@ -81,13 +81,17 @@ def follow(purpose: str, progress: Callable[[Update], tuple[float, str]]) -> Ite
         return
     job, pool = _tickets()[purpose].job, _tickets()[purpose].pool
     status, shown, finished = st.empty(), None, job.finished.is_set()
+    said: tuple[float, str] | None = None
     while True:
         latest = job.latest
         if not finished:
             place = pool.place(job)
             waiting = f"Waiting: number {place} in the queue" if place else "Starting"
             share, words = (0.0, waiting) if latest is None else progress(latest)
-            status.progress(share, literal(words))
+            if said != (share, words):
+                said = share, words
+                status.progress(share, literal(words))
+            st.session_state.get("tickets")  # Here Streamlit ends a run that is out of date.
         if latest is not None and latest is not shown:
             shown = latest
             yield latest

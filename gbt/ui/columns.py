@@ -1,13 +1,11 @@
 """The two columns that a page draws and trains on, when the data has more."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from gbt.data.dataset import Dataset
-from gbt.data.errors import DataError
 from gbt.data.pairs import most_informative_pair
-from gbt.data.wording import counted, listed
+from gbt.data.wording import counted
+from gbt.experiments.scene import complete_rows
 from gbt.ui.cache import remember
 from gbt.ui.widgets import literal
 
@@ -32,20 +30,9 @@ def _pick(digest: str, before: tuple[str, str]) -> None:
     _picked()[digest] = before[::-1] if across == up else (across, up)
 
 
-def _on_plane(dataset: Dataset, pair: tuple[str, str]) -> Dataset:
-    complete = dataset.with_columns(pair)
-    complete = complete.with_rows(complete.features.notna().all(axis=1).to_numpy().nonzero()[0])
-    if len(complete) < 2 or complete.target.min() == complete.target.max():
-        raise DataError(f"Too few rows have both {listed(pair)} to learn from: pick other columns.")
-    numbers = complete.features.apply(lambda x: x.cat.codes if x.dtype == "category" else x)
-    return replace(complete, features=numbers.astype(float))
-
-
 def two_columns(dataset: Dataset) -> Dataset:
-    """Two float columns with no missing values, categories as codes, and a word on the rest."""
+    """At most two float columns with no gaps, categories as codes, and a word on the rest."""
     names, pair = list(dataset.features), chosen_pair(dataset)
-    if len(names) == 1:
-        raise DataError("This picture needs two columns besides the target: add one on Your data.")
     if len(names) > 2:
         for (axis, purpose), name, place in zip(AXES.items(), pair, st.columns(2), strict=True):
             key = f"column_{axis}"
@@ -55,7 +42,7 @@ def two_columns(dataset: Dataset) -> Dataset:
             )
     elif (dataset.features.dtypes == "float64").all() and dataset.features.notna().all(axis=None):
         return dataset
-    flat = remember(_on_plane, dataset, pair)
+    flat = remember(complete_rows, dataset, pair)
     left_out = []
     if len(names) > 2:
         left_out.append(counted(len(names) - 2, "other column"))

@@ -15,7 +15,7 @@ from gbt.ui.player import cast
 from gbt.ui.widgets import chart, literal
 
 #: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
-AROUND_PANELS, AROUND_CHART = 125, 235
+AROUND_PANELS, AROUND_CHART = 125, 260
 
 
 def pictured(
@@ -43,7 +43,8 @@ def panel_chart(figure: go.Figure, caption: str, key: str) -> None:
         chart(figure, caption, key)
         return
     rows, columns = figure.layout.meta["rows"], figure.layout.meta["columns"]
-    natural = f"(100cqw - 50px) * {rows / columns:.3f} + {AROUND_PANELS + 24 * (rows - 1)}px"
+    around = AROUND_PANELS + 24 * (rows - 1) + figure.layout.meta["tick_height"]
+    natural = f"(100cqw - 50px) * {rows / columns:.3f} + {around}px"
     st.html(
         f"<style>.st-key-{key}_frame {{container-type: inline-size}}"
         f".st-key-{key} {{flex: none !important; min-height: 0 !important;"

@@ -19,7 +19,7 @@ _compiled = threading.Event()
 
 def stay_offline() -> None:
     """Streamlit asks an outside service for this machine's address, and no setting stops it."""
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def wait_for_compiler() -> None:

@@ -15,6 +15,7 @@ class Visitor:
     #: Their "drawn" and "uploaded" data.
     own_data: dict[str, Dataset] = field(default_factory=dict)
     page: str | None = None
+    is_first_run: bool = True
     published: dict[str, str] = field(default_factory=dict)
 
 
@@ -42,7 +43,7 @@ def follow_link(page: str) -> None:
     used_a_control = state.choices != state.published
     if address != state.published and not came_by_menu and not used_a_control:
         state.choices = address
-    state.page = page
+    state.page, state.is_first_run = page, state.page is None
     publish_link()
 
 

@@ -1,14 +1,13 @@
 """Streamlit's widgets and messages, tied to options and safe for users' text."""
 
 import re
-from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.ui.options import Choice, Number, Option, Value
-from gbt.ui.visitor import choose, chosen
+from gbt.ui.visitor import choose, chosen, visitor
 
 CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 
@@ -16,22 +15,34 @@ CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
     """Show the widget for `option`. With `buttons`, a choice is a row instead of a menu."""
     key, value = f"option_{option.name}", chosen(option)
-    st.session_state[key] = value
+    # A tab that was open before this session began may bring a move that the link lacks.
+    if st.session_state.get(key) != value and not visitor().is_first_run:
+        st.session_state[key] = value
     common = {
         "key": key,
         "help": option.help,
         "on_change": lambda: choose(option, st.session_state[key]),
         **extra,
     }
+    shown: Any
     if isinstance(option, Number):
         stops: list[Any] = list({*option.stops, value})
         stops.sort()
-        st.select_slider(option.label, stops, format_func="{:,g}".format, **common)
+        shown = st.select_slider(option.label, stops, value, "{:,g}".format, **common)
     elif isinstance(option, Choice):
-        widget: Any = partial(st.segmented_control, required=True) if buttons else st.selectbox
-        widget(option.label, list(option.titles), format_func=option.titles.get, **common)
+        names: list[Any] = list(option.titles)
+        common["format_func"] = option.titles.get
+        if buttons:
+            shown = st.segmented_control(
+                option.label, names, default=value, required=True, **common
+            )
+        else:
+            shown = st.selectbox(option.label, names, names.index(value), **common)
     else:
-        st.toggle(option.label, **common)
+        shown = st.toggle(option.label, bool(value), **common)
+    if shown != value and visitor().is_first_run:
+        choose(option, shown)
+        st.rerun()
     return value
 
 

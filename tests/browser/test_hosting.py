@@ -137,12 +137,11 @@ def test_an_open_link_shows_the_same_picture_after_a_restart(browser, stack):
         with serve(RUN_APP, port=port) as server:
             if start == 0:
                 page.goto(f"{server.url}/?data=moons&points=500&subsample=0.5&seed=3&stage=40")
-            for state in ("running", "notRunning"):
-                page.locator(f"[data-test-script-state={state}]").wait_for()
-            # A move and its undoing prove that the new server has answered.
+            slider = page.get_by_role("slider", name="Tree depth")
+            expect(slider).to_be_enabled(timeout=90_000)
+            page.locator("[data-test-script-state=notRunning]").wait_for()
+            # A move and its undoing prove that this server has answered.
             for key, depth in (("ArrowRight", "depth=3"), ("ArrowLeft", "")):
-                slider = page.get_by_role("slider", name="Tree depth")
-                expect(slider).to_be_enabled(timeout=90_000)
                 slider.press(key)
                 page.wait_for_url(lambda url, depth=depth: ("depth=3" in url) == bool(depth))
             page.wait_for_timeout(1500)

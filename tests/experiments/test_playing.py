@@ -13,7 +13,7 @@ from gbt.data.generators import generate
 from gbt.data.splitting import split
 from gbt.experiments.playing import playable, record
 from gbt.experiments.rectangles import Rectangles
-from gbt.experiments.scene import MOST_DOTS, axes_of, known_rows, split_scene, truth_grid
+from gbt.experiments.scene import MOST_DOTS, axes_of, complete_rows, split_scene, truth_grid
 from gbt.experiments.settings import Settings
 
 
@@ -76,7 +76,7 @@ def test_a_class_without_rows_is_passed_over():
 
 def test_one_column_loses_only_its_missing_rows():
     column = pd.DataFrame({"size": pd.Categorical(["b", None, "a", "b"])})
-    known = known_rows(Dataset("table", column, np.arange(4.0)))
+    known = complete_rows(Dataset("table", column, np.arange(4.0)), tuple(column))
     assert known.features["size"].tolist() == [1, 0, 1]
     assert known.target.tolist() == [0, 2, 3]
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.data.wording import counted
-from gbt.experiments.scene import Scene, axes_of, known_rows, playable_rows, split_scene
+from gbt.experiments.scene import Scene, axes_of, playable_rows, split_scene
 from gbt.experiments.settings import Settings
 from gbt.ui.cache import remember
 from gbt.ui.columns import two_columns
@@ -20,13 +19,7 @@ class Cast(NamedTuple):
 
 def cast(original: Dataset, settings: Settings) -> Cast:
     """Shows the column pickers where there are columns to pick from."""
-    flat, notes = original, []
-    if original.features.shape[1] == 1:
-        flat = remember(known_rows, original)
-        if len(flat) < len(original):
-            notes.append(f"Left out: {counted(len(original) - len(flat), 'row')} with no value.")
-    elif not original.extent:
-        flat = two_columns(original)
+    flat, notes = original if original.extent else two_columns(original), []
     dataset = flat
     if len(flat) > limits.MAX_POINTS:
         dataset = remember(playable_rows, flat)
