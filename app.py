@@ -8,7 +8,7 @@ from gbt.data.errors import DataError
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.server import lifespan, stay_offline, wait_for_compiler
 from gbt.ui.visitor import follow_link, publish_link
-from gbt.ui.widgets import literal
+from gbt.ui.widgets import apply_style, literal
 
 PAGES = Path(__file__).parent / "pages"
 
@@ -20,6 +20,7 @@ def page(name: str, title: str, icon: str, default: bool = False) -> st.Page:
 def main() -> None:
     # Without an icon of its own, a tab would fetch the page's from an outside font service.
     st.set_page_config(layout="wide", page_icon="🌲")
+    apply_style()
     current = st.navigation(
         {
             "Start here": [

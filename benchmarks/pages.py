@@ -35,6 +35,8 @@ STOPWATCH = """(picture) => {
       const now = performance.now() - start;
       const running = document.querySelector("[data-test-script-state=running]");
       if (!shown && [...main.querySelectorAll(sign)].some((each) => !old.has(each))) shown = now;
+      const bar = running && getComputedStyle(running, "::before");
+      if (!picture && bar && bar.content !== "none" && bar.opacity > 0) shown ??= now;
       if (running) (ran = true), (ended = undefined);
       else if (ran) ended ??= now;
       const patience = picture && !shown ? 2000 : 250;
@@ -68,24 +70,16 @@ def start_rows(browser: Browser) -> Iterator[Row]:
 
 
 def _controls(page: Page) -> Iterator[tuple[str, Callable[[], None]]]:
-    """Move each slider and switch in view, and then press each choice in a row of buttons."""
+    """Move each slider in view, and then press each choice in a row of buttons."""
 
     def name(control: Locator) -> str:
         return control.inner_text().split("\n")[0]
 
     for slider in page.get_by_test_id("stSlider").filter(visible=True).all():
         yield name(slider), lambda s=slider: s.get_by_role("slider").press("ArrowRight")  # type: ignore[misc]
-    choices = (
-        page.get_by_test_id("stButtonGroup")
-        .filter(visible=True)
-        .first.locator("button[aria-checked=false]")
-    )
-    for title in choices.all_inner_texts():
-        if title != "Full grid":
-            yield (
-                title,
-                page.get_by_test_id("stButtonGroup").get_by_text(title, exact=True).first.click,
-            )
+    choices = page.get_by_test_id("stMain").get_by_test_id("stButtonGroup").first
+    for title in choices.locator("button[aria-checked=false]").all_inner_texts():
+        yield title, choices.get_by_text(title, exact=True).click
 
 
 def page_rows(browser: Browser, url: str, rows: int) -> Iterator[Row]:

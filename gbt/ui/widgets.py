@@ -1,6 +1,7 @@
 """Streamlit's widgets and messages, tied to options and safe for users' text."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,6 +11,11 @@ from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.visitor import choose, chosen, visitor
 
 CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
+_STYLE = f"<style>{(Path(__file__).parent / 'style.css').read_text()}</style>"
+
+
+def apply_style() -> None:
+    st.html(_STYLE)
 
 
 def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
