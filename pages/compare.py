@@ -36,7 +36,7 @@ with st.sidebar:
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Compare", width="content")
-    size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'column')}"
+    size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
     st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
 
 progress, source = begin(dataset, request), Source.of(dataset, settings)

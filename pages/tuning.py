@@ -35,6 +35,7 @@ STUDY = Choice(
     "curves",
     {name: title for name, (title, _) in STUDIES.items()},
 )
+FEW_ROWS = 100
 ROW_STOPS = sorted({min(rows, limits.MAX_POINTS) for rows in (5000, 20_000, 50_000, 100_000)})
 ROWS = Number(
     "tuning_rows",
@@ -80,6 +81,8 @@ if len(dataset) > min(ROWS.default, chosen(ROWS)):
         st.caption(f"This uses a random {rows:,} of the {len(dataset):,} rows.")
         with st.spinner("Sampling rows"):
             dataset = remember(sampled, dataset, rows, settings.seed)
+if len(dataset) < FEW_ROWS:
+    st.caption(f"With only {len(dataset)} rows, these differences are mostly chance.")
 
 _, show = STUDIES[name]
 show(dataset, settings)

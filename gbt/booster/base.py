@@ -1,7 +1,8 @@
 """What the classifier and the regressor have in common."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,9 @@ from gbt.booster.scoring import Answers, loss_by_stage
 from gbt.booster.stopping import EarlyStopping, validation_rows
 from gbt.booster.training import train
 from gbt.booster.trees import Trees
+
+#: The stages to report, in rising order; None for every one.
+Stages = Iterable[int] | None
 
 
 class Boosting(BaseEstimator):
@@ -154,11 +158,14 @@ class Boosting(BaseEstimator):
         add_trees(X, self.trees_, self._rate, scores, self.n_jobs)
         return scores
 
-    def _staged_scores(self, X: Any) -> Iterator[np.ndarray]:
+    def _staged_scores(self, X: Any, stages: Stages) -> Iterator[np.ndarray]:
         X, per_stage = self._read_features(X), self.n_trees_per_iteration_
         scores = np.tile(self.baseline_, (len(X), 1))
-        for first in range(0, len(self.trees_), per_stage):
-            add_trees(X, self.trees_[first : first + per_stage], self._rate, scores, 1)
+        wanted = range(1, self.n_estimators_ + 1) if stages is None else stages
+        for done, stage in pairwise([0, *wanted]):
+            if not done <= stage <= self.n_estimators_:
+                raise ValueError(f"stages must rise from 0 to at most {self.n_estimators_}.")
+            add_trees(X, self.trees_[done * per_stage : stage * per_stage], self._rate, scores, 1)
             yield scores.copy()
 
     def staged_loss(self, X: Any, y: Any, sample_weight: Any = None) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from gbt.booster.base import Boosting
+from gbt.booster.base import Boosting, Stages
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES
 
 
@@ -48,14 +48,14 @@ class BoostingClassifier(ClassifierMixin, Boosting):
     def predict(self, X: Any) -> np.ndarray:
         return self._labels(self._scores(X))
 
-    def staged_decision_function(self, X: Any) -> Iterator[np.ndarray]:
-        return map(_squeezed, self._staged_scores(X))
+    def staged_decision_function(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
+        return map(_squeezed, self._staged_scores(X, stages))
 
-    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
-        return map(_probabilities, self._staged_scores(X))
+    def staged_predict_proba(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
+        return map(_probabilities, self._staged_scores(X, stages))
 
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        return map(self._labels, self._staged_scores(X))
+    def staged_predict(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
+        return map(self._labels, self._staged_scores(X, stages))
 
     def _labels(self, scores: np.ndarray) -> np.ndarray:
         is_binary = scores.shape[1] == 1
@@ -124,8 +124,8 @@ class BoostingRegressor(RegressorMixin, Boosting):
     def predict(self, X: Any) -> np.ndarray:
         return _squeezed(self._scores(X))
 
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
-        return map(_squeezed, self._staged_scores(X))
+    def staged_predict(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
+        return map(_squeezed, self._staged_scores(X, stages))
 
 
 def _squeezed(scores: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ def in_tasks(
         return work(Task(columns, has_missing, nodes, starts, np.empty(BLOCK, np.uint64)), rows)
 
     firsts = range(0, len(X), ROWS_PER_TASK)
-    with threads(min(team_size(n_jobs, len(X) * len(trees) // 4), len(firsts))) as each:
+    with threads(min(team_size(n_jobs, len(X) * len(trees) // 80), len(firsts))) as each:
         return each(run, firsts)
 
 

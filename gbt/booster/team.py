@@ -17,7 +17,7 @@ from numba import types
 from gbt.booster.compiling import kernel
 
 #: A thread must have this many table cells to itself to repay the waiting.
-CELLS_PER_THREAD = 100_000
+CELLS_PER_THREAD = 5000
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
 TRIES_BEFORE_SLEEPING = 2000
 _CORES = cpu_count()

@@ -220,7 +220,7 @@ def _column_notes(features: tuple[Feature, ...], left_out: dict[str, str]) -> li
     ]
     for feature in features:
         if feature.kind == "date":
-            parts = "".join(f", its {part}" for part in feature.date_parts)
+            parts = "".join(f" and its {part}" for part in feature.date_parts)
             notes.append(f"Turned the date {quoted(feature.name)} into a time in years{parts}.")
         elif len(feature.categories) >= MAX_CATEGORIES - 1 and feature.categories[-1] == OTHER:
             notes.append(

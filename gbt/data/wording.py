@@ -20,3 +20,12 @@ def listed(items: Collection[object], most: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """A measured number as people write it: 0.0123, 12,300 or 12.3M."""
+    rounded = float(f"{value:.{digits}g}") + 0
+    for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if size <= abs(rounded) < 1000 * size:
+            return f"{rounded / size:g}{letter}"
+    return f"{rounded:,g}"

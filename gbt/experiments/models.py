@@ -82,7 +82,8 @@ def _booster(data: Dataset, seed: int, **parameters: Any) -> Any:
 
 
 def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
-    return (output(booster.at_stage(count), X) for count in counts)
+    is_classifier = isinstance(booster, BoostingClassifier)
+    return (booster.staged_predict_proba if is_classifier else booster.staged_predict)(X, counts)
 
 
 def _quick_booster_grid(data: Dataset) -> Grid:

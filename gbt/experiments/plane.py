@@ -73,7 +73,8 @@ class Axis:
         else:
             step = _round_step(np.array((self.high - self.low) / 2.5))
             values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step
-        return self.positions(values).tolist(), [f"{value + 0:,.12g}" for value in values]
+        comma = "," if np.abs(values).max(initial=0) >= 10_000 else ""  # Not in years.
+        return self.positions(values).tolist(), [f"{value + 0:{comma}.12g}" for value in values]
 
 
 def _round_step(most: np.ndarray) -> np.ndarray:

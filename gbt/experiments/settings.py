@@ -42,5 +42,7 @@ class Settings:
             "l2_regularization": self.l2,
             "leaf_values": self.leaf_values,
             "random_state": self.seed,
+            # A browser on the same machine would keep a second thread waiting.
+            "n_jobs": 1 if len(dataset) < 30_000 else None,
         }
         return kind(**parameters | extra)

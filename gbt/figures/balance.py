@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import counted, quoted
+from gbt.data.wording import amount, counted, quoted
 from gbt.figures.theme import TEST_COLOUR, class_colour, figure, plain
 
 HEIGHT = 220
@@ -53,8 +53,5 @@ def _histogram(dataset: Dataset) -> tuple[go.Figure, str]:
     middles = dataset.target.min() + (edges[:-1] + edges[1:]) / 2
     bars = go.Bar(x=middles, y=counts, marker_color=TEST_COLOUR, hoverinfo="skip")
     drawn = figure([bars], dataset.target_name, "Rows", height=HEIGHT, bargap=0.05, **COMPACT)
-    low, high = (
-        f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.3g}"
-        for x in np.percentile(dataset.target, [25, 75])
-    )
+    low, high = (amount(x, 4) for x in np.percentile(dataset.target, [25, 75]))
     return drawn, f"Half of the values of {quoted(dataset.target_name)} lie from {low} to {high}."

@@ -8,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
+from gbt.data.wording import amount
 from gbt.experiments.staged import Run
 from gbt.figures.theme import SERIES_COLOURS, TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, figure, plain
 
@@ -30,7 +31,7 @@ def loss_name(dataset: Dataset) -> str:
 
 
 def loss_text(loss: float) -> str:
-    return f"{loss:.3f}" if 0.01 <= loss < 100 else f"{loss:.3g}"
+    return f"{loss:.3f}" if 0.01 <= loss < 100 else amount(loss)
 
 
 def loss_curves(

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from gbt.data.wording import amount
 from gbt.experiments.galleries import (
     PANELS,
     gallery_stages,
@@ -47,8 +48,8 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
     )
     return drawn, (
         f"Each tree raises {raised}{dots} where it is {up} and lowers it where it is {down}: "
-        f"tree {stages[0]:,} by {sizes[0].mean():.2g} on average"
-        + (f", tree {stages[-1]:,} by {sizes[-1].mean():.2g}." if len(stages) > 1 else ".")
+        f"tree {stages[0]:,} by {amount(sizes[0].mean(), 2)} on average"
+        + (f", tree {stages[-1]:,} by {amount(sizes[-1].mean(), 2)}." if len(stages) > 1 else ".")
     )
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
+from gbt.data.wording import amount
 from gbt.experiments.comparison.metrics import Metric
 from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.plane import Plane
@@ -205,7 +206,7 @@ def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Da
     drawn = panel_grid(plane, layers, None, coloraxis=scale)
     lines = "lines of the median target" if dataset.is_regression else "boundaries"
     truth_words = "" if resampled.true_boundary is None else " (the true one is green)"
-    amounts = " and ".join(f"{value:.2g} for {name}" for name, value in variances.items())
+    amounts = " and ".join(f"{amount(value, 2)} for {name}" for name, value in variances.items())
     return drawn, (
         f"The {lines} from {resampled.n_resamples} resamples{truth_words} scatter where a model "
         f"has variance: {amounts}."
@@ -220,7 +221,8 @@ def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
         curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
         curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
         trends.append(
-            f"from {spread.variance[0]:.2g} to {spread.variance[-1]:.2g} for {title.lower()}"
+            f"from {amount(spread.variance[0], 2)} to {amount(spread.variance[-1], 2)} "
+            f"for {title.lower()}"
         )
     drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
     mark_stage(drawn, stage, "").update_yaxes(

@@ -97,7 +97,7 @@ def follow(purpose: str, progress: Callable[[Update], tuple[float, str]]) -> Ite
             yield latest
         if finished:
             break
-        finished = job.finished.wait(0.3)
+        finished = job.finished.wait(0.15)
     status.empty()
     if job.error:
         with status.container():

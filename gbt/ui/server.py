@@ -35,7 +35,7 @@ def _get_ready() -> None:
     warm_up()
     _compiled.set()
     start_fork_server()
-    # Streamlit collects garbage after every run; this spares it all that was imported.
+    # Later collections of garbage can skip all that was imported.
     gc.freeze()
 
 

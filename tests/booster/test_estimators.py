@@ -181,6 +181,12 @@ def test_robust_losses_ignore_outliers(loss):
     assert np.abs(model.predict(X) - truth).mean() < 0.02
 
 
+def test_chosen_stages_are_those_of_shorter_fits():
+    stages = BoostingClassifier(30).fit(X, y).staged_predict_proba(X, [4, 30])
+    for count, staged in zip([4, 30], stages, strict=True):
+        assert_allclose(staged, BoostingClassifier(count).fit(X, y).predict_proba(X))
+
+
 def test_early_stopping_keeps_the_best_stage():
     model = BoostingClassifier(5000, 0.3, n_iter_no_change=7, tol=0, random_state=0).fit(X, y)
     assert model.n_estimators_ == len(model.trees_) == model.validation_loss_.argmin() > 0

@@ -185,9 +185,9 @@ class Numbers:
         is_rounded = found.separator != ";" and "." in value and (two_ways == self.is_read).all()
         is_usual = not self.evidence and (found.separator == "," or is_rounded)
         if mark := found.decimal or ("." if is_usual else None):
-            meaning = "a decimal" if mark in value else "thousands"
+            meaning = "a decimal mark" if mark in value else "a thousands separator"
             notes.append(
-                f"Took values like {quoted(value)} in {quoted(self.text.name)} for {meaning}."
+                f"Took values like {quoted(value)} in {quoted(self.text.name)} to have {meaning}."
             )
             return mark
         raise AmbiguityError(

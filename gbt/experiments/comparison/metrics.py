@@ -82,7 +82,7 @@ class Metric:
         """Three decimals or, in the target's own units, as many as give `beside` four digits."""
         scale = abs(value if beside is None else beside) if self.has_units else 0
         decimals = max(3 - math.floor(math.log10(scale)), 0) if scale else 3
-        return f"{value:,.{decimals}f}" if decimals < 9 else f"{value:.3g}"
+        return f"{value:z,.{decimals}f}" if decimals < 9 else f"{value:.3g}"
 
 
 ROC_AUC = Metric("roc_auc", "AUC", 1, _roc_auc)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from gbt.data.wording import counted
 from gbt.experiments.comparison.bootstrap import Lead
 from gbt.experiments.comparison.metrics import ROC_AUC, Metric
 from gbt.experiments.models import BASELINE, MODELS
@@ -19,7 +20,7 @@ def verdict(
         of_what = " of the rarer class" if metric is ROC_AUC else ""
         return (
             f"The models cannot be told apart on so few rows. {leader} scores best ({scored}), "
-            f"but the held-out records{of_what} number only {n_records}."
+            f"but on only {counted(n_records, 'held-out row')}{of_what}."
         )
     if leader == baseline:
         return f"No model beats the baseline. It ignores every column, yet scores best ({scored})."

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import counted, quoted
+from gbt.data.wording import amount, counted, quoted
 from gbt.experiments.comparison.explaining import Explanation, disagreement
 from gbt.experiments.comparison.metrics import MAE
 from gbt.experiments.comparison.results import Comparison
@@ -57,7 +57,7 @@ def disagreement_map(found: Comparison, explanation: Explanation) -> Exhibit:
 
 
 def _short(value: object) -> str:
-    return f"{float(f'{value:.3g}'):,.12g}" if isinstance(value, float) else str(value)
+    return amount(value, 4) if isinstance(value, float) else str(value)
 
 
 def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:

@@ -223,7 +223,7 @@ export class Diagram {
     const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));
     if (leaves.length === 1) return "This tree found nothing left to split.";
     const way = model.value[main] < 0 ? "lowers" : "raises";
-    return `Of its ${leaves.length} leaves, the one that matters most ${way} the score where ${ruleOf(run, tree, main)}.`;
+    return `Its main leaf of ${leaves.length} ${way} the score where ${ruleOf(run, tree, main)}.`;
   }
 }
 

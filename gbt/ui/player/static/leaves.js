@@ -3,11 +3,14 @@
 const reaches = new WeakMap();
 
 // All trees share one scale, centred on zero, that ends at the first stage's largest leaf value.
-export function leafReach(model) {
+// A rare class's first steps can be huge, and would leave every other tree blank.
+const LONGEST_CLASS_REACH = 4;
+
+export function leafReach({ model, isRegression }) {
   if (!reaches.has(model)) {
     const first = Array.from({ length: model.outputs }, (_, tree) => model.leaves(tree)).flat();
     const largest = first.reduce((most, leaf) => Math.max(most, Math.abs(model.value[leaf])), 0);
-    reaches.set(model, largest || 1);
+    reaches.set(model, Math.min(largest || 1, isRegression ? Infinity : LONGEST_CLASS_REACH));
   }
   return reaches.get(model);
 }
@@ -17,7 +20,7 @@ export const emphasised = (amount) => Math.sign(amount) * Math.sqrt(Math.abs(amo
 
 export function leafColour({ run, colours }, tree, leaf) {
   const { model } = run;
-  const amount = emphasised(model.value[leaf] / leafReach(model));
+  const amount = emphasised(model.value[leaf] / leafReach(run));
   return colours.between(colours.pair(run, tree % model.outputs), amount);
 }
 

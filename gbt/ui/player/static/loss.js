@@ -2,7 +2,7 @@
 
 import { changed, element, setText } from "./dom.js";
 import { key } from "./legend.js";
-import { roundTicks, short, steady, whole } from "./numbers.js";
+import { brief, roundTicks, steady, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
 const PARTS = ["train", "test"];
@@ -20,7 +20,7 @@ function lossScale(values, canBeLog, count) {
     ];
     const ticks = roundTicks(from, to, count, 1).map(([at]) => [
       at,
-      short(10 ** Math.round(from + at * (to - from))),
+      brief(10 ** Math.round(from + at * (to - from))),
     ]);
     return { up: (value) => Math.max((Math.log10(value) - from) / (to - from), 0), ticks };
   }

@@ -27,7 +27,8 @@ export function short(value, digits = 3, options = {}) {
         maximumFractionDigits: 0,
         roundingPriority: "morePrecision",
       };
-  return format(value, { ...precision, ...options });
+  // No comma in four digits, which may be a year.
+  return format(value, { useGrouping: "min2", ...precision, ...options });
 }
 
 export const signed = (value, digits = 3) => short(value, digits, { signDisplay: "exceptZero" });

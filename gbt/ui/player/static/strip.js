@@ -87,7 +87,7 @@ export class Strip {
     const { run, colours } = player;
     const { model } = run;
     if (run.isCurve) {
-      const reach = 2.2 * Math.sqrt(leafReach(model));
+      const reach = 2.2 * Math.sqrt(leafReach(run));
       context.beginPath();
       for (const [x, value] of staircase(model, tree)) {
         context.lineTo(x * side, side * clamp(0.5 - emphasised(value) / reach, 0, 1));
@@ -105,7 +105,7 @@ export class Strip {
     plot.stroke(isMarked ? colours.ink : colours.faint, isChosen ? 2.5 : 1);
     const stage = whole(Math.floor(tree / model.outputs) + 1);
     const label = run.isMulticlass
-      ? `${stage} · ${run.classes[tree % model.outputs].name.slice(0, 5)}`
+      ? `${stage} · ${run.classes[tree % model.outputs].name.replace(/^(.{4}).{2,}/su, "$1…")}`
       : stage;
     Object.assign(context, {
       font: this.font,

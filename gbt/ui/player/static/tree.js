@@ -48,7 +48,7 @@ export class TreePanel {
       player.k,
     );
     if (changed(this.legend, run, player.k)) {
-      const ends = [-1, 1].map((sign) => sign * leafReach(run.model));
+      const ends = [-1, 1].map((sign) => sign * leafReach(run));
       const scale = { name: "leaf", pair: colours.pair(run, player.k), ends };
       this.legend.replaceChildren(...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
     }
