@@ -55,16 +55,11 @@ def fit_table(workloads: list[Workload]) -> None:
             min(_fit(library, work, data, n) for n in THREAD_COUNTS) for library in RIVALS.values()
         ]
         fastest, its_loss = min(others)
-        times = [other for other, _ in others]
-        return [
-            work.title,
-            time,
-            *times,
-            f"**{fastest / time:.1f}x**",
-            f"{loss / its_loss - 1:+.1%}",
-        ]
+        times, lightgbm_loss = [other for other, _ in others], others[0][1]
+        gaps = (f"{loss / other - 1:+.1%}" for other in (lightgbm_loss, its_loss))
+        return [work.title, time, *times, f"**{fastest / time:.1f}x**", *gaps]
 
-    header = ["fit (ms)", "gbt", *RIVALS, "fastest / gbt", "test loss against the fastest"]
+    header = ["fit (ms)", "gbt", *RIVALS, "ratio", "loss against LightGBM", "against the fastest"]
     print_table(header, map(row, workloads))
 
 

@@ -79,12 +79,18 @@ def upload(seeds: int) -> Rows:
         for name, content, target in files:
             page = browser.new_page()
             page.set_default_timeout(300_000)
-            page.goto(f"{server.url}/data")
+            # As a visitor arrives: by the Playground, which loads the charting library.
+            page.goto(server.url)
+            page.locator(".js-plotly-plot .main-svg").first.wait_for()
+            page.get_by_role("button", name="Bring a table").click()
+            page.get_by_role("menuitem", name="Your data").click()
             (field := page.locator("input[type=file]")).wait_for(state="attached")
             start = time.perf_counter()
             field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
+            # These look every 30 ms, where a locator's wait slows to twice a second.
+            page.wait_for_function("document.body.innerText.includes('Compare models')", polling=30)
             page.get_by_role("button", name="Compare models").first.click()
-            page.locator(".st-key-verdict").wait_for()
+            page.wait_for_function("!!document.querySelector('.st-key-verdict')", polling=30)
             yield name, time.perf_counter() - start, target
             page.close()
 

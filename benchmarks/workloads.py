@@ -96,8 +96,8 @@ def xgboost(work: Workload, threads: int) -> Any:
         n_estimators=work.trees,
         learning_rate=0.1,
         max_depth=work.depth,
-        # It limits a leaf's hessian, not its rows; a row's is 1 in regression, else up to 1/4.
-        min_child_weight=MIN_LEAF if work.regression else MIN_LEAF / 8,
+        # It limits a leaf's hessian, not its rows. The two are the same only in regression.
+        min_child_weight=MIN_LEAF if work.regression else 1e-3,
         reg_lambda=0,
         enable_categorical=True,
         n_jobs=threads,
