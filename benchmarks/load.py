@@ -21,7 +21,7 @@ from benchmarks.student import visit
 from benchmarks.timing import print_table
 
 EVERY_SECONDS = 5
-ARRIVAL_SECONDS = 30
+ARRIVAL_SECONDS = 25
 RATES = (0.01, 0.02, 0.03, 0.05, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 SETTINGS = "points=2000&trees=300&depth=3"
 BASELINE = (*RUN_APP[:-1], str(ROOT / "benchmarks" / "baseline_app.py"))
@@ -37,12 +37,13 @@ class Lesson:
     server: Server
     seconds: float
     is_baseline: bool = False
+    arrival: float = ARRIVAL_SECONDS
     waits: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.start = time.monotonic() + ARRIVAL_SECONDS
+        self.start = time.monotonic() + self.arrival
         self.end = self.start + self.seconds
 
     async def play(self, arrival: float) -> None:
@@ -88,7 +89,7 @@ class Lesson:
         async def everyone() -> None:
             rng = random.Random(students)
             players = [
-                self.play(rng.uniform(0, ARRIVAL_SECONDS - EVERY_SECONDS)) for _ in range(students)
+                self.play(rng.uniform(0, self.arrival - EVERY_SECONDS)) for _ in range(students)
             ]
             workers = map(self.work_hard, range(hard_workers))
             ends = await asyncio.gather(
@@ -151,12 +152,12 @@ def link_rows(server: Server) -> Iterator[list[object]]:
 def capacity_rows(server: Server) -> Iterator[list[object]]:
     """Each is given more students until one answer in twenty takes over a second."""
     with serve(BASELINE) as baseline:
-        for students in (2, 3, 4, 5, 6, 8, 10, 15, 20):
-            lesson = Lesson(baseline, 30, is_baseline=True).run(students)
+        for students in (3, 4, 5, 6, 7, 8, 10, 15, 20):
+            lesson = Lesson(baseline, 20, is_baseline=True, arrival=10).run(students)
             yield lesson.row(f"baseline, {students} students")
             if lesson.slow_wait > 1:
                 break
-    for students in (100, 125, 150, 175, 200, 250, 300):
+    for students in (125, 150, 175, 200, 250, 300):
         lesson = Lesson(server, 20).run(students)
         yield lesson.row(f"gbt, {students} students")
         if lesson.slow_wait > 1:

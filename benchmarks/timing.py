@@ -6,9 +6,9 @@ from typing import Any
 
 
 def best_time(work: Callable[[], Any], seconds: float = 1.0) -> float:
-    """The fastest of as many runs as fit in `seconds`, and at least of two."""
+    """The fastest of as many runs as fit in `seconds`, and of two unless one takes far longer."""
     times: list[float] = []
-    while len(times) < 2 or sum(times) < seconds:
+    while sum(times) < seconds or (len(times) < 2 and times[0] < 3 * seconds):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
