@@ -1,5 +1,7 @@
 """The forest and the SVM beside the Playground's booster."""
 
+import time
+
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -14,12 +16,18 @@ from gbt.ui import background
 from gbt.ui.cache import remember
 from gbt.ui.jobs import SHORT_JOBS
 from gbt.ui.pictures import panel_chart
+from gbt.ui.visitor import visitor
+
+#: Loading Plotly keeps a new tab busy for a second, so the player gets to load first.
+HEAD_START_SECONDS = 1.0
 
 
 def show_rivals(dataset: Dataset, settings: Settings) -> None:
     """Call it last on a page. Only new data or a new split starts new work."""
     st.subheader("Other models on the same split")
     background.start("rivals", fit_rivals, dataset, settings.test, settings.seed, pool=SHORT_JOBS)
+    if visitor().is_first_run:
+        time.sleep(HEAD_START_SECONDS)
     rivals: Rivals
     for rivals in background.follow("rivals", lambda _: (1.0, "Drawing")):
         caption = _caption(rivals, dataset)

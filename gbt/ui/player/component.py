@@ -19,6 +19,7 @@ _FILES = Path(__file__).parent / "static"
 # The folder's name changes with its content, so a browser never runs a stale copy.
 _digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.iterdir())))
 _FOLDER = f"player/{_digest.hexdigest()[:12]}"
+_MODULES = sorted(file.name for file in _FILES.glob("*.js"))
 _base = st.get_option("server.baseUrlPath").strip("/")
 ROUTE = Mount(f"/{_base}/{_FOLDER}" if _base else f"/{_FOLDER}", StaticFiles(directory=_FILES))
 
@@ -26,6 +27,8 @@ ROUTE = Mount(f"/{_base}/{_FOLDER}" if _base else f"/{_FOLDER}", StaticFiles(dir
 _LOADER = f"""
 export default async (component) => {{
   const opened = performance.getEntriesByType("navigation")[0]?.name ?? document.baseURI;
+  // All at once, or each file would be found only when the one that imports it had arrived.
+  for (const name of {_MODULES}) import(new URL(`{_FOLDER}/${{name}}`, opened));
   return (await import(new URL("{_FOLDER}/main.js", opened))).default(component);
 }};
 """

@@ -2,6 +2,9 @@
 
 import { clamp, roundTicks, short } from "./numbers.js";
 
+// No comma in four digits, which may be a year.
+const GROUPING = { useGrouping: "min2" };
+
 export function valueAt({ low, high, core }, position) {
   if (!core) return low + position * (high - low);
   const [centre, width] = core;
@@ -13,7 +16,7 @@ export function valueLabel({ low, high, core, categories }, value) {
   if (categories.length) return categories[clamp(Math.round(value), 0, categories.length - 1)];
   // Values far from zero, such as years or latitudes, need more digits to be told apart.
   const extra = Math.log10(Math.abs(value) / (core ? core[1] : high - low));
-  return short(value, 3 + clamp(Math.ceil(extra), 0, 12));
+  return short(value, 3 + clamp(Math.ceil(extra), 0, 12), GROUPING);
 }
 
 export const placeLabel = (axis, position) =>
@@ -24,7 +27,7 @@ export function scaleOf(axis, start, span, pixels) {
   if (!axis.name) return { title: "(spread out to be seen)", ticks: [] };
   const count = clamp(pixels / 80, 2, 8);
   if (!axis.core && !axis.categories.length) {
-    const ticks = roundTicks(valueAt(axis, start), valueAt(axis, start + span), count);
+    const ticks = roundTicks(valueAt(axis, start), valueAt(axis, start + span), count, 0, GROUPING);
     return { title: axis.title, ticks };
   }
   const [positions, labels] = axis.ticks;

@@ -163,7 +163,7 @@ export class Diagram {
   }
 
   #box({ node, isEnd }, room) {
-    const isNarrow = isEnd && room < 56;
+    const isNarrow = isEnd && room < 5.2 * parseFloat(getComputedStyle(this.element).fontSize);
     const { player } = this;
     const { run, tree } = player;
     const { model } = run;

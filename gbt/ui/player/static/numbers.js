@@ -27,8 +27,7 @@ export function short(value, digits = 3, options = {}) {
         maximumFractionDigits: 0,
         roundingPriority: "morePrecision",
       };
-  // No comma in four digits, which may be a year.
-  return format(value, { useGrouping: "min2", ...precision, ...options });
+  return format(value, { ...precision, ...options });
 }
 
 export const signed = (value, digits = 3) => short(value, digits, { signDisplay: "exceptZero" });
@@ -44,13 +43,13 @@ export const steady = (value, digits = 3) =>
     : short(value, digits, Math.abs(value) < 1e6 ? {} : { notation: "compact" });
 
 // About `count` round values between two ends, as [position from 0 to 1, label].
-export function roundTicks(low, high, count, smallestStep = 0) {
+export function roundTicks(low, high, count, smallestStep = 0, options = {}) {
   const rough = Math.max((high - low) / count, smallestStep);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= 0.75 * rough);
   const first = Math.ceil(low / step - 1e-9);
   const length = clamp(Math.floor(high / step + 1e-9) - first + 1, 0, 3 * count) || 0;
-  const notation = step >= 1e4 && Math.abs(high) < 100 * step ? { notation: "compact" } : {};
+  const notation = step >= 1e4 && Math.abs(high) < 100 * step ? { notation: "compact" } : options;
   return Array.from({ length }, (_, i) => {
     const value = (first + i) * step;
     return [(value - low) / (high - low), short(value, 12, notation)];
