@@ -18,7 +18,7 @@ lint: .venv/.test
 benchmarks: .venv/.benchmarks
 
 lock:
-	uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate \
+	uv pip compile pyproject.toml --universal --fork-strategy fewest --python-version 3.11 --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.txt
 
 .venv/.run: requirements.txt

@@ -35,23 +35,25 @@ def _get_ready() -> None:
     warm_up()
     _compiled.set()
     start_fork_server()
-    # Later collections of garbage can skip all that was imported.
-    gc.freeze()
 
 
 async def _sweep() -> None:
     """Streamlit keeps a closed tab's data past its time for as long as no one else leaves."""
     sessions: Any = runtime.get_instance()._session_mgr
+    waiting: set[str] = set()
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         with sessions._storage_lock:
-            expired = bool(sessions._session_storage._cache.expire())
-        if expired:
-            gc.collect()
+            sessions._session_storage._cache.expire()
+            before, waiting = waiting, set(sessions._session_storage._cache)
+        if before - waiting:
+            gc.collect()  # A session is full of cycles.
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
+    gc.freeze()
     threading.Thread(target=_get_ready, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

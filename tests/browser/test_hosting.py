@@ -106,7 +106,7 @@ def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser,
     shutil.copy(ROOT / "app.py", tmp_path)
     (tmp_path / "watched.py").write_text(WATCHED_APP)
     command = (sys.executable, "-m", "streamlit", "run", str(tmp_path / "watched.py"))
-    env = {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}
+    env = {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"}
     server = stack.enter_context(serve(command, env))
     owner = new_visitor(browser, stack, f"{server.url}/data")
     upload(owner, "walrus")
