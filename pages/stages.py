@@ -29,7 +29,9 @@ with st.sidebar:
         args=(as_link(CIRCLE_EXPERIMENT),),
     )
 
-st.title("Stages", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Stages", anchor=False, width="content")
+    st.caption("Simple trees on the left add up to the shapes on the right.", width="content")
 settings = current_settings()
 dataset, plane = on_plane(current_data(), settings)
 with st.spinner("Boosting"):

@@ -15,7 +15,7 @@ from gbt.ui.player import cast
 from gbt.ui.widgets import chart, literal
 
 #: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
-AROUND_PANELS, AROUND_CHART = 125, 260
+AROUND_PANELS, AROUND_CHART = 125, 235
 
 
 def pictured(
