@@ -5,8 +5,9 @@ import pytest
 from benchmarks.serving import find_browser, headless_browser, serve
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
+    """Closed after this folder, because Playwright keeps an event loop running."""
     if not find_browser():
         reason = "browser tests need Chromium or Chrome on PATH"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -14,7 +15,7 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser):
     with serve() as server:
         yield server
