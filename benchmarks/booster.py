@@ -5,18 +5,17 @@ python -m benchmarks.booster [plane] [wide] [tables] [exact] [predict] [memory] 
 
 import multiprocessing
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.metrics import log_loss, mean_squared_error
 from threadpoolctl import threadpool_limits
@@ -126,11 +125,14 @@ def _peak_megabytes(library: Callable[..., Any], rows: int) -> float:
     work = wide(rows, 6)
     X, y, *_ = work.load()
     model = library(work, THREAD_COUNTS[-1]).fit(X[:1000], y[:1000])
-    before = psutil.Process().memory_info().rss
-    with open("/proc/self/clear_refs", "w") as peak:  # noqa: PTH123
-        peak.write("5")  # Linux: forget the peak so far.
+    Path("/proc/self/clear_refs").write_text("5")  # Linux: forget the peak so far.
+    before = _peak_so_far()
     model.fit(X, y)
-    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before) / 1e6
+    return _peak_so_far() - before
+
+
+def _peak_so_far() -> float:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
 
 
 def memory_rows() -> Iterator[Row]:
