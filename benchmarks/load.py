@@ -60,7 +60,8 @@ class Lesson:
                     await asyncio.sleep(asked + EVERY_SECONDS - time.monotonic())
                     if (asked := time.monotonic()) > self.end:
                         break
-                    await student.rerun("Learning rate", rate - self.is_baseline * tab / 1e6)
+                    own_rate = 0.01 + 0.9 * rate + tab / 1e6 if self.is_baseline else rate
+                    await student.rerun("Learning rate", own_rate)
                     await student.until(lambda: student.pictures)
                     if asked > self.start:
                         self.waits.append(time.monotonic() - asked)
