@@ -9,10 +9,10 @@ import streamlit as st
 from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.plan import N_FOLDS
 from gbt.experiments.comparison.tuning import AUC_TIE
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
-from gbt.experiments.studies.parts import N_FOLDS
 from gbt.figures import studies as figures
 from gbt.figures.curves import loss_name, loss_text
 from gbt.ui.links import playground_link
