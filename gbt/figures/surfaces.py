@@ -13,14 +13,19 @@ import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis, Plane
+from gbt.figures.dots import dots_image
 from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, class_colour, plain, translucent
 
 Colours = Sequence[tuple[float, str]]
 #: For amounts that start at zero, such as disagreement.
 SEQUENTIAL = ((0.0, translucent("#8e6fd8", 0)), (1.0, translucent("#8e6fd8", 0.9)))
 FRAME_COLOUR = "rgba(128,128,128,0.5)"
-#: In the whole figure, because a browser draws each point separately.
+#: In the whole figure: more would hide the surfaces.
 MOST_POINTS = 1800
+#: Between two panels, as a share of a panel's side.
+COLUMN_GAP = 0.07
+#: In pixels: a line of a title, a letter of a tick's label, and an axis's title with its gaps.
+LINE, LETTER, AXIS_TITLE = 18, 7, 32
 #: Keys sit under the panels, where they take no width from them on a phone.
 BELOW = {"orientation": "h", "x": 0.5, "xanchor": "center"}
 BELOW |= {"yref": "container", "y": 0, "yanchor": "bottom"}
@@ -61,12 +66,12 @@ def value_surfaces(
     """One number per cell, on a scale over `limits`, or else centred on zero."""
     reach = max(float(np.abs(values).max()) for values in panels.values()) or 1.0
     low, high = limits or (-reach, reach)
-    marks = _points(plane, points, MOST_POINTS // len(panels))
     layers = {
-        title: [heatmap(values) | {"hovertemplate": "%{z:.3~g}<extra></extra>"}, *marks]
+        title: [heatmap(values) | {"hovertemplate": "%{z:.3~g}<extra></extra>"}]
         for title, values in panels.items()
     }
-    return panel_grid(plane, layers, per_row, coloraxis=colour_scale(colours, label, low, high))
+    scale = colour_scale(colours, label, low, high)
+    return panel_grid(plane, layers, per_row, points, coloraxis=scale)
 
 
 def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[str, Any]:
@@ -94,19 +99,19 @@ def _class_surfaces(
         for k in range(count)
         for end in (0, 1)
     ]
-    marks, layers = _points(plane, points, MOST_POINTS // len(panels)), {}
+    layers = {}
     for title, probability in panels.items():
         lead = (count * probability.max(axis=1) - 1) / (count - 1)
         # Each class has its own stretch of the scale; a shade keeps clear of both its ends.
         shade = probability.argmax(axis=1) * shades + np.rint(1 + lead * (shades - 2))
-        layers[title] = [heatmap(shade.astype(np.uint16)) | {"hoverinfo": "skip"}, *marks]
-    key = {"type": "scatter", "x": [None], "y": [None], "mode": "markers", "showlegend": True}
+        layers[title] = [heatmap(shade.astype(np.uint16)) | {"hoverinfo": "skip"}]
+    key = {"type": "scatter", "x": [np.nan], "y": [np.nan], "mode": "markers", "showlegend": True}
     layers[next(iter(layers))] += [
         key | {"name": f"Class {plain(name)}", "marker": {"color": class_colour(k), "size": 10}}
         for k, name in enumerate(classes)
     ]
     scale = {"colorscale": colours, "cmin": 0, "cmax": count * shades, "showscale": False}
-    return panel_grid(plane, layers, per_row, coloraxis=scale)
+    return panel_grid(plane, layers, per_row, points, coloraxis=scale)
 
 
 def heatmap(values: np.ndarray) -> dict[str, Any]:
@@ -115,6 +120,8 @@ def heatmap(values: np.ndarray) -> dict[str, Any]:
     cells = values.reshape(size, size)
     rows = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(axis=1)])
     columns = np.flatnonzero(np.r_[True, (cells[:, 1:] != cells[:, :-1]).any(axis=0)])
+    if len(rows) * len(columns) > len(values) / 10:
+        rows = columns = np.arange(size)  # Plotly paints even cells far faster than uneven ones.
     cells = cells[np.ix_(rows, columns)]
     return {
         "type": "heatmap",
@@ -125,101 +132,85 @@ def heatmap(values: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _points(plane: Plane, dataset: Dataset | None, most: int) -> list[dict[str, Any]]:
-    """A fixed sample of the rows, with later classes on top."""
-    if dataset is None or not plane.y.name:
-        return []
-    rng = np.random.default_rng(0)
-    sample = dataset.with_rows(rng.choice(len(dataset), min(most, len(dataset)), replace=False))
-    positions = plane.positions(sample.features).astype(np.float32)
-    for axis, along in zip((plane.x, plane.y), positions.T, strict=True):
-        if axis.categories:  # Spread within their category's band, or they would hide each other.
-            along += rng.uniform(-0.3, 0.3, len(along)) / len(axis.categories)
-    size = 3.5 if most < 400 else 4.5
-    rim = {"width": 0.5, "color": "rgba(255,255,255,0.7)"}
-    groups = {"#8a8f98": positions} if dataset.is_regression else {}
-    for k in range(len(dataset.classes)):
-        known = groups.get(class_colour(k), positions[:0])
-        groups[class_colour(k)] = np.vstack([known, positions[sample.target == k]])
-    dots = {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "showlegend": False}
-    return [
-        dots
-        | {"x": at[:, 0], "y": at[:, 1], "marker": {"color": colour, "size": size, "line": rim}}
-        for colour, at in groups.items()
-    ]
-
-
 def panel_grid(
-    plane: Plane, layers: Mapping[str, list[dict[str, Any]]], per_row: int | None, **layout: Any
+    plane: Plane,
+    layers: Mapping[str, list[dict[str, Any]]],
+    per_row: int | None,
+    points: Dataset | None = None,
+    **layout: Any,
 ) -> go.Figure:
-    """Each title's traces, which are in the plane's positions, in a square panel of their own."""
+    """Each title's traces, which are in the plane's positions, in a square panel of their own.
+
+    The panels lie side by side on one pair of axes, since each further pair is slow to draw.
+    """
     n_columns = min(per_row or len(layers), len(layers))
     n_rows = math.ceil(len(layers) / n_columns)
-    title_height = max(18 * len(title.splitlines()) for title in layers) + 6
-    row_gap = title_height / 100 if n_rows > 1 else 0
+    title_height = LINE * max(len(title.splitlines()) for title in layers) + 4
+    lefts = np.arange(n_columns) * (1 + COLUMN_GAP)
+    bottoms = np.arange(n_rows)[::-1] * (1 + title_height / 100)
+    corners = [(x, y) for y in bottoms.tolist() for x in lefts.tolist()][: len(layers)]
+
     traces, titles = [], []
-    for index, (title, layer) in enumerate(layers.items()):
-        row, column = divmod(index, n_columns)
-        number = str(index + 1) if index else ""
-        x, y = f"x{number}", f"y{number}"
-        traces += [trace | {"xaxis": x, "yaxis": y} for trace in layer]
-        is_lowest, is_leftmost = index + n_columns >= len(layers), column == 0
-        layout[f"xaxis{number}"] = _axis(plane.x, is_lowest, n_columns != 3 or column == 1) | {
-            "anchor": y,
-            "domain": _domain(column, n_columns, 0.07),
-        }
-        layout[f"yaxis{number}"] = _axis(plane.y, is_leftmost, n_rows != 3 or row == 1) | {
-            "anchor": x,
-            "domain": _domain(n_rows - 1 - row, n_rows, row_gap),
-            "scaleanchor": x,
-        }
+    for (x, y), (title, layer) in zip(corners, layers.items(), strict=True):
+        traces += [t | {"x": np.add(t["x"], x), "y": np.add(t["y"], y)} for t in layer]
         text = "<br>".join(map(plain, title.splitlines()))
-        place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1}
-        titles.append(place | {"text": text, "yanchor": "bottom", "showarrow": False})
+        place = {"x": x + 0.5, "y": y + 1, "yanchor": "bottom", "showarrow": False}
+        titles.append(place | {"text": text})
+    if points is not None and plane.y.name:
+        dots = dots_image(plane, points, MOST_POINTS // len(layers))
+        image = {"source": dots, "xref": "x", "yref": "y", "sizex": 1, "sizey": 1}
+        layout["images"] = [image | {"x": x, "y": y + 1} for x, y in corners]
+
+    across, up = _axis(plane.x, lefts), _axis(plane.y, bottoms)
+    tick_height = 70 if plane.x.categories else 0
     layout |= {
         "template": "none",
         "height": 380 if n_rows == 1 else 130 + 150 * n_rows,
-        "margin": {"l": 10, "r": 4, "t": title_height, "b": 10, "pad": 0},
+        "xaxis": across,
+        "yaxis": up | {"scaleanchor": "x"},
+        # Wide enough from the start, or Plotly would widen them and draw everything again.
+        "margin": {
+            "l": AXIS_TITLE + LETTER * max(map(len, up["ticktext"])),
+            "r": 4,
+            "t": title_height,
+            "b": AXIS_TITLE + LINE,
+            "pad": 0,
+        },
         "annotations": titles,
         "legend": BELOW | {"itemclick": False, "itemdoubleclick": False},
         "dragmode": False,
-        "meta": {
-            "rows": n_rows,
-            "columns": n_columns,
-            "tick_height": 70 if plane.x.categories else 0,
-        },
+        "meta": {"rows": n_rows, "columns": n_columns, "tick_height": tick_height},
     }
-    # In one go: updating a figure's layout with this many axes takes several times as long.
-    return go.Figure(traces, layout)
+    return go.Figure([*traces, _frames(corners)], layout)
 
 
-def _domain(place: int, count: int, gap: float) -> tuple[float, float]:
-    """`gap` is a share of one panel's side."""
-    side = 1 / (count + gap * (count - 1))
-    return place * side * (1 + gap), min(place * side * (1 + gap) + side, 1)
+def _frames(corners: list[tuple[float, float]]) -> dict[str, Any]:
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (np.nan, np.nan)])
+    x, y = np.vstack([square + corner for corner in corners]).T
+    line = {"color": FRAME_COLOUR, "width": 1}
+    return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
 
 
-def _axis(axis: Axis, has_ticks: bool, has_title: bool) -> dict[str, Any]:
+def _axis(axis: Axis, starts: np.ndarray) -> dict[str, Any]:
+    """The same ticks for each of the panels that begin at `starts`."""
     positions, labels = axis.ticks()
     if not axis.categories:
         # Panels are small and close together: at most two ticks, away from the corners.
         inner = [i for i, position in enumerate(positions) if 0.1 < position < 0.9] or [0]
         kept = sorted({inner[0], inner[-1]})
         positions, labels = [positions[i] for i in kept], [labels[i] for i in kept]
+    labels = [plain(label if len(label) < 15 else label[:13] + "…") for label in labels]
     return {
-        "title": {"text": plain(axis.title) if has_ticks and has_title else "", "standoff": 4},
-        "range": (0, 1),
+        "title": {"text": plain(axis.title), "standoff": 4},
+        "range": (-0.01, starts.max() + 1.01),
         "constrain": "domain",
         "fixedrange": True,
-        "tickvals": positions,
-        "ticktext": [plain(label if len(label) < 15 else label[:13] + "…") for label in labels],
-        "showticklabels": has_ticks and bool(axis.name),
+        "tickvals": np.add.outer(starts, positions).ravel().tolist(),
+        "ticktext": labels * len(starts),
+        "showticklabels": bool(axis.name),
         "ticks": "",
         "ticklabelstandoff": 3,
         "automargin": True,
         "showgrid": False,
         "zeroline": False,
-        "showline": True,
-        "mirror": True,
-        "linecolor": FRAME_COLOUR,
     }

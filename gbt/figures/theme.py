@@ -44,11 +44,12 @@ def plain(text: object) -> str:
 
 
 def figure(traces: list[Any], x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
-    """A figure with labelled axes, tight margins and its legend on top."""
+    """A figure with labelled axes, its legend on top."""
     base = {
         "template": "none",
         "height": 320,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        # Room for the usual labels, or Plotly would widen the margins and draw everything again.
+        "margin": {"l": 72, "r": 20, "t": 30, "b": 56},
         "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
         "xaxis": {"title": {"text": plain(x_title)}, "automargin": True, "zeroline": False},
         "yaxis": {"title": {"text": plain(y_title)}, "automargin": True, "zeroline": False},

@@ -12,7 +12,7 @@ def test_the_galleries_have_square_legible_panels_on_one_screen(visit, width, sm
     page = visit("/stages", width=width)
     for gallery in (".st-key-trees", ".st-key-sums"):
         expect(page.locator(f"{gallery} .hm image")).to_have_count(9, **PATIENT)
-        panel = page.locator(f"{gallery} .nsewdrag").first.bounding_box()
+        panel = page.locator(f"{gallery} .hm image").first.bounding_box()
         assert panel["width"] == pytest.approx(panel["height"], abs=2)
         assert panel["width"] >= smallest
         whole = page.locator(gallery).bounding_box()

@@ -1,6 +1,9 @@
+import re
 from dataclasses import replace
+from urllib.parse import unquote
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -24,10 +27,32 @@ def truth_figure(dataset, n_panels=1, **extra):
     return prediction_surfaces(plane, panels, dataset, **extra)
 
 
-@given(arrays(np.uint8, (6, 6), elements=st.integers(0, 1)))
-def test_merging_equal_rows_and_columns_loses_nothing(cells):
-    x, y = np.meshgrid(*[(np.arange(6) + 0.5) / 6] * 2)
+def dots_of(image, colour):
+    (path,) = re.findall(f"d='([^']*)' stroke='{colour}'", unquote(image.source))
+    across, down = np.array(re.findall(r"M(\d+) (\d+)", path), float).T / 1000
+    return np.column_stack([image.x + across, image.y - down])
+
+
+@given(arrays(np.uint8, (6, 6), elements=st.integers(0, 1)), st.sampled_from([1, 5]))
+def test_merging_equal_rows_and_columns_loses_nothing(blocks, side):
+    cells = blocks.repeat(side, 0).repeat(side, 1)
+    x, y = np.meshgrid(*[(np.arange(len(cells)) + 0.5) / len(cells)] * 2)
     np.testing.assert_array_equal(value_at(heatmap(cells.ravel()), x, y), cells)
+
+
+def test_in_every_panel_the_dots_lie_on_their_own_class_and_under_its_title():
+    dataset = generate("diagonal", 200, noise=0)
+    drawn = truth_figure(dataset, 5, points=dataset, per_row=3)
+    panels = list(zip(drawn.data[:5], drawn.layout.images, drawn.layout.annotations, strict=True))
+    for surface, image, title in panels:
+        assert (title.x, title.y) == pytest.approx((surface.x.mean(), surface.y[-1]), abs=0.05)
+        for label in (0, 1):
+            x, y = dots_of(image, class_colour(label)).T
+            assert len(x) == np.sum(dataset.target == label)
+            assert np.median(value_at(surface, x - 1e-4, y - 1e-4)) == 100 * label
+    first, second, _, below, _ = (title for *_, title in panels)
+    assert first.x == below.x < second.x
+    assert below.y < first.y == second.y
 
 
 def test_a_surface_is_the_right_way_up():
@@ -49,8 +74,9 @@ def test_with_three_classes_a_region_has_its_points_colour():
 def test_a_gallery_of_a_large_table_stays_light():
     dataset = generate("circle", 100_000)
     drawn = truth_figure(dataset, 9, points=dataset, per_row=3)
-    assert sum(len(trace.x) for trace in drawn.data if trace.type == "scatter") == MOST_POINTS
-    assert len(drawn.to_json()) < 150_000
+    dots = [dots_of(image, class_colour(k)) for image in drawn.layout.images for k in (0, 1)]
+    assert sum(map(len, dots)) == MOST_POINTS
+    assert len(drawn.to_json()) < 220_000
 
 
 def test_titles_and_class_names_stay_text():

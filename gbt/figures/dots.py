@@ -1,0 +1,36 @@
+"""Rows as dots in one SVG image. As markers, Plotly would style each dot apart, which is slow."""
+
+from urllib.parse import quote
+
+import numpy as np
+
+from gbt.data.dataset import Dataset
+from gbt.experiments.plane import Plane
+from gbt.figures.theme import TRAIN_COLOUR, class_colour
+
+#: Of a panel, in the image's own units.
+SIDE = 1000
+NAMESPACE = "http://www.w3.org/2000/svg"
+
+
+def dots_image(plane: Plane, dataset: Dataset, most: int) -> str:
+    """A fixed sample of the rows on one panel, as a data address. Later classes are on top."""
+    rng = np.random.default_rng(0)
+    sample = dataset.with_rows(rng.choice(len(dataset), min(most, len(dataset)), replace=False))
+    positions = plane.positions(sample.features)
+    for axis, along in zip((plane.x, plane.y), positions.T, strict=True):
+        if axis.categories:  # Spread within their category's band, or they would hide each other.
+            along += rng.uniform(-0.3, 0.3, len(along)) / len(axis.categories)
+    groups = [(class_colour(k), positions[sample.target == k]) for k in range(len(dataset.classes))]
+    width = 26 if most < 400 else 17
+    paths = [_path(positions, "#ffffffb0", width + 6)]
+    paths += [_path(at, colour, width) for colour, at in groups or [(TRAIN_COLOUR, positions)]]
+    svg = f"<svg xmlns='{NAMESPACE}' viewBox='0 0 {SIDE} {SIDE}'>{''.join(paths)}</svg>"
+    return "data:image/svg+xml," + quote(svg, safe=" '/:=")
+
+
+def _path(positions: np.ndarray, colour: str, width: int) -> str:
+    """A line of no length, with round ends, is a dot."""
+    known = positions[np.isfinite(positions).all(axis=1)]
+    moves = "".join(f"M{x * SIDE:.0f} {(1 - y) * SIDE:.0f}h0" for x, y in known.tolist())
+    return f"<path d='{moves}' stroke='{colour}' stroke-width='{width}' stroke-linecap='round'/>"
