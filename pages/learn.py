@@ -2,12 +2,15 @@
 
 import streamlit as st
 
+from gbt.ui.cache import remember
 from gbt.ui.challenges import list_challenges
 from gbt.ui.controls import generated_data
+from gbt.ui.fitting import fitted
 from gbt.ui.lessons import LESSONS, lesson_text
 from gbt.ui.links import as_link, playground_link
 from gbt.ui.options import Choice
-from gbt.ui.pictures import panel_chart, pictured
+from gbt.ui.pictures import panel_chart
+from gbt.ui.player import cast
 from gbt.ui.visitor import choose
 from gbt.ui.widgets import control
 
@@ -23,6 +26,7 @@ LESSON = Choice(
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Learn", anchor=False, width="content")
     name = control(LESSON, buttons=True)
+    status = st.empty()
 if name not in LESSONS:
     list_challenges()
 else:
@@ -38,9 +42,9 @@ else:
             if lesson.in_playground:
                 link[lesson.in_playground] = str(value)
             playground_link("Open in the Playground", link)
-        with picture, st.spinner("Boosting"):
-            dataset = generated_data(lesson.settings)
-            example = pictured(lesson.example, dataset, lesson.settings, value)
+        with picture:
+            scene = cast(generated_data(lesson.settings), lesson.settings).scene
+            example = remember(lesson.example, fitted(scene, lesson.settings, status), value)
             panel_chart(example.figure, example.caption, "example")
         st.markdown(example.worked)
 

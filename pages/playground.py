@@ -9,6 +9,7 @@ from gbt.figures.curves import loss_text
 from gbt.ui import player
 from gbt.ui.challenges import show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
+from gbt.ui.fitting import cut_short, fitted
 from gbt.ui.rivals import show_rivals
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
@@ -21,8 +22,7 @@ settings = current_settings()
 with heading:
     dataset = current_data()
 is_drawing = dataset.private and settings.data == "drawn"
-with st.container():
-    show_challenge(dataset, settings)
+banner = st.container()
 
 with st.sidebar:
     data_controls()
@@ -50,13 +50,14 @@ except DataError as problem:
     words = str(problem) if len(dataset) else "Drag on the square to paint points of two classes."
     player.show_unfitted(dataset, words)
 else:
-    model = player.fitted(scene, settings, status)
-    player.play(scene, settings, model, notes=notes, can_draw=True)
+    run = fitted(scene, settings, status)
+    with banner:
+        show_challenge(run)
+    player.play(run, notes=cut_short(run, settings) + notes, can_draw=True)
     if in_play.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
         show_rivals(in_play, settings)
-        losses = model["loss"]["test"]
         st.caption(
-            f"On the same points, your booster ends at {loss_text(losses[-1])}, "
-            f"and is at its best, {loss_text(losses.min())}, at stage {losses.argmin():,}."
+            f"On the same points, your booster ends at {loss_text(run.test_loss[-1])}, "
+            f"and is at its best, {loss_text(run.test_loss.min())}, at stage {run.best_stage:,}."
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Literal
 
+from gbt.experiments.playing import Run
 from gbt.experiments.settings import Settings
-from gbt.experiments.staged import Run
 
 #: No challenge can be made easier by changing these.
 DATA_SETTINGS = ("data", "points", "noise", "rotation", "test", "seed")
@@ -21,7 +21,7 @@ MEASURES: dict[str, Callable[[Run], float]] = {
     "test loss": lambda run: run.test_loss[-1],
     "test loss above stage 0's": lambda run: run.test_loss[-1] - run.test_loss[0],
     "test loss above the floor": _above_floor,
-    "test accuracy": lambda run: run.model.score(run.test.features, run.test.target),
+    "test accuracy": lambda run: run.model.score(run.test.features.to_numpy(), run.test.target),
     "trees": lambda run: run.model.n_estimators_,
     "depth": lambda run: run.settings.depth,
 }

@@ -12,22 +12,13 @@ from gbt.booster.predicting import add_trees
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import over_all_classes
 from gbt.experiments.plane import Axis, Plane
-from gbt.experiments.playing import playable
-from gbt.experiments.scene import axes_of, split_scene
+from gbt.experiments.scene import axes_of
 from gbt.experiments.settings import Settings
-from gbt.experiments.staged import Run, fit_run
 
 PANELS = 9
 GRID = 100
 #: The defaults, with Friedman's own algorithm.
 CIRCLE_EXPERIMENT = Settings(algorithm="exact")
-
-
-def fit_playable(dataset: Dataset, settings: Settings) -> Run:
-    """The run that the Playground shows, with as many stages as it allows."""
-    axes = axes_of(dataset, tuple(dataset.features))
-    scene = split_scene(dataset, axes, settings.test, settings.seed)
-    return fit_run(dataset, playable(scene, settings))
 
 
 def plane_for(dataset: Dataset, columns: Iterable[str]) -> Plane:

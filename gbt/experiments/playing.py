@@ -1,22 +1,51 @@
-"""The fit behind the stage player, held to a size that a waiting visitor and a browser can bear."""
+"""One booster fitted to one scene, held to a size that a waiting visitor and a browser can bear."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gbt import limits
-from gbt.experiments.rectangles import Rectangles
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.dataset import Dataset
 from gbt.experiments.scene import Scene
 from gbt.experiments.settings import Settings
 
 
-@dataclass(frozen=True)
-class Recording:
-    rectangles: Rectangles
+@dataclass(frozen=True, eq=False)
+class Run:
+    scene: Scene
+    settings: Settings
+    #: Fitted to plain arrays, without column names.
+    model: BoostingClassifier | BoostingRegressor
     #: Both curves start at stage 0, before the first tree.
     train_loss: np.ndarray
     test_loss: np.ndarray
+
+    @property
+    def train(self) -> Dataset:
+        return self.scene.train
+
+    @property
+    def test(self) -> Dataset:
+        return self.scene.test
+
+    @property
+    def floor(self) -> float | None:
+        return self.scene.floor
+
+    @property
+    def best_stage(self) -> int:
+        return int(np.argmin(self.test_loss))
+
+    # Like a data set's, these two decide where results made from a run are cached.
+    @property
+    def digest(self) -> Hashable:
+        return self.scene.digest, self.settings, getattr(self.model, "loss", None)
+
+    @property
+    def private(self) -> bool:
+        return self.scene.private
 
 
 def playable(scene: Scene, settings: Settings) -> Settings:
@@ -27,13 +56,13 @@ def playable(scene: Scene, settings: Settings) -> Settings:
     return replace(settings, trees=min(settings.trees, max(most_trees // per_stage, 1)))
 
 
-def record(
+def fit_run(
     scene: Scene, settings: Settings, monitor: Callable[[int], object] | None = None, **extra: str
-) -> Recording:
+) -> Run:
     train, test = scene.train, scene.test
     # Plain arrays spare the booster its look at column types, a large part of a small fit.
     features = train.features.to_numpy()
     model = settings.booster(train, **extra).fit(features, train.target, monitor=monitor)
     train_loss = model.staged_loss(features, train.target)
     test_loss = model.staged_loss(test.features.to_numpy(), test.target)
-    return Recording(Rectangles.of(model), train_loss, test_loss)
+    return Run(scene, settings, model, train_loss, test_loss)

@@ -27,7 +27,7 @@ def curve_scene(name: str, size: int, noise: float, outliers: float, seed: int) 
     """All `size` points train. The test points are fresh, and free of outliers."""
     train = generate_curve(name, size, noise, outliers, seed)
     test = generate_curve(name, TEST_POINTS, noise, seed=TEST_SEED + seed)
-    return scene_of(train, test, axes_of(train, tuple(train.features)))
+    return scene_of(train, test, axes_of(train))
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Scene:
     dots: Dots
     #: The positions in `Dataset.classes` of the classes that have rows.
     classes: tuple[int, ...]
+    #: What the truth itself scores on the test rows, where the truth is known.
     floor: float | None
 
     @property
@@ -69,19 +70,22 @@ def playable_rows(dataset: Dataset) -> Dataset:
     return split(dataset, 1 - limits.MAX_POINTS / len(dataset), seed=0)[0]
 
 
-def split_scene(dataset: Dataset, axes: tuple[Axis, ...], test_share: float, seed: int) -> Scene:
+def split_scene(
+    dataset: Dataset, test_share: float, seed: int, axes: tuple[Axis, ...] = ()
+) -> Scene:
     numbered = replace(dataset, features=dataset.features.reset_index(drop=True))
-    return scene_of(*usable_split(numbered, test_share, seed), axes)
+    return scene_of(*usable_split(numbered, test_share, seed), axes or axes_of(dataset))
 
 
 def unsplit_scene(dataset: Dataset) -> Scene:
     """For points that cannot be learned from yet."""
-    axes = axes_of(dataset, tuple(dataset.features))
-    return scene_of(dataset, dataset.with_rows(np.arange(0)), axes)
+    return scene_of(dataset, dataset.with_rows(np.arange(0)), axes_of(dataset))
 
 
-def axes_of(dataset: Dataset, columns: tuple[str, ...]) -> tuple[Axis, ...]:
-    return tuple(Axis.of(dataset.features[name], dataset.extent) for name in columns)
+def axes_of(dataset: Dataset, columns: tuple[str, ...] = ()) -> tuple[Axis, ...]:
+    """Of these columns, or else of all."""
+    names = columns or dataset.features
+    return tuple(Axis.of(dataset.features[name], dataset.extent) for name in names)
 
 
 def scene_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scene:
@@ -120,7 +124,7 @@ def truth_grid(dataset: Dataset) -> np.ndarray | None:
     """The truth at the centres of even cells: (output, row from the bottom, column)."""
     if dataset.truth is None:
         return None
-    axes = axes_of(dataset, tuple(dataset.features))
+    axes = axes_of(dataset)
     if len(axes) == 1:
         along = axes[0].values((np.arange(TRUTH_SAMPLES) + 0.5) / TRUTH_SAMPLES)
         return dataset.truth(along[:, None]).reshape(1, 1, -1)

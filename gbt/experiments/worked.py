@@ -1,18 +1,31 @@
 """One stage of a two-class run, recomputed from the formulas so that lessons can show the steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from gbt.booster.binning import quantile_bins
 from gbt.booster.trees import Trees
-from gbt.experiments.staged import Run
+from gbt.experiments.playing import Run
 
 
 def log_loss(target: np.ndarray | int, score: np.ndarray) -> np.ndarray:
     return np.logaddexp(0, score) - target * score
+
+
+def fit_line(X: np.ndarray, target: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Logistic regression with no penalty, as a function from rows to their scores."""
+
+    def score(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return weights[0] + rows @ weights[1:]
+
+    best = minimize(lambda w: log_loss(target, score(w, X)).mean(), np.zeros(X.shape[1] + 1))
+    return partial(score, best.x)
 
 
 @dataclass(frozen=True)
@@ -28,10 +41,10 @@ class Stage:
 
     @classmethod
     def of(cls, run: Run, stage: int) -> Self:
-        features = run.train.features
-        score = run.model.at_stage(stage - 1).decision_function(features)
-        leaf = run.model.at_stage(stage).apply(features)[:, -1]
-        return cls(features.to_numpy(), run.train.target, score, run.model.trees_[stage - 1], leaf)
+        X = run.train.features.to_numpy()
+        score = run.model.at_stage(stage - 1).decision_function(X)
+        leaf = run.model.at_stage(stage).apply(X)[:, -1]
+        return cls(X, run.train.target, score, run.model.trees_[stage - 1], leaf)
 
     @property
     def probability(self) -> np.ndarray:

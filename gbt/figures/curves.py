@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
 from gbt.data.wording import amount
-from gbt.experiments.staged import Run
+from gbt.experiments.playing import Run
 from gbt.figures.theme import SERIES_COLOURS, TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, figure, plain
 
 

@@ -12,7 +12,7 @@ from gbt.experiments.galleries import (
     tree_output,
 )
 from gbt.experiments.plane import Plane
-from gbt.experiments.staged import Run
+from gbt.experiments.playing import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
 from gbt.figures.surfaces import Colours, prediction_surfaces, value_surfaces
 from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, TRAIN_COLOUR, class_colour, translucent
@@ -61,7 +61,7 @@ def _from_grey_to(colour: str) -> Colours:
 def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
     grid, stages = grid_for(plane), gallery_stages(run.model.n_estimators_)
     panels = {
-        f"Stage {stage:,}\ntest {loss_text(run.test_loss[stage])}": predictions(
+        f"Stage {stage:,} · {loss_text(run.test_loss[stage])}": predictions(
             run.model.at_stage(stage), grid, run.train
         )
         for stage in stages

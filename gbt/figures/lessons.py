@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
-from sklearn.linear_model import LogisticRegression
+from scipy.special import softmax
 
-from gbt.experiments.galleries import grid_for, predictions, tree_output
+from gbt.data.wording import counted
+from gbt.experiments.galleries import grid_for, tree_output
 from gbt.experiments.plane import Plane
-from gbt.experiments.staged import Run
-from gbt.experiments.worked import Stage, log_loss
+from gbt.experiments.playing import Run, fit_run
+from gbt.experiments.worked import Stage, fit_line, log_loss
 from gbt.figures.curves import Curve, loss_curves
 from gbt.figures.surfaces import prediction_surfaces, value_surfaces
 from gbt.figures.theme import TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, class_colour, figure
@@ -38,14 +39,15 @@ def _dot(name: str, x: float, y: float, colour: str, symbol: str = "circle") -> 
 
 def additive(run: Run, stage: int) -> Example:
     train, test, model = run.train, run.test, run.model.at_stage(stage)
-    plane, linear = Plane.of(train), LogisticRegression(C=np.inf).fit(train.features, train.target)
+    plane, X = Plane.of(train), train.features.to_numpy()
+    line, grid = fit_line(X, train.target), grid_for(plane)
     panels = {
-        title: predictions(fitted, grid_for(plane), train)
-        for title, fitted in (("Logistic regression", linear), (f"Trees: {stage}", model))
+        "Logistic regression": softmax(np.outer(line(grid), (0, 1)), axis=1),
+        f"Sum of {counted(stage, 'tree')}": model.predict_proba(grid),
     }
-    linear_loss = log_loss(test.target, linear.decision_function(test.features)).mean()
+    linear_loss = log_loss(test.target, line(test.features.to_numpy())).mean()
 
-    point = train.features.iloc[:1]
+    point = X[:1]
     steps = [model.trees_[t].nodes["value"][leaf] for t, leaf in enumerate(model.apply(point)[0])]
     shown = [f"{step:+.2f}" for step in steps]
     terms = "".join(shown if stage <= 3 else [shown[0], r"+\dots", shown[-1]]).lstrip("+")
@@ -54,7 +56,7 @@ def additive(run: Run, stage: int) -> Example:
         prediction_surfaces(plane, panels, train, points=train),
         f"A straight line has a test log-loss of {linear_loss:.3f}; "
         f"the sum of trees has {run.test_loss[stage]:.3f}.",
-        "For the training point at ({:.2f}, {:.2f}):".format(*point.iloc[0])
+        "For the training point at ({:.2f}, {:.2f}):".format(*point[0])
         + _formula(
             rf"F &= {model.baseline_[0]:.2f} + {model.learning_rate:g}\,({terms})",
             f"&= {score:.2f}",
@@ -141,12 +143,8 @@ def leaf_step(run: Run, stage: int) -> Example:
 def _against(run: Run, name: str, value: Any) -> Example:
     """The run's test loss beside that of the same run with one setting changed."""
     assert run.floor is not None
-    other = replace(run.settings, **{name: value}).booster(run.train)
-    other.fit(run.train.features, run.train.target)
-    losses = {
-        getattr(run.settings, name): run.test_loss,
-        value: other.staged_loss(run.test.features, run.test.target),
-    }
+    other = fit_run(run.scene, replace(run.settings, **{name: value}))
+    losses = {getattr(run.settings, name): run.test_loss, value: other.test_loss}
     curves = [
         Curve(f"{name.capitalize()} {setting:g}", loss, colour, mark_best=True)
         for (setting, loss), colour in zip(

@@ -3,12 +3,8 @@
 import streamlit as st
 
 from gbt import limits
-from gbt.data.dataset import Dataset
 from gbt.experiments.challenges import CHALLENGES, Challenge, Goal
-from gbt.experiments.galleries import fit_playable
-from gbt.experiments.settings import Settings
-from gbt.experiments.staged import Run
-from gbt.ui.cache import remember
+from gbt.experiments.playing import Run
 from gbt.ui.controls import (
     DATA,
     FINER_OPTIONS,
@@ -59,17 +55,17 @@ def list_challenges() -> None:
             st.markdown(":green-badge[Solved] " * (name in _solved()) + challenge.task)
 
 
-def show_challenge(dataset: Dataset, settings: Settings) -> None:
+def show_challenge(run: Run) -> None:
     """Nothing at all, unless the link names a challenge."""
     if not (name := chosen(CHALLENGE)):
         return
     challenge = CHALLENGES[name]
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        if broken := challenge.broken_rules(settings):
+        if broken := challenge.broken_rules(run.settings):
             labels = ", ".join(LABELS[setting] for setting in broken)
             verdict = f":orange[This challenge does not allow changing: {labels}.]"
         else:
-            verdict = _verdict(name, challenge, remember(fit_playable, dataset, settings))
+            verdict = _verdict(name, challenge, run)
         st.markdown(f"**{challenge.title}** · {challenge.task}  \n{verdict}", width="stretch")
         following = next((other for other in CHALLENGES if other not in _solved()), None)
         if name in _solved() and following:

@@ -1,32 +1,18 @@
-"""Figures of a run, drawn once, and shown at a height that follows their width."""
-
-from collections.abc import Callable, Hashable
-from typing import Any
+"""Square panels of two columns, shown at a height that follows their width."""
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.galleries import fit_playable, plane_for
+from gbt.experiments.galleries import plane_for
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
-from gbt.ui.cache import Result, remember
+from gbt.ui.cache import remember
 from gbt.ui.player import cast
 from gbt.ui.widgets import chart, literal
 
 #: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
 AROUND_PANELS, AROUND_CHART = 125, 235
-
-
-def pictured(
-    draw: Callable[..., Result], dataset: Dataset, settings: Settings, *arguments: Hashable
-) -> Result:
-    """`draw(run, *arguments)` for the run of these settings, computed once."""
-    return remember(_draw_run, draw, dataset, settings, *arguments)
-
-
-def _draw_run(draw: Callable[..., Any], dataset: Dataset, settings: Settings, *rest: Any) -> Any:
-    return draw(remember(fit_playable, dataset, settings), *rest)
 
 
 def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:

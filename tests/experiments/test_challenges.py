@@ -4,7 +4,8 @@ import pytest
 
 from gbt.data.generators import generate
 from gbt.experiments.challenges import CHALLENGES
-from gbt.experiments.staged import fit_run
+from gbt.experiments.playing import fit_run
+from gbt.experiments.scene import split_scene
 from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
 
 SOLUTIONS = {
@@ -21,7 +22,9 @@ SOLUTIONS = {
 
 def run_of(name, **changes):
     s = replace(CHALLENGES[name].start, **changes)
-    return fit_run(generate(s.data, s.points, s.noise, s.rotation, s.seed), s)
+    return fit_run(
+        split_scene(generate(s.data, s.points, s.noise, s.rotation, s.seed), s.test, s.seed), s
+    )
 
 
 @pytest.mark.parametrize("name", CHALLENGES)
@@ -51,4 +54,4 @@ def test_meeting_the_main_goal_by_a_shortcut_does_not_count(name, shortcut):
 
 def test_no_number_of_stumps_learns_xor():
     run = run_of("xor", trees=2000, rate=1.0)
-    assert run.model.score(run.test.features, run.test.target) < 0.6
+    assert run.model.score(run.test.features.to_numpy(), run.test.target) < 0.6

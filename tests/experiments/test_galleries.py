@@ -12,19 +12,22 @@ from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.experiments.galleries import (
     CIRCLE_EXPERIMENT,
-    fit_playable,
     gallery_stages,
     grid_for,
     plane_for,
     predictions,
     tree_output,
 )
+from gbt.experiments.playing import fit_run
+from gbt.experiments.scene import split_scene
 from gbt.experiments.settings import Settings
 
 
 def circle_run(seed=0, **changes):
     settings = replace(CIRCLE_EXPERIMENT, seed=seed, **changes)
-    return fit_playable(generate(settings.data, settings.points, seed=seed), settings)
+    return fit_run(
+        split_scene(generate(settings.data, settings.points, seed=seed), 0.3, seed), settings
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -59,7 +62,7 @@ def test_the_galleries_show_what_scikit_learn_fits():
 
 
 def test_each_class_has_its_own_trees():
-    run = fit_playable(generate("blobs", 300), Settings(trees=3, algorithm="exact"))
+    run = fit_run(split_scene(generate("blobs", 300), 0.3, 0), Settings(trees=3, algorithm="exact"))
     X = run.train.features.to_numpy()
     theirs = GradientBoostingClassifier(n_estimators=3, max_depth=2).fit(X, run.train.target)
     for k in range(3):

@@ -11,14 +11,14 @@ from gbt import BoostingRegressor, limits
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.splitting import split
-from gbt.experiments.playing import playable, record
+from gbt.experiments.playing import fit_run, playable
 from gbt.experiments.rectangles import Rectangles
-from gbt.experiments.scene import MOST_DOTS, axes_of, complete_rows, split_scene, truth_grid
+from gbt.experiments.scene import MOST_DOTS, complete_rows, split_scene, truth_grid
 from gbt.experiments.settings import Settings
 
 
 def scene_for(dataset):
-    return split_scene(dataset, axes_of(dataset, tuple(dataset.features)), 0.3, 0)
+    return split_scene(dataset, 0.3, 0)
 
 
 def summed_by_rank(rectangles, points):
@@ -102,6 +102,6 @@ def test_a_monitor_that_raises_ends_the_fit():
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        record(scene_for(generate("circle", 50_000)), Settings(depth=6), superseded)
+        fit_run(scene_for(generate("circle", 50_000)), Settings(depth=6), superseded)
     assert len(calls) == 1
     assert calls[0] < Settings.trees

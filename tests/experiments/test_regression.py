@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from gbt.experiments.playing import record
+from gbt.experiments.playing import fit_run
 from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, check, curve_scene, verdict
 from gbt.experiments.settings import Settings
 
@@ -14,7 +14,7 @@ PARABOLA = curve_scene("parabola", 100, 1.0, 0.0, 0)
 )
 def test_the_presets_reproduce_the_published_errors_and_scikit_learn(preset, error):
     settings = PARABOLA_PRESETS[preset]
-    assert record(PARABOLA, settings).train_loss[-1] == pytest.approx(error, rel=1e-5)
+    assert fit_run(PARABOLA, settings).train_loss[-1] == pytest.approx(error, rel=1e-5)
     (result,) = check(PARABOLA.train, settings, "squared_error")
     assert result.difference < 1e-9
     assert "only rounding" in verdict(result, PARABOLA.train, settings, "squared_error")
@@ -29,5 +29,5 @@ def test_the_check_finds_a_real_difference_and_names_its_cause():
 
 def test_outliers_mislead_squared_loss_the_most():
     scene = curve_scene("parabola", 100, 1.0, 0.08, 0)
-    errors = {loss: record(scene, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES}
+    errors = {loss: fit_run(scene, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES}
     assert errors["squared_error"] > 2 * max(errors["absolute_error"], errors["huber"])

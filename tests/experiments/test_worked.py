@@ -2,18 +2,28 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from gbt.data.generators import generate
+from gbt.experiments.playing import fit_run
+from gbt.experiments.scene import split_scene
 from gbt.experiments.settings import Settings
-from gbt.experiments.staged import fit_run
-from gbt.experiments.worked import Stage
+from gbt.experiments.worked import Stage, fit_line
 
-MOONS, SETTINGS = generate("moons", 500), Settings(rate=0.3, trees=30)
+MOONS, SETTINGS = split_scene(generate("moons", 500), 0.3, 0), Settings(rate=0.3, trees=30)
 
 
 @pytest.fixture(scope="module", params=[1, 3, 30])
 def stage(request):
     return Stage.of(fit_run(MOONS, SETTINGS), request.param)
+
+
+def test_the_line_is_logistic_regression():
+    X, target = MOONS.train.features.to_numpy(), MOONS.train.target
+    # On columns this large, the weights are too small for scikit-learn's penalty to matter.
+    theirs = LogisticRegression(tol=1e-9, max_iter=1000).fit(1000 * X, target)
+    expected = theirs.decision_function(1000 * X)
+    np.testing.assert_allclose(fit_line(X, target)(X), expected, atol=0.02)
 
 
 def test_the_residual_is_the_negative_gradient(stage):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -12,7 +13,8 @@ import pytest
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.experiments.challenges import CHALLENGES
-from gbt.experiments.staged import fit_run
+from gbt.experiments.playing import fit_run
+from gbt.experiments.scene import split_scene
 from gbt.ui.controls import generated_data
 from gbt.ui.lessons import LESSONS, lesson_text
 
@@ -131,7 +133,9 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     assert len(page.get("plotly_chart")) == 1
     (link,) = playground_links(page)
     assert (link["data"], link["points"]) == (lesson.settings.data, str(lesson.settings.points))
-    run = fit_run(generated_data(lesson.settings), lesson.settings)
+    run = fit_run(
+        split_scene(generated_data(lesson.settings), lesson.settings.test, 0), lesson.settings
+    )
     first, last = (lesson.example(run, lesson.option.stops[end]) for end in (0, -1))
     assert first.worked != last.worked
     assert "nan" not in first.worked + last.worked
@@ -144,6 +148,15 @@ def test_the_code_that_a_lesson_names_exists(name):
     source = "".join(file.read_text() for file in files)
     assert files
     assert all(re.search(rf"\b{word}\b", source) for word in names if not word.endswith(".py"))
+
+
+def test_a_challenge_the_player_and_the_galleries_share_one_fit(open_page, monkeypatch):
+    fits = Mock(wraps=fit_run)
+    monkeypatch.setattr("gbt.ui.fitting.fit_run", fits)
+    link = {"points": 500, "trees": 100, "rate": 0.123}
+    assert "needs at most" in words(open_page("playground", challenge="overfit", **link))
+    assert open_page("stages", **link).get("plotly_chart")
+    assert fits.call_count == 1
 
 
 def test_a_challenge_is_judged_on_the_playground(open_page):

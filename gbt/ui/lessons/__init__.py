@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
 
+from gbt.experiments.playing import Run
 from gbt.experiments.settings import Settings
-from gbt.experiments.staged import Run
 from gbt.figures import lessons as examples
 from gbt.ui.controls import RATE, SUBSAMPLE
 from gbt.ui.options import Number

@@ -26,4 +26,4 @@ def cast(original: Dataset, settings: Settings) -> Cast:
         notes.append(f"To stay quick, this uses a random {len(dataset):,} of {len(flat):,} rows.")
     # The original's axes, which still know the names of the categories.
     axes = remember(axes_of, original, tuple(flat.features))
-    return Cast(dataset, remember(split_scene, dataset, axes, settings.test, settings.seed), notes)
+    return Cast(dataset, remember(split_scene, dataset, settings.test, settings.seed, axes), notes)

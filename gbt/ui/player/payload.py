@@ -9,7 +9,7 @@ import numpy as np
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis
-from gbt.experiments.playing import Recording
+from gbt.experiments.playing import Run
 from gbt.experiments.rectangles import Rectangles
 from gbt.experiments.scene import Scene
 from gbt.figures import theme
@@ -106,6 +106,6 @@ def model_part(rectangles: Rectangles, scene: Scene) -> Part:
     }
 
 
-def recording_part(recording: Recording, scene: Scene) -> Part:
-    loss = {"train": recording.train_loss, "test": recording.test_loss}
-    return {**model_part(recording.rectangles, scene), "loss": loss}
+def run_part(run: Run) -> Part:
+    loss = {"train": run.train_loss, "test": run.test_loss}
+    return {**model_part(Rectangles.of(run.model), run.scene), "loss": loss}

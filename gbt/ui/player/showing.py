@@ -1,24 +1,18 @@
-"""From a scene and settings to the player on the page, with progress while a fit takes long."""
+"""Puts a run on the page, in the player."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.playing import playable, record
+from gbt.experiments.playing import Run
 from gbt.experiments.scene import Scene, truth_grid, unsplit_scene
-from gbt.experiments.settings import Settings
 from gbt.ui import controls
 from gbt.ui.cache import remember
 from gbt.ui.player import payload
 from gbt.ui.player.component import mount
 from gbt.ui.player.payload import Part
-
-QUIET_SECONDS = 0.15
 
 
 class Overlay(NamedTuple):
@@ -29,32 +23,8 @@ class Overlay(NamedTuple):
     model: Part
 
 
-def fitted(scene: Scene, settings: Settings, status: DeltaGenerator, loss: str = "") -> Part:
-    """The booster as the player takes it. `status` is an `st.empty()` for the progress bar."""
-    with status:
-        model = remember(_fit, scene, playable(scene, settings), loss)
-    status.empty()
-    return model
-
-
-def _fit(scene: Scene, settings: Settings, loss: str) -> Part:
-    next_report = time.monotonic() + QUIET_SECONDS
-
-    def report(done: int) -> None:
-        nonlocal next_report
-        if time.monotonic() > next_report:
-            # If a control has changed meanwhile, Streamlit ends this run here, and the fit with it.
-            st.progress(done / settings.trees, f"Fitting stage {done:,} of {settings.trees:,}")
-            next_report = time.monotonic() + QUIET_SECONDS
-
-    extra = {"loss": loss} if loss else {}
-    return payload.recording_part(record(scene, settings, report, **extra), scene)
-
-
 def play(
-    scene: Scene,
-    settings: Settings,
-    model: Part,
+    run: Run,
     *,
     overlays: Sequence[Overlay] = (),
     labels: dict[str, str] | None = None,
@@ -62,17 +32,11 @@ def play(
     can_draw: bool = False,
 ) -> None:
     """`labels` adds to the settings by which a pinned run is told from the current one."""
-    stages = playable(scene, settings).trees
-    if stages < settings.trees:
-        limit = (
-            f"Only the first {stages:,} of {settings.trees:,} stages are fitted, to stay quick. "
-            "Shallower trees or fewer points allow more."
-        )
-        notes = [limit, *notes]
+    scene = run.scene
     options = (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS, *controls.SPLIT_OPTIONS)
-    described = {option.label: getattr(settings, option.name) for option in options}
+    described = {option.label: getattr(run.settings, option.name) for option in options}
     message = {
-        "model": model,
+        "model": remember(payload.run_part, run),
         "overlays": [overlay._asdict() for overlay in overlays],
         "settings": {"Data": scene.train.name, **described, **(labels or {})},
         "notes": notes,
