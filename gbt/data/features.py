@@ -39,17 +39,21 @@ def labels_of(column: pd.Series | pd.Index) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"))
 
 
+def is_constant(column: pd.Series) -> bool:
+    # The first rows usually settle it.
+    return all((part == column.iloc[0]).all() for part in (column.head(100), column))
+
+
 def reason_to_leave_out(column: pd.Series) -> str | None:
-    present = column.dropna() if column.hasnans else column
-    if present.empty:
+    if column.count() == 0:
         return "empty"
-    if len(present) == len(column) and (present == present.iloc[0]).all():
+    if is_constant(column):
         return "constant"
     if column.dtype.kind == "M":
         return None
     if pd.api.types.is_numeric_dtype(column):
-        return "identifier" if _is_serial_number(present) else None
-    present = present.iloc[:: len(present) // JUDGED_ROWS + 1]
+        return "identifier" if _is_serial_number(column.dropna()) else None
+    present = column.iloc[:: column.count() // JUDGED_ROWS + 1].dropna()
     distinct = present.nunique()
     if distinct > 50 and present.head(500).astype("str").str.count(" ").mean() >= 5:
         return "free text"
@@ -126,6 +130,8 @@ class Feature:
         text = pd.Series(labels_of(values)).astype("str")
         found = pd.Index(known).get_indexer(text)
         for key in (lambda x: x.str.casefold(), lambda x: pd.to_numeric(x, errors="coerce")):
+            if (found >= 0).all():
+                break
             keys = key(known).dropna().drop_duplicates()
             match = np.append(keys.index, -1)[pd.Index(keys).get_indexer(key(text))]
             found = np.where(found < 0, match, found)

@@ -61,11 +61,16 @@ def tidy(
             columns[name] = column.astype(
                 pd.CategoricalDtype(order.union(column.dropna().unique(), sort=False))
             )
-        elif column.dtype.kind == "f" and (is_huge := column.abs() > LARGEST_NUMBER).any():
+        elif column.dtype.kind == "f" and _largest(column.to_numpy()) > LARGEST_NUMBER:
+            is_huge = column.abs() > LARGEST_NUMBER
             columns[name] = column.mask(is_huge)
             count = counted(is_huge.sum(), "infinite or enormous value")
             typing_notes.append(f"Treated as missing {count} in {quoted(name)}.")
     return pd.DataFrame(columns, copy=False), notes + typing_notes, found
+
+
+def _largest(numbers: np.ndarray) -> float:
+    return max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers))
 
 
 def _simple(column: pd.Series, kind: Kind | None) -> pd.Series:

@@ -13,13 +13,11 @@ from gbt.data.dataset import Dataset
 SAMPLE_ROWS = 5000
 #: Pairs are sought among this many of the best single columns.
 SHORTLIST = 20
-#: A column gives the target away if it explains this much of it alone.
-GIVEAWAY_SHARE = 0.97
 #: A picture of a few stripes shows little, so such a column must be clearly better to be chosen.
 FEW_VALUES, FEW_VALUES_WEIGHT = 10, 0.75
 
 
-def _sample(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
+def sample_of(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
     """Features, and the target as a column per class or as one column of ranks."""
     rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SAMPLE_ROWS), False)
     sample = dataset.with_rows(rows)
@@ -28,14 +26,14 @@ def _sample(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
     return sample.features, np.eye(len(dataset.classes))[sample.target]
 
 
-def _bins(column: pd.Series, count: int) -> np.ndarray:
+def bins_of(column: pd.Series, count: int) -> np.ndarray:
     """Each row's bin; missing values have one of their own."""
     if column.dtype != "category" and column.nunique() > count:
         column = np.ceil(column.rank(pct=True) * count)
     return pd.factorize(column, use_na_sentinel=False)[0]
 
 
-def _explained(bins: np.ndarray, target: np.ndarray, prior_rows: float) -> float:
+def explained(bins: np.ndarray, target: np.ndarray, prior_rows: float) -> float:
     """The share of the target's variance explained; each bin also holds some average rows."""
     centred = target - target.mean(axis=0)
     sums = np.column_stack([np.bincount(bins, column) for column in centred.T])
@@ -48,50 +46,21 @@ def most_informative_pair(dataset: Dataset) -> tuple[str, str]:
     names = list(dataset.features)
     if len(names) <= 2:
         return names[0], names[-1]
-    features, target = _sample(dataset)
+    features, target = sample_of(dataset)
     count = int(np.clip(np.sqrt(len(features) / 10), 3, 10))
-    bins = {name: _bins(features[name], count) for name in names}
+    bins = {name: bins_of(features[name], count) for name in names}
     # Rows that lack either value cannot be drawn.
     weight = features.notna().mean() * np.where(
         (features.nunique() <= FEW_VALUES) | (features.dtypes == "category"), FEW_VALUES_WEIGHT, 1
     )
-    alone = {name: _explained(bins[name], target, 2) * weight[name] for name in names}
+    alone = {name: explained(bins[name], target, 2) * weight[name] for name in names}
 
     def together(pair: tuple[str, str]) -> float:
         first, second = pair
         if not (features[first].notna() & features[second].notna()).any():
             return -np.inf
         cells = bins[first] * (bins[second].max() + 1) + bins[second]
-        return (_explained(cells, target, 2) + 0.05) * weight[first] * weight[second]
+        return (explained(cells, target, 2) + 0.05) * weight[first] * weight[second]
 
     shortlist = sorted(names, key=lambda name: -alone[name])[:SHORTLIST]
     return max(combinations(shortlist, 2), key=together)
-
-
-def _runs(column: pd.Series, target: np.ndarray) -> np.ndarray | None:
-    """Bins cut where the class changes, if each class has a range of the column to itself."""
-    values, classes = column.to_numpy(), target.argmax(axis=1)
-    low, high = np.full((2, target.shape[1]), np.nan)
-    np.fmin.at(low, classes, values)
-    np.fmax.at(high, classes, values)
-    low, high = np.sort(low), np.sort(high)
-    return None if (low[1:] <= high[:-1]).any() else np.searchsorted(high, values)
-
-
-def giveaways(dataset: Dataset) -> tuple[str, ...]:
-    """The columns that predict the target almost perfectly on their own."""
-    features, target = _sample(dataset)
-
-    def gives_away(column: pd.Series) -> bool:
-        if column.dtype == "category":
-            bins = _bins(column, 0)
-        elif dataset.is_regression:
-            ranks = column.rank().fillna(len(column) / 2)
-            return ranks.nunique() > 1 and abs(np.corrcoef(ranks, target[:, 0])[0, 1]) > 0.998
-        elif (runs := _runs(column, target)) is not None:
-            bins = runs
-        else:
-            bins = _bins(column, min(100, len(column) // 5))
-        return _explained(bins, target, 0.01) >= GIVEAWAY_SHARE
-
-    return tuple(name for name, column in features.items() if gives_away(column))

@@ -13,13 +13,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from gbt.data.cells.text import AmbiguityError
+from gbt.data.cells.columns import side_by_side
+from gbt.data.cells.habits import AmbiguityError
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
-from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, reason_to_leave_out
+from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
 from gbt.data.formats.layout import Cells, numbered_names
 from gbt.data.frames import tidy, unique_names
-from gbt.data.pairs import giveaways
+from gbt.data.giveaways import giveaways, is_copy
 from gbt.data.reading import Source, read_cells
 from gbt.data.recipe import PrepareOptions, ReadOptions, Task
 from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
@@ -28,11 +29,13 @@ from gbt.data.wording import counted, listed, quoted
 Table: TypeAlias = pd.DataFrame | Cells | Source
 
 MIN_ROWS = 10
+COPY = "copy of the target"
 REASONS = {
     "empty": "no values",
     "constant": "the same value in every row",
     "identifier": "identifiers, or too many different values to learn from",
     "free text": "free text",
+    COPY: "the answer in another form, from which a model would learn nothing of use",
     "not chosen": "not among the chosen columns",
 }
 
@@ -128,15 +131,14 @@ def prepare(
         raise DataError(f"{cause}: convert that column in pandas, or use read_table.") from error
     notes = list(dict.fromkeys([*earlier, *notes]))
     target = suggest_target(table) if target is None else _column_name(table, target)
-    rows = np.flatnonzero(table[target].notna())
+    whole, rows = table, np.flatnonzero(table[target].notna())
     if len(rows) < len(table):
         _check_rows(len(rows), f" with a value for {quoted(target)}")
         notes.append(f"Left out {counted(len(table) - len(rows), 'row')} with no {quoted(target)}.")
-    left_out = _unused_columns(table, target, columns)
-    table = table.iloc[rows].reset_index(drop=True) if len(rows) < len(table) else table
+        table = table.iloc[rows].reset_index(drop=True)
 
     answers = table[target]
-    if (answers == answers.iloc[0]).all():
+    if is_constant(answers):
         raise DataError(
             f"{quoted(target)} has a single class, {quoted(answers.iloc[0])}, so there is nothing "
             "to tell apart: choose another target or add rows of another class."
@@ -145,8 +147,9 @@ def prepare(
     values, classes = (
         (amounts_of(answers), ()) if task == "regression" else classes_of(answers, positive_class)
     )
+    left_out = _unused_columns(whole, target, task, columns)
     used = tuple(column for column in table if column != target and column not in left_out)
-    features = tuple(Feature.of(table[column]) for column in used)
+    features = tuple(side_by_side(lambda column: Feature.of(table[column]), used).values())
     dataset = Dataset(name, _encode(features, table), values, classes, target, private=True)
     telling = tuple(column for column in giveaways(dataset) if column in used)
     notes += _column_notes(features, left_out)
@@ -185,16 +188,25 @@ def _column_name(table: pd.DataFrame, wanted: Hashable) -> str:
 
 
 def _unused_columns(
-    table: pd.DataFrame, target: str, columns: Iterable[Hashable] | None
+    table: pd.DataFrame, target: str, task: Task, columns: Iterable[Hashable] | None
 ) -> dict[str, str]:
-    others = [name for name in table if name != target]
+    """Each with its key in REASONS."""
+    others, answers = [name for name in table if name != target], table[target].dropna()
+
+    def objection(name: str) -> str | None:
+        if reason := reason_to_leave_out(table[name]):
+            return reason
+        return COPY if is_copy(table[name], answers, task == "regression") else None
+
     if columns is None:
-        unused = {name: why for name in others if (why := reason_to_leave_out(table[name]))}
+        unused = {name: why for name, why in side_by_side(objection, others).items() if why}
+        if len(unused) == len(others):  # With nothing else to learn from, it is the lesson: y = x³.
+            unused = {name: why for name, why in unused.items() if why != COPY}
     else:
         wanted = [columns] if isinstance(columns, str) else columns
         chosen = {_column_name(table, column) for column in wanted}
         unused = {
-            name: reason_to_leave_out(table[name]) or "not chosen"
+            name: objection(name) or "not chosen"
             for name in others
             if name not in chosen or table[name].isna().all()
         }
@@ -207,9 +219,11 @@ def _unused_columns(
 
 
 def _encode(features: tuple[Feature, ...], table: pd.DataFrame) -> pd.DataFrame:
-    pairs = [pair for feature in features for pair in feature.encode(table[feature.name])]
+    named = {feature.name: feature for feature in features}
+    encoded = side_by_side(lambda name: named[name].encode(table[name]), named)
+    pairs = [pair for parts in encoded.values() for pair in parts]
     names = unique_names([name for name, _ in pairs])
-    return pd.DataFrame({name: column for name, (_, column) in zip(names, pairs, strict=True)})
+    return pd.DataFrame(dict(zip(names, (column for _, column in pairs), strict=True)), copy=False)
 
 
 def _column_notes(features: tuple[Feature, ...], left_out: dict[str, str]) -> list[str]:

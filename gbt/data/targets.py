@@ -15,7 +15,19 @@ from gbt.data.wording import listed, quoted
 FEW_CLASSES = 10
 CLASS_WORDS = {"class", "classes", "label", "labels"}
 TARGET_WORDS = CLASS_WORDS | {"target", "outcome", "response", "result", "y"}
-AMOUNT_WORDS = {"price", "value", "cost", "sales", "revenue", "profit", "salary", "yield"}
+#: What people set out to predict: something that happened, or an amount.
+EVENT_WORDS = {
+    *("churn", "churned", "attrition", "exited", "left", "cancelled", "canceled", "retained"),
+    *("default", "defaulted", "fraud", "fraudulent", "spam", "anomaly", "failure", "failed"),
+    *("survived", "survive", "survival", "died", "dead", "death", "diagnosis", "disease"),
+    *("purchase", "purchased", "bought", "sold", "clicked", "converted", "subscribed", "responded"),
+    *("approved", "approve", "accepted", "accept", "admitted", "admit", "denied", "deny", "hired"),
+    *("passed", "won", "success", "choice", "decision", "vote", "species", "quality", "status"),
+}
+AMOUNT_WORDS = {
+    *("price", "value", "cost", "charges", "sales", "revenue", "profit", "salary", "wage"),
+    *("yield", "score", "strength", "demand", "tip"),
+}
 #: These describe a row, and are seldom what anyone wants predicted.
 BACKGROUND_WORDS = {
     *("sex", "gender", "age", "year", "month", "day", "date"),
@@ -40,24 +52,31 @@ def suggest_target(table: pd.DataFrame) -> str:
     names = [name for name, column in sample.items() if _could_be_target(column)]
     has_coordinates = {"x", "y"} <= {name.lower() for name in table}
 
+    is_flag = {name: sample[name].nunique() == 2 for name in names}
+    # The last of a run of yes-or-no columns is likelier one more of them than the target.
+    ends_in_flags = len(names) > 3 and all(is_flag[name] for name in names[-2:])
+
     def score(name: str) -> float:
         column, words = sample[name], words_in(name)
         has_classes = suggest_task(column) == "classification"
         is_named = " ".join(words) in TARGET_WORDS - ({"y"} if has_coordinates else set())
-        return (
+        is_familiar = bool((EVENT_WORDS if has_classes else AMOUNT_WORDS).intersection(words[-1:]))
+        is_qualified = words[1:][-1:] == ["status"]  # "Marital status" says less than "Status".
+        by_name = (
             10 * (is_named or "target" in words)
             + 1.5 * bool(TARGET_WORDS.intersection(words))
-            + 3.5 * (not has_classes and bool(AMOUNT_WORDS.intersection(words[-1:])))
-            + 3 * (name == names[-1])
+            + (1.5 if is_qualified else 3.5) * is_familiar
+            + 0.5 * (is_familiar and len(words) == 1)
+            - 3 * bool(BACKGROUND_WORDS.intersection(words))
+        )
+        by_place = (
+            (2.25 if ends_in_flags else 3) * (name == names[-1])
             + 1 * (name in names[-2:-1] and not has_classes)
             + 1.75 * (name in names[:2] and has_classes and len(names) > 4)
-            + 0.25 * (name == names[0])
-            + 1 * has_classes
-            + 1 * (column.nunique() == 2)
-            - 3 * bool(BACKGROUND_WORDS.intersection(words))
-            - 1 * column.hasnans
-            - 4 * column.isna().mean()
+            + (0.25 if has_classes else 0.75) * (name == names[0])
         )
+        by_values = has_classes + is_flag[name] - column.hasnans - 4 * column.isna().mean()
+        return by_name + by_place + by_values
 
     best, last = max(reversed(names), key=score, default=None), table.columns[-1]
     # A last column that never varies is likelier a target with one class than a poor candidate is.
@@ -93,6 +112,12 @@ def classes_of(column: pd.Series, positive: object = None) -> tuple[np.ndarray, 
         )
     labels = labels_of(column)
     codes, classes = labels.codes.astype(np.int64), tuple(labels.categories)
+    if len(classes) == 2 and (counts := np.bincount(codes)).min() == 1:
+        raise DataError(
+            f"{quoted(column.name)} has only one row of {quoted(classes[counts.argmin()])}, which "
+            "cannot be both learned and tested: choose another target, or add rows, as two "
+            "classes need at least two different rows each."
+        )
     if positive is not None and len(classes) != 2:
         raise DataError(
             f"A positive class needs two classes, and {quoted(column.name)} has {len(classes)}: "

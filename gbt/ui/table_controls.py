@@ -12,7 +12,7 @@ import streamlit as st
 
 from gbt import limits
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
-from gbt.data.cells.text import AmbiguityError
+from gbt.data.cells.habits import AmbiguityError
 from gbt.data.errors import DataError
 from gbt.data.formats.separators import SEPARATORS
 from gbt.data.formats.workbooks import sheet_names

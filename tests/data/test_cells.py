@@ -69,14 +69,40 @@ def test_any_amount_in_any_style_reads_back(cents, marks, style):
     assert read(map(style.format, spelled))["x"].tolist() == [c / 100 for c in cents]
 
 
+@pytest.mark.parametrize(
+    ("cells", "beside", "first"),
+    [
+        (["1,234", "987"], "0.5", 1234),
+        (["1.234", "987"], "0,5", 1234),
+        (["1.234", "2.500"], "0.5", 1.234),
+        (["1,234", "2,500"], "0,125", 1.234),
+        (["1,234", "2,500"], "1.000,5", 1.234),
+        (["3,393", "12,500", "987", "45", "120", "7", "610"], "0,5", 3393),
+        (["3.393", "12.500", "987", "45", "120", "7", "610"], "0.5", 3393),
+        (["3,393", "12,500", "987", "45", "120", "7", "610"], "1", 3393),
+    ],
+)
+def test_a_doubtful_number_is_settled_by_its_column_or_the_file(cells, beside, first):
+    assert read(cells, beside)["x"][0] == first
+
+
+@pytest.mark.parametrize("separator", ";,\t")
+@pytest.mark.parametrize("cells", [["987", "3,393"], ["5,130", "3,393"]])
+def test_decimal_commas_elsewhere_do_not_make_thousands_into_decimals(cells, separator):
+    with pytest.raises(DataError, match=r"of “x” could be a decimal or thousands"):
+        read(cells, "0,5", separator)
+    assert read(cells, "0,5", separator, decimal=".").iloc[1].tolist() == [3393, 0.5]
+    assert read(cells, "0,5", separator, decimal=",").iloc[1].tolist() == [3.393, 0.5]
+
+
 @pytest.mark.parametrize("value", ["1.234", "1,234"])
-def test_a_doubtful_number_is_settled_by_the_file_or_an_option_or_else_named(value):
-    mark, other = value[1], ".,".replace(value[1], "")
-    assert read([value, "987"], beside=f"0{mark}5")["x"][0] == 1.234
-    assert read([value, "987"], beside=f"0{other}5")["x"][0] == 1234
-    assert read([value, "987"], decimal=other)["x"][0] == 1234
+def test_a_number_that_nothing_settles_is_named(value):
     with pytest.raises(DataError, match=f"“{value}” in row 2 of “x”.*decimal"):
         read(["987", value])
+
+
+def test_a_code_for_missing_does_not_make_decimals_into_thousands():
+    assert read(["1.250", "3.393", "999", "-999"], separator=",")["x"][0] == 1.25
 
 
 def test_commas_between_cells_mean_decimal_points():

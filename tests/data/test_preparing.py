@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 from gbt import DataError, limits, read_table
 from gbt.data.catalogue import BUNDLED, bundled_table, host_files
 from gbt.data.exporting import safe_csv
+from gbt.data.generators import GENERATORS, generate
 from gbt.data.pairs import most_informative_pair
 from gbt.data.preparing import prepare
 from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
@@ -136,6 +137,7 @@ def test_each_unusable_table_names_its_cause(table, monkeypatch):
         (table.assign(left="no"), {"target": "left"}, "single class"),
         (table.assign(label="no"), {}, "single class"),
         (table.assign(left="no"), {}, "single class"),
+        (table.assign(left=["yes"] + ["no"] * (N - 1)), {}, "“left” has only one row of “yes”"),
         (table, {"target": "lfet"}, "no column “lfet”"),
         (table, {"target": "plan"}, "4 classes and the limit is 3"),
         (table, {"target": "left", "task": "regression"}, "needs numbers"),
@@ -147,16 +149,66 @@ def test_each_unusable_table_names_its_cause(table, monkeypatch):
             prepare(frame, **options)
 
 
-def test_a_column_that_gives_the_target_away_is_pointed_out(table, rng):
+def test_the_target_under_another_name_is_left_out_unless_chosen(table, rng):
     gone = table["left"] == "yes"
-    leaks = {
+    copies = {
+        "stayed": 1 - gone,
         "status": np.where(gone, rng.choice(["moved", "quit"], N), "active"),
         "refund": gone * (1 + rng.random(N)),
         "days_gone": np.where(gone, rng.random(N), np.nan),
     }
-    honest = gone + rng.normal(0, 0.5, N)
-    assert prepare(table.assign(**leaks, honest=honest), "left").giveaways == tuple(leaks)
-    assert prepare(table.assign(logged=np.exp(table["size"])), "size").giveaways == ("logged",)
+    table = table.assign(**copies, honest=gone + rng.normal(0, 0.5, N))
+    table.loc[[3, 5], "left"] = None
+    prepared = prepare(table, "left")
+    assert prepared.left_out == dict.fromkeys(copies, "copy of the target")
+    assert "Left out “stayed”, “status”" in " ".join(prepared.notes)
+    chosen = prepare(table, "left", columns=["size", *copies])
+    assert chosen.giveaways == tuple(copies)
+
+
+def test_an_amount_in_other_units_is_left_out(table, rng):
+    size = table["size"]
+    copies = {"grown": np.exp(size), "inches": (size / -2.54).round(4)}
+    close = {"measured": size + rng.normal(0, 0.01, N), "band": size.round()}
+    prepared = prepare(table.assign(**copies, **close), "size")
+    assert (list(prepared.left_out), prepared.giveaways) == (list(copies), ("measured",))
+
+
+def test_honest_predictors_stay_however_strong(rng):
+    iris = bundled_table("iris")
+    assert not prepare(iris).left_out
+    two_kinds = prepare(iris.head(100))
+    assert not two_kinds.left_out
+    assert "petal length (cm)" in two_kinds.giveaways
+    x, noise = rng.normal(size=(2, N))
+    assert not prepare(pd.DataFrame({"a": x, "b": noise, "label": x > 0})).left_out
+    assert not prepare(pd.DataFrame({"x": x, "target": x**3})).left_out
+    growth = {"year": 1800 + np.arange(N), "b": noise, "target": rng.random(N).cumsum()}
+    assert not prepare(pd.DataFrame(growth)).left_out
+    lucky = np.arange(N) < 2
+    assert not prepare(pd.DataFrame({"a": lucky, "b": noise, "label": lucky})).left_out
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_generated_data_keeps_both_columns(name):
+    dataset = generate(name, size=N, noise=0)
+    assert not prepare(dataset.features.assign(label=dataset.target)).left_out
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [
+        ("age flag_a Churned income flag_b", "Churned"),
+        ("age income flag_a is_fraud flag_b rooms", "is_fraud"),
+        ("price income rooms flag_a flag_b", "price"),
+        ("age income marital_status price flag_a", "flag_a"),
+        ("age flag_a income rooms flag_b", "flag_b"),
+    ],
+)
+def test_the_target_is_suggested_by_name_and_else_by_place(rng, names, target):
+    amounts = ("age", "income", "price", "rooms")
+    columns = {n: rng.random(N) if n in amounts else rng.integers(0, 2, N) for n in names.split()}
+    assert prepare(pd.DataFrame(columns)).options.target == target
 
 
 def test_the_best_pair_is_found_at_any_scale_even_if_neither_helps_alone(rng):

@@ -1,63 +1,62 @@
 """Giving each column of text its type, with the whole file as evidence for doubtful values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from gbt.data.cells.dates import ANY_DATE, Dates
+from gbt.data.cells.habits import Habits
 from gbt.data.cells.labels import missing_labels, read_labels
 from gbt.data.cells.numbers import Numbers, PlainNumbers
-from gbt.data.cells.text import MAYBE_MISSING, MISSING_NUMBERS, Text, among, matches
+from gbt.data.cells.text import MISSING_NUMBERS, Text, matches
 from gbt.data.recipe import Kind, ReadOptions
 from gbt.data.wording import counted, listed, quoted
 
 MANY_ROWS = 100_000
 Survey = PlainNumbers | Numbers | Dates | Text
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
+
+
+class Typed(NamedTuple):
+    column: pd.Series
+    #: The words in it that were read as missing.
+    missing_words: list[str]
+    notes: list[str]
 
 
 def type_columns(
     columns: Mapping[str, pa.ChunkedArray], options: ReadOptions, kinds: Mapping[str, Kind]
 ) -> tuple[dict[str, pd.Series], list[str], ReadOptions]:
     """The typed columns, notes, and `options` with what the file proved. `kinds` forces types."""
-    # Arrow's kernels release the GIL, so columns are worked on side by side.
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        surveyed = threads.map(lambda name: _survey(name, columns[name], kinds.get(name)), columns)
-        surveys = dict(zip(columns, surveyed, strict=True))
-        numbers = [s for s in surveys.values() if isinstance(s, PlainNumbers | Numbers)]
-        dates = [s for s in surveys.values() if isinstance(s, Dates)]
-        found = replace(
-            options,
-            decimal=options.decimal or _settled(*(s.evidence for s in numbers)),
-            day_first=_settled(*(s.evidence for s in dates))
-            if options.day_first is None
-            else options.day_first,
-        )
-        in_numbers = {word for survey in numbers for word in _missing_words(survey, set())}
-        notes: dict[str, list[str]] = {name: [] for name in columns}
+    surveys = side_by_side(lambda name: _survey(name, columns[name], kinds.get(name)), columns)
+    numbers = [s for s in surveys.values() if isinstance(s, PlainNumbers | Numbers)]
+    dates = [s for s in surveys.values() if isinstance(s, Dates)]
+    habits = Habits(
+        options,
+        decimal_marks={mark for survey in numbers for mark in survey.evidence},
+        has_european_style=any(isinstance(s, Numbers) and s.is_european for s in numbers),
+        date_orders={order for survey in dates for order in survey.evidence},
         # The labels of a forced column are matched to known ones later, "NA" included.
-        typed = threads.map(
-            lambda name: _read(surveys[name], found, set() if kinds else in_numbers, notes[name]),
-            columns,
-        )
-        result = dict(zip(columns, typed, strict=True))
-    words = {name: _missing_words(s, set() if kinds else in_numbers) for name, s in surveys.items()}
-    summary = []
-    if holders := [name for name in words if words[name]]:
-        every = sorted({word for name in holders for word in words[name]})
-        summary.append(f"Read {listed(every)} as missing in {listed(holders)}.")
-    return result, summary + [note for name in columns for note in notes[name]], found
+        missing_words=set() if kinds else {w for survey in numbers for w in survey.missing_words},
+    )
+    typed = side_by_side(lambda name: _read(surveys[name], habits), columns)
+    notes = [note for one in typed.values() for note in one.notes]
+    if holders := [name for name, one in typed.items() if one.missing_words]:
+        words = sorted({word for one in typed.values() for word in one.missing_words})
+        notes.insert(0, f"Read {listed(words)} as missing in {listed(holders)}.")
+    found = replace(options, decimal=habits.decimal, day_first=habits.day_first)
+    return {name: one.column for name, one in typed.items()}, notes, found
 
 
-def _settled(*evidence: set[Answer]) -> Answer | None:
-    """The one answer that all the evidence gives, if there is one."""
-    answers = {answer for column in evidence for answer in column}
-    return answers.pop() if len(answers) == 1 else None
+def side_by_side(work: Callable[[str], Result], names: Collection[str]) -> dict[str, Result]:
+    """`work` on each column, on all the cores: Arrow and NumPy release the GIL."""
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        return dict(zip(names, threads.map(work, names), strict=True))
 
 
 def _survey(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> Survey:
@@ -83,39 +82,29 @@ def _are_unique_words(name: str, cells: pa.ChunkedArray) -> bool:
     return len(sample.values) > 0.99 * len(sample.codes) and is_figure.mean() < 0.25
 
 
-def _missing_words(survey: Survey, in_numbers: set[str]) -> list[str]:
+def _read(survey: Survey, habits: Habits) -> Typed:
+    notes: list[str] = []
     if isinstance(survey, PlainNumbers):
-        return survey.missing_words
+        return Typed(_narrowed(survey.values), survey.missing_words, notes)
     if isinstance(survey, Text):
-        return survey.spellings(missing_labels(survey, in_numbers))
-    return survey.text.spellings(among(survey.text.values, MISSING_NUMBERS))
-
-
-def _read(survey: Survey, found: ReadOptions, in_numbers: set[str], notes: list[str]) -> pd.Series:
-    if isinstance(survey, PlainNumbers):
-        return _narrowed(survey.values)
-    if isinstance(survey, Text):
-        is_missing = missing_labels(survey, in_numbers)
-        if kept := survey.spellings(among(survey.values, MAYBE_MISSING) & ~is_missing):
-            notes.append(f"Kept {listed(kept)} as a category of {quoted(survey.name)}.")
-        return read_labels(survey, is_missing, notes).take(survey.codes).to_pandas()
+        is_missing = missing_labels(survey, habits.missing_words)
+        labels = survey.rewritten(read_labels(survey, is_missing, notes))
+        return Typed(labels.to_pandas(), survey.spellings(is_missing), notes)
     text = survey.text
-    values, what = survey.read(found, notes), "numbers" if isinstance(survey, Numbers) else "dates"
-    is_stray = np.isnan(values) & ~among(text.values, MISSING_NUMBERS)
+    values, what = survey.read(habits, notes), "numbers" if isinstance(survey, Numbers) else "dates"
+    is_stray = np.isnan(values) & ~text.among(MISSING_NUMBERS)
     if is_stray.any():
         notes.append(
             f"Treated as missing {counted(text.counts[is_stray].sum(), 'value')} among the {what} "
             f"of {quoted(text.name)}: {listed(text.spellings(is_stray), 3)}."
         )
-    return _narrowed(values[text.codes])
+    return Typed(_narrowed(values[text.codes]), text.spellings(text.among(MISSING_NUMBERS)), notes)
 
 
 def _narrowed(values: np.ndarray) -> pd.Series:
     """Floats that are all whole numbers become integers."""
-
-    def are_whole(numbers: np.ndarray) -> bool:
-        return bool(((np.rint(numbers) == numbers) & (np.abs(numbers) < 2**53)).all())
-
-    if values.dtype.kind == "f" and are_whole(values[:100]) and are_whole(values):
-        values = values.astype(np.int64)
+    is_likely = values.dtype.kind == "f" and (np.rint(values[:100]) == values[:100]).all()
+    if is_likely and max(values.max(), -values.min()) < 2**53:
+        whole = values.astype(np.int64)
+        values = whole if (whole == values).all() else values
     return pd.Series(values, copy=not values.flags.writeable)

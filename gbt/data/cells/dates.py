@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.cells.text import AmbiguityError, Text, matches
-from gbt.data.recipe import ReadOptions
+from gbt.data.cells.habits import AmbiguityError, Habits
+from gbt.data.cells.text import Text, matches
 from gbt.data.wording import quoted
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -72,7 +72,7 @@ class Dates:
         proofs = {True: is_day["day"] & ~is_day["month"], False: is_day["month"] & ~is_day["day"]}
         return {day_first for day_first, proves in proofs.items() if proves.any()}
 
-    def read(self, found: ReadOptions, notes: list[str]) -> np.ndarray:
+    def read(self, habits: Habits, notes: list[str]) -> np.ndarray:
         """A time for each distinct value."""
         if self.parts is None:
             text = pc.if_else(self.is_read, self.text.values, None)
@@ -82,25 +82,25 @@ class Dates:
                 return _assemble(_parts(self.text, self.is_read))
         day, month = self.parts["day"].to_numpy(), self.parts["month"].to_numpy()
         two_ways = self.is_either_order & (day <= 12) & (month <= 12) & (day != month)
-        day_first = not two_ways.any() or self._is_day_first(two_ways, found, notes)
+        day_first = not two_ways.any() or self._is_day_first(two_ways, habits, notes)
         swap = (self.is_either_order & (month > 12)) | (two_ways & (not day_first))
         day, month = np.where(swap, month, day), np.where(swap, day, month)
         return _assemble(self.parts.assign(day=day, month=month))
 
-    def _is_day_first(self, two_ways: np.ndarray, found: ReadOptions, notes: list[str]) -> bool:
+    def _is_day_first(self, two_ways: np.ndarray, habits: Habits, notes: list[str]) -> bool:
         """For dates such as 01/02/2024: the column's own evidence first, and then the file's."""
         if len(self.evidence) == 1:
             return self.evidence.pop()
         value, row = self.text.first(two_ways)
-        if found.day_first is None:
+        if habits.day_first is None:
             raise AmbiguityError(
                 f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be day/month or "
                 "month/day, and nothing in the file settles it: choose the date order (day_first).",
                 "day_first",
             )
-        order = "day/month" if found.day_first else "month/day"
+        order = "day/month" if habits.day_first else "month/day"
         notes.append(f"Took dates like {quoted(value)} in {quoted(self.text.name)} for {order}.")
-        return found.day_first
+        return habits.day_first
 
 
 def _parts(text: Text, is_read: np.ndarray) -> pd.DataFrame:

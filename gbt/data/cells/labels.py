@@ -5,32 +5,32 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, Text, among, matches
-from gbt.data.wording import counted, quoted
+from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, Text, matches
+from gbt.data.wording import counted, listed, quoted
 
 #: With more values than this a column holds names or codes, in which case may matter.
 MOST_MERGED = 10_000
+NOT_CODES = {"YES", "NO", "TRUE", "FALSE", "MALE"}
 
 
 def missing_labels(text: Text, missing_numbers: set[str]) -> np.ndarray:
     """Which values are missing. "NA" is if the file's numbers use it so, unless it fits in here."""
-    is_missing = among(text.values, ALWAYS_MISSING)
-    if among(text.values, ALWAYS_MISSING | MAYBE_MISSING).all():
+    is_missing, is_maybe = text.among(ALWAYS_MISSING), text.among(MAYBE_MISSING)
+    if (is_missing | is_maybe).all():
         return np.ones_like(is_missing)
-    is_doubtful = among(text.values, MAYBE_MISSING & missing_numbers)
-    if is_missing.any() or not is_doubtful.any():
+    if is_missing.any() or not is_maybe.any():
         return is_missing  # With blanks for its missing values, it has no other use for "NA".
-    others = text.values.filter(~is_doubtful)
-    is_code = matches(others, "^[A-Z]{2,5}$") & ~among(
-        others, {"YES", "NO", "TRUE", "FALSE", "MALE"}
-    )
-    has_codes_like_it = is_code.sum() > len(others) / 2
-    return is_doubtful & ~(among(text.values, {"NA"}) & has_codes_like_it)
+    is_doubtful = is_maybe & text.among(missing_numbers)
+    is_code = matches(text.values, "^[A-Z]{2,5}$") & ~text.among(NOT_CODES)
+    has_codes_like_it = is_code[~is_doubtful].sum() > np.count_nonzero(~is_doubtful) / 2
+    return is_doubtful & ~(text.among({"NA"}) & has_codes_like_it)
 
 
 def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Array:
     """The label for each distinct value: of spellings that differ in case, the commonest."""
-    labels = pc.if_else(is_missing, None, text.values)
+    if kept := text.spellings(text.among(MAYBE_MISSING) & ~is_missing):
+        notes.append(f"Kept {listed(kept)} as a category of {quoted(text.name)}.")
+    labels = pc.if_else(is_missing, None, text.values) if is_missing.any() else text.values
     if len(labels) > MOST_MERGED:
         return labels
     spaced = pc.replace_substring_regex(labels, r"\s+", " ")

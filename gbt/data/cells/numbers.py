@@ -8,14 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.cells.text import MISSING_NUMBERS, AmbiguityError, Text, matches
-from gbt.data.recipe import ReadOptions
+from gbt.data.cells.habits import AmbiguityError, Habits
+from gbt.data.cells.text import MISSING_NUMBERS, Text, matches
 from gbt.data.wording import listed, quoted
 
 HEAD_ROWS = 500
 GAPS = " '’"
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|kr|zł|Kč)"
-UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]{0,11})$"
+UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]*)$"
+LONGEST_UNIT = 12
 #: A postcode or an account number, whose zeros matter.
 PADDED_CODE = r"^\s*0\d{3,}\s*$"
 TWO_WAYS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
@@ -56,7 +57,8 @@ class PlainNumbers:
             return None
         if (cast := _cast(cells)) is None:
             return None
-        values, words = cast[0].to_numpy(), cast[1]
+        numbers, words = cast
+        values = np.concatenate([part.to_numpy(zero_copy_only=False) for part in numbers.chunks])
         if np.isnan(values).all():
             return None
         if (matches(head, r"\.\d") & ~matches(head, TWO_WAYS)).any():
@@ -98,7 +100,11 @@ def _shared_unit(values: pa.Array) -> str:
     spaced = first[0]["unit"].as_py()
     unit, has_digits = spaced.strip(), matches(values, r"\d")
     is_shared = (matches(values, rf"\d ?{unit}$") == has_digits).all()
-    return unit if is_shared and (unit != spaced or has_digits.sum() > 10) else ""
+    return (
+        unit
+        if is_shared and len(unit) <= LONGEST_UNIT and (unit != spaced or has_digits.sum() > 10)
+        else ""
+    )
 
 
 @dataclass(frozen=True)
@@ -127,20 +133,52 @@ class Numbers:
         if not self.text.is_mostly(self.is_read) or matches(values, PADDED_CODE).any():
             return False
         lettered = ~self.is_read & matches(values, r"^\pL+\d+$|^\d+\pL$")
-        return self.text.counts[lettered].sum() < 3 or bool(self.evidence)
+        return self.text.counts[lettered].sum() < 3 or bool(self.proven_marks)
 
     @property
-    def evidence(self) -> set[str]:
+    def missing_words(self) -> list[str]:
+        return self.text.spellings(self.text.among(MISSING_NUMBERS))
+
+    @property
+    def is_european(self) -> bool:
+        """Whether it shows that a 3,393 is a decimal, as 1.234,5 does, or 0,125 beside 2,500."""
+        values = self.text.values.filter(matches(self.text.values, r"\d,\d"))
+        has_three_decimals = "," in self.proven_marks and matches(values, r",\d{3}\D*$").all()
+        return bool(has_three_decimals or matches(values, r"\.\d{3},").any())
+
+    @property
+    def proven_marks(self) -> set[str]:
+        """The decimal marks of the values that can be read in only one way."""
         only = {".": self.with_point & ~self.with_comma, ",": self.with_comma & ~self.with_point}
         return {mark for mark, proves in only.items() if proves.any()}
 
-    def read(self, found: ReadOptions, notes: list[str]) -> np.ndarray:
+    @property
+    def evidence(self) -> set[str]:
+        return self.proven_marks or self._marks_by_grouping()
+
+    def _marks_by_grouping(self) -> set[str]:
+        """In 987, 3,393 and 12,500 the comma marks thousands, so the decimal mark is a point.
+
+        Decimals are written with their last zeros (987,000 and 12,500) or without (987 and
+        12,5), but not both ways. A few bare values prove nothing, as 999 may be a code.
+        """
+        values = self.text.values.filter(self.is_read)
+        bare = values.filter(~matches(values, "[.,]"))
+        if len(bare) < 5 or not matches(bare, r"\d{3}").any() or matches(bare, r"\d{4}").any():
+            return set()
+        return {
+            decimal
+            for decimal, thousands in (".,", ",.")
+            if matches(values, rf"[{thousands}]\d\d0").any()
+        }
+
+    def read(self, habits: Habits, notes: list[str]) -> np.ndarray:
         """A float for each distinct value."""
         values = pc.if_else(self.is_read, self.text.values, "nan")
         has_comma = self.with_comma & ~self.with_point
         two_ways = self.with_point & self.with_comma
         if two_ways.any() and (two_ways := two_ways & matches(values, "[.,]")).any():
-            has_comma |= two_ways & (self._decimal_mark(two_ways, found, notes) == ",")
+            has_comma |= two_ways & (self._decimal_mark(two_ways, habits, notes) == ",")
         digits = values
         is_dressed = matches(values, r"[^-\d.,eEna]|-$").any()
         if is_dressed:
@@ -176,16 +214,14 @@ class Numbers:
             notes.append(f"Read {name} as amounts in {signs[0].as_py()}.")
         return numbers
 
-    def _decimal_mark(self, two_ways: np.ndarray, found: ReadOptions, notes: list[str]) -> str:
+    def _decimal_mark(self, two_ways: np.ndarray, habits: Habits, notes: list[str]) -> str:
         """For values such as 1.234: the column's own evidence first, and then the file's."""
-        if len(self.evidence) == 1:
-            return self.evidence.pop()
+        if len(self.proven_marks) == 1:
+            return self.proven_marks.pop()
         value, row = self.text.first(two_ways)
-        # Outside semicolon files, a column of nothing but x.xxx is rounded, not all in thousands.
-        is_rounded = found.separator != ";" and "." in value and (two_ways == self.is_read).all()
-        is_usual = not self.evidence and (found.separator == "," or is_rounded)
-        if mark := found.decimal or ("." if is_usual else None):
-            meaning = "a decimal mark" if mark in value else "a thousands separator"
+        written = "," if "," in value else "."
+        if mark := habits.told.decimal or self._likely_mark(written, two_ways, habits):
+            meaning = "a decimal mark" if mark == written else "a thousands separator"
             notes.append(
                 f"Took values like {quoted(value)} in {quoted(self.text.name)} to have {meaning}."
             )
@@ -195,3 +231,17 @@ class Numbers:
             "thousands, and nothing in the file settles it: choose the decimal mark (decimal).",
             "decimal",
         )
+
+    def _likely_mark(self, written: str, two_ways: np.ndarray, habits: Habits) -> str | None:
+        """The decimal mark by the look of the column, by other columns, or by the separator."""
+        if self.evidence:
+            return self.evidence.pop() if len(self.evidence) == 1 else None
+        separator = habits.told.separator
+        if written in habits.decimal_marks and (written, separator) != (".", ","):
+            # The same mark may be for decimals in one column and for thousands in the next.
+            has_bare = (self.is_read & ~two_ways & matches(self.text.values, "[1-9]")).any()
+            if has_bare or (written == "," and not habits.has_european_style):
+                return None
+        # Outside semicolon files, a column of nothing but x.xxx is rounded, not all in thousands.
+        is_rounded = separator != ";" and written == "." and (two_ways == self.is_read).all()
+        return habits.decimal or ("." if separator == "," or is_rounded else None)

@@ -8,8 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.errors import DataError
-
 #: These are nobody's category.
 ALWAYS_MISSING = {"", "?", "NaN", "nan", "NaT", "<NA>", "#N/A", "\\N"}
 #: Among labels, these may be real.
@@ -27,27 +25,13 @@ PLAIN_FORMS = {
 }
 
 
-class AmbiguityError(DataError):
-    """A value can be read in two ways. `option` is the keyword of `read_table` that settles it."""
-
-    def __init__(self, message: str, option: str) -> None:
-        super().__init__(message, option)
-        self.option = option
-
-    def __str__(self) -> str:
-        return self.args[0]
-
-
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
 
 
-def among(values: pa.Array, words: set[str]) -> np.ndarray:
-    return pc.is_in(values, pa.array(words, values.type)).to_numpy(zero_copy_only=False)
-
-
 def _plain(values: pa.Array) -> pa.Array:
     """Without padding, and with one way of writing accents, spaces and full-width letters."""
+    values = values.fill_null("")
     if pc.all(pc.string_is_ascii(values)).as_py():
         return pc.ascii_trim_whitespace(values)
     is_unusual = matches(values, r"[\p{M}\x{A0}\x{2000}-\x{200B}\x{202F}\x{3000}\x{FEFF}-\x{FF5E}]")
@@ -61,7 +45,10 @@ def _plain(values: pa.Array) -> pa.Array:
 @dataclass(frozen=True)
 class Text:
     name: str
-    #: Without padding, which can make some of them equal again.
+    cells: pa.ChunkedArray
+    #: The distinct cells as they were written.
+    written: pa.Array
+    #: The same without padding, which can make some of them equal again.
     values: pa.Array
     #: For each row, its position in `values`.
     codes: np.ndarray
@@ -69,15 +56,22 @@ class Text:
 
     @classmethod
     def of(cls, name: str, cells: pa.ChunkedArray) -> Self:
-        encoded = cells.fill_null("").dictionary_encode().combine_chunks()
-        codes = encoded.indices.to_numpy()
-        return cls(name, _plain(encoded.dictionary), codes, np.bincount(codes))
+        encoded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
+        written, codes = encoded.dictionary, encoded.indices.to_numpy()
+        return cls(name, cells, written, _plain(written), codes, np.bincount(codes))
 
     @classmethod
     def of_unique(cls, name: str, cells: pa.ChunkedArray) -> Self:
         """For names and codes, where looking for repeats would be slow and find few."""
-        values = _plain(cells.fill_null("").combine_chunks())
-        return cls(name, values, np.arange(len(values)), np.ones(len(values), int))
+        written, rows = cells.combine_chunks(), len(cells)
+        return cls(name, cells, written, _plain(written), np.arange(rows), np.ones(rows, int))
+
+    def rewritten(self, labels: pa.Array) -> pa.Array | pa.ChunkedArray:
+        """The whole column, given a label for each distinct value."""
+        return self.cells if labels.equals(self.written) else labels.take(self.codes)
+
+    def among(self, words: set[str]) -> np.ndarray:
+        return pc.is_in(self.values, pa.array(words, self.values.type)).to_numpy(False)
 
     def spellings(self, which: np.ndarray) -> list[str]:
         return [value for value in self.values.filter(which).unique().to_pylist() if value]
@@ -89,7 +83,7 @@ class Text:
 
     def is_mostly(self, is_read: np.ndarray) -> bool:
         """Whether the values that could not be read are strays, rather than labels like "3+"."""
-        is_stray = ~is_read & ~among(self.values, MISSING_NUMBERS)
+        is_stray = ~is_read & ~self.among(MISSING_NUMBERS)
         read, strays = self.counts[is_read].sum(), self.counts[is_stray].sum()
         if np.count_nonzero(is_read) <= 10:
             return bool(read > 0 and strays <= max(read / 100, read >= 3))

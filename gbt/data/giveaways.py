@@ -1,0 +1,80 @@
+"""Columns that hold the answer: the target under another name, or something very close to it."""
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.pairs import bins_of, explained, sample_of
+
+#: A column gives the target away if it explains this much of it alone.
+GIVEAWAY_SHARE = 0.97
+#: A match must hold on this many rows that differ from the usual answer, so as not to be luck.
+ENOUGH_ROWS = 10
+JUDGED_ROWS = 20_000
+
+
+def is_copy(column: pd.Series, target: pd.Series, is_regression: bool) -> bool:
+    """Whether a column is the target recoded. One that only predicts it, however well, is not.
+
+    `target` holds the rows that have an answer, under their positions in `column`.
+    """
+    rows = np.random.default_rng(0).choice(len(target), min(len(target), JUDGED_ROWS), False)
+    answers = target.iloc[rows]
+    values = column.iloc[answers.index]
+    if len(answers) - answers.value_counts().max() < ENOUGH_ROWS:
+        return False
+    return _is_in_step(values, answers) if is_regression else _marks_classes(values, answers)
+
+
+def _marks_classes(values: pd.Series, classes: pd.Series) -> bool:
+    """Each class, or all but one, has one value that is found in all of its rows and no others.
+
+    That is a code for the class, or a reason for leaving that is blank for all who stayed.
+    """
+    codes, labels = pd.factorize(values, use_na_sentinel=False)[0], pd.factorize(classes)[0]
+    count = labels.max() + 1
+    code_of, label_of = np.divmod(np.unique(codes * count + labels), count)
+    is_mark = (np.bincount(code_of)[code_of] == 1) & (np.bincount(label_of)[label_of] == 1)
+    return bool(is_mark.sum() >= count - 1)
+
+
+def _is_in_step(values: pd.Series, amounts: pd.Series) -> bool:
+    """Both put the rows in the same order, as another unit or a logarithm does."""
+    if values.dtype.kind not in "if" or values.hasnans:
+        return False
+    if values.nunique() < 0.9 * amounts.nunique():  # Rounding may merge a few, but no more.
+        return False
+    # A year and a running total both rise down the table, without being the same thing.
+    if amounts.sort_index().is_monotonic_increasing and abs(values.corr(amounts)) < 1 - 1e-9:
+        return False
+    x, y = values.to_numpy(float), amounts.to_numpy(float)
+    return any((np.diff(sign * x[np.lexsort((sign * x, y))]) >= 0).all() for sign in (1, -1))
+
+
+def _runs(column: pd.Series, target: np.ndarray) -> np.ndarray | None:
+    """Bins cut where the class changes, if each class has a range of the column to itself."""
+    values, classes = column.to_numpy(), target.argmax(axis=1)
+    low, high = np.full((2, target.shape[1]), np.nan)
+    np.fmin.at(low, classes, values)
+    np.fmax.at(high, classes, values)
+    low, high = np.sort(low), np.sort(high)
+    return None if (low[1:] <= high[:-1]).any() else np.searchsorted(high, values)
+
+
+def giveaways(dataset: Dataset) -> tuple[str, ...]:
+    """The columns that predict the target almost perfectly on their own."""
+    features, target = sample_of(dataset)
+
+    def gives_away(column: pd.Series) -> bool:
+        if column.dtype == "category":
+            bins = bins_of(column, 0)
+        elif dataset.is_regression:
+            ranks = column.rank().fillna(len(column) / 2)
+            return ranks.nunique() > 1 and abs(np.corrcoef(ranks, target[:, 0])[0, 1]) > 0.998
+        elif (runs := _runs(column, target)) is not None:
+            bins = runs
+        else:
+            bins = bins_of(column, min(100, len(column) // 5))
+        return explained(bins, target, 0.01) >= GIVEAWAY_SHARE
+
+    return tuple(name for name, column in features.items() if gives_away(column))
