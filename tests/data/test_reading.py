@@ -274,3 +274,9 @@ def test_a_long_file_reads_as_it_was_written():
     )
     content = saved("to_csv", frame, index=False, sep=";", decimal=",", float_format="%.17g")
     assert_frame_equal(read_table(content), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_on_the_last_line_of_a_long_file_is_read(encoding):
+    table = read_table(("name,n\n" + "Ann,1\n" * 200_000 + "José,2\n").encode(encoding))
+    assert table["name"].iloc[-1] == "José"

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from codecs import BOM_UTF8
 from collections import Counter, deque
+from dataclasses import replace
 from itertools import islice
 
 import chardet
@@ -15,73 +15,57 @@ from gbt import limits
 from gbt.data.errors import DataError
 from gbt.data.formats.headers import find_layout
 from gbt.data.formats.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, is_word
-from gbt.data.formats.separators import GAP, find_separator, rows_of, single_character
+from gbt.data.formats.separators import (
+    GAP,
+    find_separator,
+    lines_of,
+    outside_quotes,
+    rows_of,
+    single_character,
+)
 from gbt.data.formats.sizes import MEGABYTE, check_shape
 from gbt.data.recipe import ReadOptions
 from gbt.data.wording import counted, quoted
 
 NOT_A_TABLE = "This file is not a table: bring a CSV, TSV, xlsx, Parquet or Feather file."
-MARKUP = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\[]|<[?!]|<html|<table|%PDF|\{\\rtf)', re.IGNORECASE)
+MARKUP = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[]|<[?!]|<html|<table|%PDF|\{\\rtf)', re.IGNORECASE)
 
 
 def read_delimited(content: bytes, options: ReadOptions) -> Cells:
     lines = content.count(b"\n") or content.count(b"\r")
     check_shape(lines - MOST_TITLE_ROWS, 0)
-    text, encoding = _as_utf8(content, options.encoding)
+    text, encoding = _decode(content, options.encoding)
+    # Some exports begin with a byte order mark, and some pad their text with zeros.
+    text = text.removeprefix("\ufeff").replace("\0", "")
     if not text or text.isspace():
         raise DataError("The file is empty: choose one with a table in it.")
     if MARKUP.match(text):
         raise DataError(NOT_A_TABLE)
-    text = text.replace(b"\0", b"")  # Some exports pad their text with these.
     skip_rows = options.skip_rows or 0
-    separator = options.separator or find_separator(b"".join(_head(text, skip_rows)[skip_rows:]))
+    separator = options.separator or find_separator("".join(_head(text, skip_rows)[skip_rows:]))
     text, delimiter = single_character(text, separator)
-    head = _head(text, skip_rows)
-    if re.search(b'%s +"' % re.escape(delimiter.encode()), text[:MEGABYTE]):
-        text = _without_padding_before_quotes(text, delimiter)
-        head = _head(text, skip_rows)
     try:
-        reader = rows_of(b"".join(head).decode(errors="ignore"), delimiter)
-        sample = [(row, reader.line_num) for row in reader]
-        check_shape(0, max(len(row) for row, _ in sample) - 1)  # The last may be a trailing blank.
-        layout = find_layout([row for row, _ in sample], options)
-        widths = Counter(len(row) for row, _ in sample[layout.start :] if any(row))
-        if not widths:
-            raise DataError("The table has a header and no rows: add some rows below it.")
-        usual = widths.most_common(1)[0][0]
-        width = max(usual, len(layout.header or []))
-        above = sample[layout.start - 1][1] if layout.start else 0
-        check_shape(lines - above - MOST_TITLE_ROWS, width - 1)
-        body = pa.py_buffer(text)[sum(map(len, head[:above])) :]
-        table, odd_rows = _parse(body, delimiter, usual, b'"' in text)
-        if table.num_rows + len(odd_rows) < lines - above:
-            _check_quotes(body.to_pybytes().decode(), delimiter, above)
-        table, notes = _with_odd_rows(table, odd_rows, delimiter, width, above)
+        cells = _cells_of(
+            _without_padding_before_quotes(text, delimiter), delimiter, lines, options
+        )
     except (csv.Error, pa.ArrowInvalid) as error:
         raise DataError(
             "A cell or row is too long to read, often because a quote is never closed: close it, "
             "or save the table again as CSV."
         ) from error
-    frame = table.to_pandas().set_axis(range(width), axis=1)
-    cells = layout.apply(frame, ReadOptions(separator, encoding))
     if not options.encoding and not encoding.lower().startswith(("ascii", "utf")):
-        notes.append(f"Took the text for {encoding}: set the encoding if letters look wrong.")
-    cells.notes.extend(notes)
-    return cells
+        cells.notes.append(f"Took the text for {encoding}: set the encoding if letters look wrong.")
+    return cells._replace(found=replace(cells.found, separator=separator, encoding=encoding))
 
 
-def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = (
-        encoding
-        or chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1)["encoding"]
-    )
+def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    # All of the file is examined, because its first accent may come on the last line.
+    era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
+    encoding = encoding or chardet.detect(content, encoding_era=era, max_bytes=size)["encoding"]
     if not encoding:
         raise DataError(NOT_A_TABLE)
     try:
-        text = content.decode(encoding)
-        utf8 = content if encoding in ("ascii", "utf-8") else text.encode()
-        return utf8.removeprefix(BOM_UTF8), encoding
+        return content.decode(encoding), encoding
     except (ValueError, LookupError) as error:
         raise DataError(
             f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
@@ -89,19 +73,47 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         ) from error
 
 
-def _head(text: bytes, skip_rows: int) -> list[bytes]:
+def _head(text: str, skip_rows: int) -> list[str]:
     """The first lines, whole."""
     size = max(MEGABYTE, limits.MAX_COLUMNS * 1000)
-    lines = text[:size].splitlines(keepends=True)
-    whole = lines[:-1] if len(text) > size and len(lines) > 1 else lines
-    return whole[: SAMPLE_ROWS + skip_rows]
+    lines = list(islice(lines_of(text[:size]), SAMPLE_ROWS + skip_rows))
+    is_cut = sum(map(len, lines)) == size < len(text)
+    return lines[:-1] if is_cut and len(lines) > 1 else lines
 
 
-def _without_padding_before_quotes(text: bytes, delimiter: str) -> bytes:
+def _without_padding_before_quotes(text: str, delimiter: str) -> str:
     """Arrow takes a quote for a quote only at the very start of a cell."""
-    pieces, padding = text.split(b'"'), re.compile(b"(?<=%s) +\\Z" % re.escape(delimiter.encode()))
-    pieces[::2] = [padding.sub(b"", outside_quotes) for outside_quotes in pieces[::2]]
-    return b'"'.join(pieces)
+    if not re.search(f'{re.escape(delimiter)} +"', text[:MEGABYTE]):
+        return text
+    padding = re.compile(rf"(?<={re.escape(delimiter)}) +\Z")
+    return outside_quotes(text, lambda piece: padding.sub("", piece))
+
+
+def _cells_of(text: str, delimiter: str, lines: int, options: ReadOptions) -> Cells:
+    """The first lines show where the data begins and how wide it is; Arrow reads the rest."""
+    head = _head(text, options.skip_rows or 0)
+    reader = rows_of("".join(head), delimiter)
+    sample, last_lines = zip(*((row, reader.line_num) for row in reader), strict=True)
+    check_shape(0, max(map(len, sample)) - 1)  # The last cell may be a trailing blank.
+    layout = find_layout(list(sample), options)
+    widths = Counter(len(row) for row in sample[layout.start :] if any(row))
+    if not widths:
+        raise DataError("The table has a header and no rows: add some rows below it.")
+    usual = widths.most_common(1)[0][0]
+    width = max(usual, len(layout.header or []))
+    above = last_lines[layout.start - 1] if layout.start else 0
+    check_shape(lines - above - MOST_TITLE_ROWS, width - 1)
+
+    top = "".join(head[:above])
+    # As `text.encode()`, but into Arrow's own memory, which is several times as fast.
+    body = pa.array([text], pa.large_string()).buffers()[2][len(top.encode()) :]
+    table, odd_rows = _parse(body, delimiter, usual, has_quotes=text.find('"', len(top)) >= 0)
+    if table.num_rows + len(odd_rows) < lines - above:
+        _check_quotes(text[len(top) :], delimiter, above)
+    table, notes = _with_odd_rows(table, odd_rows, delimiter, width, above)
+    cells = layout.apply(table.to_pandas().set_axis(range(width), axis=1))
+    cells.notes.extend(notes)
+    return cells
 
 
 def _parse(
@@ -128,7 +140,10 @@ def _parse(
                 invalid_row_handler=set_aside if in_order else None,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+                column_types=dict.fromkeys(names, pa.large_string()),
+                check_utf8=False,
+                null_values=[""],
+                strings_can_be_null=True,
             ),
         )
 
@@ -153,7 +168,7 @@ def _with_odd_rows(
     table: pa.Table, odd_rows: dict[int, str], delimiter: str, width: int, above: int
 ) -> tuple[pa.Table, list[str]]:
     """Every row in its place, with blanks added or removed at its end to make up `width`."""
-    usual, blanks = table.num_columns, pa.repeat(pa.scalar("", pa.large_string()), table.num_rows)
+    usual, blanks = table.num_columns, pa.nulls(table.num_rows, pa.large_string())
     for position in range(usual, width):
         table = table.append_column(str(position), blanks)
     if not odd_rows:

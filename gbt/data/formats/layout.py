@@ -1,7 +1,7 @@
 """From rows of text to named columns, without the blank rows and footers among them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ Row = list[str]
 
 
 class Cells(NamedTuple):
-    """A file's named columns, before their text has been given types."""
+    """A file's named columns, before their text has been given types. A blank may be NaN."""
 
     frame: pd.DataFrame
     notes: list[str]
@@ -38,7 +38,7 @@ class Layout:
     #: The rows above the data that are neither blank nor the header.
     skipped: list[Row]
 
-    def apply(self, body: pd.DataFrame, found: ReadOptions) -> Cells:
+    def apply(self, body: pd.DataFrame) -> Cells:
         """Name the columns of the text from `start` on, and drop whatever is not data."""
         notes = []
         if self.skipped:
@@ -62,7 +62,7 @@ class Layout:
                 "The first row was read as data, not as names, so the columns are numbered."
             )
         body = _without_other_rows(body, names if self.header else None, notes)
-        return Cells(body.set_axis(names, axis=1), notes, replace(found, header=bool(self.header)))
+        return Cells(body.set_axis(names, axis=1), notes, ReadOptions(header=bool(self.header)))
 
 
 def numbered_names(count: int) -> list[str]:
@@ -78,7 +78,7 @@ def count_filled(row: Row) -> int:
 
 
 def _filled(column: pd.Series) -> np.ndarray:
-    return ((column != "") & ~column.str.isspace()).to_numpy(bool)
+    return (column.notna() & (column != "") & ~column.str.isspace()).to_numpy(bool)
 
 
 def _names(header: Row, body: pd.DataFrame) -> Row:
@@ -102,7 +102,8 @@ def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:
     rows = np.arange(len(body))
     for (_, column), cell in zip(body.items(), cells, strict=True):
         column = column if len(rows) == len(body) else column.iloc[rows]
-        if not len(rows := rows[(column.str.strip() == cell).to_numpy(bool)]):
+        is_same = (column.str.strip() == cell).to_numpy(bool) if cell else ~_filled(column)
+        if not len(rows := rows[is_same]):
             break
     return rows
 
@@ -117,18 +118,16 @@ def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[str])
         keep[repeats] = False
         notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the header.")
     for position in np.flatnonzero(keep)[:0:-1][:MOST_TITLE_ROWS]:
-        if not _is_footer(body, position):
+        row = body.iloc[position].fillna("").str.strip().tolist()
+        if not _is_footer(row, body):
             break
         keep[position] = False
-        notes.append(
-            f"Skipped a line below the data: {quoted(' '.join(body.iloc[position]).strip())}."
-        )
+        notes.append(f"Skipped a line below the data: {quoted(' '.join(filter(None, row)))}.")
     return (body if keep.all() else body[keep]).reset_index(drop=True)
 
 
-def _is_footer(body: pd.DataFrame, position: int) -> bool:
-    row = [cell.strip() for cell in body.iloc[position]]
-    place = next(i for i, cell in enumerate(row) if cell)
+def _is_footer(row: Row, body: pd.DataFrame) -> bool:
+    place = next((i for i, cell in enumerate(row) if cell), 0)
     is_remark = count_filled(row) == 1 and place == 0 and len(row) > 1 and is_word(row[0])
     if not is_remark and not TOTAL.fullmatch(row[place]):
         return False

@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import string
 from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -27,31 +29,43 @@ GAP = "\x1f"
 JUDGED_ROWS, JUDGED_COLUMNS = 80, 50
 
 
-def single_character(text: bytes, separator: str) -> tuple[bytes, str]:
+def single_character(text: str, separator: str) -> tuple[str, str]:
     """The text with one character between its cells, and that character."""
     if separator not in (" ", "  "):
-        if len(separator.encode()) != 1 or separator in '"\r\n\0':
+        if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise DataError("The separator must be one plain character, such as a comma or a tab.")
         return text, separator
     # A header that NumPy wrote begins with "# ".
-    lines = b"\n".join(map(bytes.strip, text.removeprefix(b"# ").splitlines()))
+    text = "\n".join(line.strip(string.whitespace) for line in lines_of(text.removeprefix("# ")))
     if separator == "  ":
-        return re.sub(rb"[ \t]{2,}", GAP.encode(), lines), GAP
-    pieces = lines.split(b'"')
-    for outside_quotes in range(0, len(pieces), 2):
-        piece = pieces[outside_quotes].replace(b"\t", b" ")
-        while b"  " in piece:
-            piece = piece.replace(b"  ", b" ")
-        pieces[outside_quotes] = piece.replace(b" ", GAP.encode())
-    return b'"'.join(pieces), GAP
+        return re.sub(r"[ \t]{2,}", GAP, text), GAP
+    return outside_quotes(text, _with_gaps), GAP
+
+
+def _with_gaps(text: str) -> str:
+    # On a large file this is several times as fast as a regular expression.
+    text = text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace(" ", GAP)
+
+
+def outside_quotes(text: str, change: Callable[[str], str]) -> str:
+    pieces = text.split('"')
+    pieces[::2] = map(change, pieces[::2])
+    return '"'.join(pieces)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. Unlike `str.splitlines`, this breaks only where a CSV file does."""
+    return io.StringIO(text, newline="")
 
 
 def rows_of(text: str, delimiter: str, strict: bool = False) -> "Reader":
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def find_separator(sample: bytes) -> str:
+def find_separator(sample: str) -> str:
     fits = {separator: _fit(sample, separator) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     if not fits[best]:
@@ -62,13 +76,11 @@ def find_separator(sample: bytes) -> str:
     return best
 
 
-def _fit(sample: bytes, separator: str) -> float:
+def _fit(sample: str, separator: str) -> float:
     """High when the rows are equally long, and their cells are figures or free of separators."""
     text, delimiter = single_character(sample, separator)
     try:
-        rows = list(
-            islice(filter(any, rows_of(text.decode(errors="ignore"), delimiter)), JUDGED_ROWS)
-        )
+        rows = list(islice(filter(any, rows_of(text, delimiter)), JUDGED_ROWS))
     except csv.Error:
         return 0
     widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -80,8 +92,9 @@ def _fit(sample: bytes, separator: str) -> float:
     if sum(len(row) == width for row in lower) < len(lower) * (0.6 if delimiter == GAP else 0.35):
         return 0
     cells: Row = [c.strip() for row in rows if len(row) == width for c in row[:JUDGED_COLUMNS]]
-    figures = sum(_is_one_figure(cell) for cell in cells)
-    whole = sum(_is_one_figure(cell) or not re.search(r'[\t;|,"]|\d +-?\d', cell) for cell in cells)
+    others = [cell for cell in cells if not _is_one_figure(cell)]
+    figures = len(cells) - len(others)
+    whole = figures + sum(not re.search(r'[\t;|,"]|\d +-?\d', cell) for cell in others)
     if delimiter == GAP and not figures and count < 0.95 * len(rows):
         return 0
     fit = count / len(rows) + (whole + figures / 10) / len(cells)

@@ -52,12 +52,12 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
     skip_rows = options.skip_rows and max(options.skip_rows - (sheet.start or (0, 0))[0], 0)
     head = text.head(SAMPLE_ROWS + (skip_rows or 0)).to_numpy().tolist()
     layout = find_layout(head, replace(options, skip_rows=skip_rows))
-    cells = layout.apply(text.iloc[layout.start :], ReadOptions(sheet=sheet.name))
+    cells = layout.apply(text.iloc[layout.start :])
     if options.sheet is None and (others := [name for name in names if name != sheet.name]):
         cells.notes.insert(
             0, f"Read the fullest sheet, {quoted(sheet.name)}, not {listed(others)}."
         )
-    return cells._replace(sheets=tuple(names))
+    return cells._replace(found=replace(cells.found, sheet=sheet.name), sheets=tuple(names))
 
 
 def sheet_names(content: bytes) -> tuple[str, ...]:
