@@ -1,15 +1,17 @@
 """Reading a CSV beside pandas' and pyarrow's readers, how that scales, and refusing huge files.
 
 The others are told the separator and the decimal mark, and leave dates and stray words as text.
+pandas uses one core on bytes, such as an upload, and several on a path.
 """
 
 import gzip
 import io
-import time
+import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,18 +20,12 @@ import pyarrow.csv
 import pyarrow.feather
 import pyarrow.parquet
 
+from benchmarks.timing import best_time, print_table
 from gbt import DataError, limits, read_table
 from gbt.data.formats.sizes import MEGABYTE
 from gbt.data.preparing import prepare
 
-
-def seconds(work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(3))
+SECONDS = 2.0
 
 
 def numbers(rows: int) -> pd.DataFrame:
@@ -53,6 +49,13 @@ def customers(rows: int) -> pd.DataFrame:
     )
 
 
+FILES = {
+    "numbers": (numbers, ",", "."),
+    "mixed columns": (customers, ",", "."),
+    "mixed, decimal commas": (customers, ";", ","),
+}
+
+
 def as_csv(make: Callable[[int], pd.DataFrame], megabytes: int, sep: str, decimal: str) -> bytes:
     def text(rows: int) -> bytes:
         frame = pa.Table.from_pandas(make(rows), preserve_index=False)
@@ -71,27 +74,20 @@ def with_pyarrow(content: bytes, sep: str, decimal: str) -> pd.DataFrame:
     ).to_pandas()
 
 
-def with_pandas(content: bytes, sep: str, decimal: str) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(content), sep=sep, decimal=decimal)
-
-
-def reading() -> None:
-    print("| 100 MB of | read_table | × pandas' speed | × pyarrow's | prepare | time ÷ 10 MB's |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name, make, *style in [
-        ("numbers", numbers, ",", "."),
-        ("mixed columns", customers, ",", "."),
-        ("mixed, decimal commas", customers, ";", ","),
-    ]:
-        content = as_csv(make, 100, *style)
-        ours = seconds(partial(read_table, content))
-        pandas, arrow = (seconds(partial(f, content, *style)) for f in (with_pandas, with_pyarrow))
-        preparing = seconds(partial(prepare, read_table(content)))
-        tenth = seconds(partial(read_table, as_csv(make, 10, *style)))
-        print(
-            f"| {name} | {ours:.2f} s | {pandas / ours:.2f} | {arrow / ours:.2f} "
-            f"| {preparing:.2f} s | {ours / tenth:.1f} |"
-        )
+def reading(name: str, make: Callable[[int], pd.DataFrame], sep: str, decimal: str) -> list[object]:
+    content = as_csv(make, 100, sep, decimal)
+    with_pandas = partial(pd.read_csv, sep=sep, decimal=decimal)
+    ours = best_time(partial(read_table, content), SECONDS)
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        Path(file.name).write_bytes(content)
+        others = [
+            best_time(lambda: with_pandas(io.BytesIO(content)), SECONDS),
+            best_time(lambda: with_pandas(file.name), SECONDS),
+            best_time(lambda: with_pyarrow(content, sep, decimal), SECONDS),
+        ]
+    preparing = best_time(partial(prepare, read_table(content)), SECONDS)
+    tenth = best_time(partial(read_table, as_csv(make, 10, sep, decimal)))
+    return [name, ours, *(theirs / ours for theirs in others), preparing, ours / tenth]
 
 
 def refuse(content: bytes) -> None:
@@ -100,7 +96,7 @@ def refuse(content: bytes) -> None:
         raise AssertionError("The file was not refused.")
 
 
-def refusing() -> None:
+def refusing() -> Iterator[list[object]]:
     pieces = limits.MAX_UNPACKED_MB + 1
     chunk = pa.table({"x": ["x" * 1024] * 1024})
     huge = pa.concat_tables([chunk] * pieces)
@@ -113,13 +109,15 @@ def refusing() -> None:
         "Parquet of repeated text": parquet.getvalue(),
         "Feather of repeated text": feather.getvalue(),
     }
-    print("\n| past a limit | file | refused in |\n|---|--:|--:|")
     for name, content in files.items():
-        taken = seconds(partial(refuse, content))
-        print(f"| {name} | {len(content) / MEGABYTE:.1f} MB | {taken:.2f} s |")
+        yield [name, len(content) / MEGABYTE, best_time(partial(refuse, content))]
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    reading()
-    refusing()
+    speeds = ["× pandas' speed", "× pandas' from a path", "× pyarrow's"]
+    print_table(
+        ["100 MB of", "read_table, s", *speeds, "prepare, s", "time ÷ 10 MB's"],
+        (reading(name, *style) for name, style in FILES.items()),
+    )
+    print_table(["past a limit", "file, MB", "refused in, s"], refusing())
