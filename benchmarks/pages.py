@@ -1,6 +1,7 @@
 """Start-up, and every page's first paint and controls in headless Chromium, on uploaded tables.
 
-A control is timed from its input until the page has finished running, background work included.
+A control is timed from its input until the page has finished running, background work included,
+and its charts are drawn.
 """
 
 import math
@@ -23,7 +24,7 @@ MENUS = {
 }
 #: Resolves to the milliseconds from the last input until something shows, and until all is done.
 STOPWATCH = """(picture) => {
-  let start = performance.now(), shown, ran, ended;
+  let start = performance.now(), shown, barShows, ran, ended;
   for (const type of ["keydown", "pointerup"]) {
     addEventListener(type, (event) => (start = event.timeStamp), { once: true, capture: true });
   }
@@ -33,11 +34,11 @@ STOPWATCH = """(picture) => {
   window.stopwatch = new Promise((resolve) => {
     const look = () => {
       const now = performance.now() - start;
-      const running = document.querySelector("[data-test-script-state=running]");
-      if (!shown && [...main.querySelectorAll(sign)].some((each) => !old.has(each))) shown = now;
-      const bar = running && getComputedStyle(running, "::before");
-      if (!picture && bar && bar.content !== "none" && bar.opacity > 0) shown ??= now;
-      if (running) (ran = true), (ended = undefined);
+      // The bar of gbt/ui/style.css shows 120 ms after its start, even while Plotly holds the page.
+      const bar = document.getAnimations().find((each) => each.animationName === "working");
+      if (bar?.startTime) barShows ??= bar.startTime + 120 - start;
+      if (!picture && barShows < now && !ended) shown = Math.min(shown ?? now, barShows);
+      if (bar) (ran = true), (ended = undefined);
       else if (ran) ended ??= now;
       const patience = picture && !shown ? 2000 : 250;
       if (now > ended + patience) resolve([shown ?? ended, Math.max(shown ?? 0, ended)]);
@@ -47,7 +48,7 @@ STOPWATCH = """(picture) => {
     look();
   });
 }"""
-PICTURE = ".js-plotly-plot, [data-testid=stBidiComponentIsolated], [data-testid=stTable]"
+PICTURE = ".js-plotly-plot .main-svg, [data-testid=stBidiComponentIsolated], [data-testid=stTable]"
 Row = list[object]
 
 
