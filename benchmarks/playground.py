@@ -12,6 +12,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks.serving import ROOT, headless_browser, serve
+from benchmarks.timing import print_table
 
 BASELINE = (sys.executable, "-m", "streamlit", "run", str(ROOT / "benchmarks" / "baseline_app.py"))
 HEAVIEST = {
@@ -131,7 +132,7 @@ def plain(browser: Browser, url: str) -> tuple[float, float]:
     return times
 
 
-def heaviest(browser: Browser, url: str, link: str) -> str:
+def heaviest(browser: Browser, url: str, link: str) -> list[object]:
     page, sizes = new_page(browser), [0]
     page.on("websocket", lambda line: line.on("framereceived", lambda m: sizes.append(len(m))))
     start = time.perf_counter()
@@ -142,8 +143,7 @@ def heaviest(browser: Browser, url: str, link: str) -> str:
     stages = page.get_by_role("slider", name="Stage").get_attribute("max")
     jumps = median(jump(page, share) for share in STAGES)
     steps = median(step(page) for _ in range(9))
-    cells = f"{stages} | {seconds:.1f} s | {max(sizes) / 1e6:.1f} MB | {steps:.0f} ms"
-    cells += f" | {jumps:.0f} ms | {playback(page):.0f}"
+    cells: list[object] = [stages, seconds, max(sizes) / 1e6, steps, jumps, playback(page)]
     page.close()
     return cells
 
@@ -154,22 +154,24 @@ def main() -> None:
             plain_refit, plain_stage = plain(browser, server.url)
         with serve() as server:
             refit, one_step, far_jump, frames = ours(browser, server.url)
-            print("| 10,000 points, 1,000 trees | gbt | plain | ratio | target |")
-            print("|---|--:|--:|--:|--:|")
-            for name, mine, theirs, target in (
-                ("new learning rate", refit, plain_refit, 20),
-                ("stage step", one_step, plain_stage, 10),
-                ("stage jump", far_jump, plain_stage, 10),
-            ):
-                ratio = theirs / mine
-                print(f"| {name} | {mine:.0f} ms | {theirs:,.0f} ms | {ratio:.1f}x | {target}x |")
-            print(f"| playback, frames a second | {frames:.0f} | | | 30 |\n")
-            print(
-                "| 2,000 trees of depth 8 | stages | opens in | payload | step | jump | frames/s |"
+            races = {
+                "new learning rate": (refit, plain_refit, "20x"),
+                "stage step": (one_step, plain_stage, "10x"),
+                "stage jump": (far_jump, plain_stage, "10x"),
+            }
+            rows = [
+                [f"{name} (ms)", mine, theirs, f"{theirs / mine:.1f}x", target]
+                for name, (mine, theirs, target) in races.items()
+            ]
+            print_table(
+                ["10,000 points, 1,000 trees", "gbt", "plain", "ratio", "target"],
+                [*rows, ["playback, frames a second", frames, "", "", 30]],
             )
-            print("|---|--:|--:|--:|--:|--:|--:|")
-            for name, link in HEAVIEST.items():
-                print(f"| {name} | {heaviest(browser, server.url, link)} |", flush=True)
+            measures = ["stages", "opens (s)", "payload (MB)", "step (ms)", "jump (ms)", "frames/s"]
+            print_table(
+                ["2,000 trees of depth 8", *measures],
+                ([name, *heaviest(browser, server.url, link)] for name, link in HEAVIEST.items()),
+            )
 
 
 if __name__ == "__main__":
