@@ -23,15 +23,15 @@ LESSON = Choice(
     TITLES | {"challenges": "Challenges"},
 )
 
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Learn", anchor=False, width="content")
-    name = control(LESSON, buttons=True)
+    name = control(LESSON, buttons=True, label_visibility="collapsed")
     status = st.empty()
 if name not in LESSONS:
     list_challenges()
 else:
     lesson = LESSONS[name]
-    text, live = st.columns(2, gap="large")
+    text, live = st.container(key="lesson").columns(2, gap="large")
     text.markdown(lesson_text(name), anchors=False)
 
     with live.container(border=True):

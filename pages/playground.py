@@ -10,12 +10,15 @@ from gbt.ui import player
 from gbt.ui.challenges import show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
 from gbt.ui.fitting import cut_short, fitted
+from gbt.ui.links import learn_link
 from gbt.ui.rivals import show_rivals
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Playground", anchor=False, width="content")
 heading.caption("Press play, point at a tree or a leaf, or click a point.", width="content")
+with heading:
+    learn_link("New to boosting?")
 status = heading.empty()
 
 settings = current_settings()

@@ -15,7 +15,8 @@ SHORT_CHECK = 1_000_000
 
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Regression", anchor=False, width="content")
-with heading:
+with heading.container(horizontal=True, vertical_alignment="center", width="content"):
+    st.caption("Try:", width="content")
     regression.preset_buttons()
 status = heading.empty()
 

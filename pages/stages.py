@@ -31,7 +31,7 @@ with st.sidebar:
         args=(as_link(CIRCLE_EXPERIMENT),),
     )
 
-heading = st.container(horizontal=True, vertical_alignment="center", gap="large")
+heading = st.container(horizontal=True, vertical_alignment="center", gap="medium")
 heading.title("Stages", anchor=False, width="content")
 pickers = heading.container(horizontal=True, gap="medium", width="content")
 status = heading.empty()

@@ -19,7 +19,7 @@ def _above_floor(run: Run) -> float:
 MEASURES: dict[str, Callable[[Run], float]] = {
     "training loss": lambda run: run.train_loss[-1],
     "test loss": lambda run: run.test_loss[-1],
-    "test loss above stage 0's": lambda run: run.test_loss[-1] - run.test_loss[0],
+    "rise in test loss": lambda run: run.test_loss[-1] - run.test_loss[0],
     "test loss above the floor": _above_floor,
     "test accuracy": lambda run: run.model.score(run.test.features.to_numpy(), run.test.target),
     "trees": lambda run: run.model.n_estimators_,
@@ -72,7 +72,7 @@ CHALLENGES = {
         "Fit the training points almost perfectly, while doing worse on test points than no trees.",
         "Boosting can learn any labels, noise included, so a low training loss proves nothing.",
         Settings(points=500, trees=100),
-        (Goal("training loss", "at most", 0.05), Goal("test loss above stage 0's", "at least", 0)),
+        (Goal("training loss", "at most", 0.05), Goal("rise in test loss", "at least", 0)),
     ),
     "xor": Challenge(
         "Why do stumps fail on XOR?",

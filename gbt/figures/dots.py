@@ -22,8 +22,8 @@ def dots_image(plane: Plane, dataset: Dataset, most: int) -> str:
         if axis.categories:  # Spread within their category's band, or they would hide each other.
             along += rng.uniform(-0.3, 0.3, len(along)) / len(axis.categories)
     groups = [(class_colour(k), positions[sample.target == k]) for k in range(len(dataset.classes))]
-    width = 26 if most < 400 else 17
-    paths = [_path(positions, "#ffffffb0", width + 6)]
+    width = round(np.clip(330 / np.sqrt(len(sample) or 1), 16, 30))  # Fewer dots, larger dots.
+    paths = [_path(positions, "#ffffff90", width + 5)]
     paths += [_path(at, colour, width) for colour, at in groups or [(TRAIN_COLOUR, positions)]]
     svg = f"<svg xmlns='{NAMESPACE}' viewBox='0 0 {SIDE} {SIDE}'>{''.join(paths)}</svg>"
     return "data:image/svg+xml," + quote(svg, safe=" '/:=")

@@ -14,8 +14,8 @@ from gbt.experiments.galleries import (
 from gbt.experiments.plane import Plane
 from gbt.experiments.playing import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
-from gbt.figures.surfaces import Colours, prediction_surfaces, value_surfaces
-from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, TRAIN_COLOUR, class_colour, translucent
+from gbt.figures.surfaces import prediction_surfaces, value_surfaces
+from gbt.figures.theme import DIVERGING, TRAIN_COLOUR, class_colour, diverging
 
 
 def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure, str]:
@@ -27,16 +27,15 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
     sizes = np.abs(list(panels.values()))
     reach = float(np.percentile(sizes, 97)) or float(sizes.max()) or 1.0
 
-    colours: Colours = DIVERGING
     points, raised, dots = train, "the prediction", ""
-    up, down = "orange", "blue"
+    up, down, colours = "orange", "blue", DIVERGING
     if not train.is_regression:
         label = model.classes_[k if model.n_trees_per_iteration_ > 1 else 1]
         points = train.with_rows(np.flatnonzero(train.target == label))
         raised, dots = f"the score of class {train.classes[label]}", " (dots)"
         if len(train.classes) > 2:
             up, down = "coloured", "grey"
-            colours = _from_grey_to(class_colour(label))
+            colours = diverging(TRAIN_COLOUR, class_colour(label))
     drawn = value_surfaces(
         plane,
         panels,
@@ -51,11 +50,6 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
         f"tree {stages[0]:,} by {amount(sizes[0].mean(), 2)} on average"
         + (f", tree {stages[-1]:,} by {amount(sizes[-1].mean(), 2)}." if len(stages) > 1 else ".")
     )
-
-
-def _from_grey_to(colour: str) -> Colours:
-    stops = ((0.0, TRAIN_COLOUR, 1), (0.5, TRAIN_COLOUR, 0), (0.5, colour, 0), (1.0, colour, 1))
-    return [(at, translucent(shade, share * SURFACE_OPACITY)) for at, shade, share in stops]
 
 
 def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:

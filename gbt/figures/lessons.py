@@ -125,11 +125,12 @@ def leaf_step(run: Run, stage: int) -> Example:
     traces = [
         _line("Loss", steps, losses, TRAIN_COLOUR),
         _line("Parabola", steps, start - r * steps + h * steps**2 / 2, TEST_COLOUR, "dash"),
-        _dot("Newton", node["value"], newton, TEST_COLOUR),
+        _dot("No step", 0, start, TRAIN_COLOUR, "square"),
         _dot("Gradient", mean, gradient, class_colour(1), "diamond"),
+        _dot("Newton", node["value"], newton, TEST_COLOUR),
     ]
     return Example(
-        figure(traces, "Leaf step γ", f"Log-loss summed over the leaf's {node['n_rows']} rows"),
+        figure(traces, "Leaf step γ", f"Total log-loss of {node['n_rows']} rows"),
         f"From {start:.1f}, the gradient step lowers this leaf's loss to {gradient:.1f}, and "
         f"Newton's step, under the parabola's lowest point, to {newton:.1f}.",
         f"For the leaf of tree {stage} with the largest sum of residuals:"
@@ -140,35 +141,27 @@ def leaf_step(run: Run, stage: int) -> Example:
     )
 
 
-def _against(run: Run, name: str, value: Any) -> Example:
+def _against(run: Run, name: str, value: float) -> Example:
     """The run's test loss beside that of the same run with one setting changed."""
-    assert run.floor is not None
-    other = fit_run(run.scene, replace(run.settings, **{name: value}))
-    losses = {getattr(run.settings, name): run.test_loss, value: other.test_loss}
+    floor, usual = run.floor, getattr(run.settings, name)
+    assert floor is not None
+    change: dict[str, Any] = {name: value}
+    other = fit_run(run.scene, replace(run.settings, **change))
     curves = [
-        Curve(f"{name.capitalize()} {setting:g}", loss, colour, mark_best=True)
-        for (setting, loss), colour in zip(
-            losses.items(), (TRAIN_COLOUR, TEST_COLOUR), strict=False
-        )
+        Curve(f"{name.capitalize()} {usual:g}", run.test_loss, TRAIN_COLOUR, mark_best=True),
+        Curve(f"{name.capitalize()} {value:g}", other.test_loss, TEST_COLOUR, mark_best=True),
     ]
-    drawn = loss_curves(curves, "Test log-loss", floor=run.floor, log_stages=True)
-    drawn.update_yaxes(range=(run.floor - 0.02, run.test_loss[0] + 0.02))
-    plain, changed = run.test_loss, losses[value]
-    rows = [
-        f"| {setting:g} | {loss.argmin():,} | {loss.min():.3f} | {loss.min() - run.floor:.3f} |"
-        for setting, loss in losses.items()
-    ]
+    drawn = loss_curves(curves, "Test log-loss", floor=floor, log_stages=True)
+    drawn.update_yaxes(range=(floor - 0.02, run.test_loss[0] + 0.02))
+    table = "| | Best stage | Loss | Above the floor |\n|-|-|-|-|"
+    for curve in curves:
+        best, lowest = curve.loss.argmin(), curve.loss.min()
+        table += f"\n| {curve.name} | {best:,} | {lowest:.3f} | {lowest - floor:.3f} |"
     return Example(
         drawn,
-        f"With a {name} of {value:g} the lowest test loss is {changed.min():.3f}, "
-        f"against {plain.min():.3f} with a {name} of {getattr(run.settings, name):g}.",
-        "\n".join(
-            [
-                f"| {name.capitalize()} | Best stage | Loss | Above the floor |",
-                "|-" * 4 + "|",
-                *rows,
-            ]
-        ),
+        f"With a {name} of {value:g} the lowest test loss is {other.test_loss.min():.3f}, "
+        f"against {run.test_loss.min():.3f} with a {name} of {usual:g}.",
+        table,
     )
 
 

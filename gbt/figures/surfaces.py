@@ -162,7 +162,6 @@ def panel_grid(
         layout["images"] = [image | {"x": x, "y": y + 1} for x, y in corners]
 
     across, up = _axis(plane.x, lefts), _axis(plane.y, bottoms)
-    tick_height = 70 if plane.x.categories else 0
     layout |= {
         "template": "none",
         "height": 380 if n_rows == 1 else 130 + 150 * n_rows,
@@ -179,7 +178,11 @@ def panel_grid(
         "annotations": titles,
         "legend": BELOW | {"itemclick": False, "itemdoubleclick": False},
         "dragmode": False,
-        "meta": {"rows": n_rows, "columns": n_columns, "tick_height": tick_height},
+        "meta": {
+            "columns": n_columns,
+            "aspect": (bottoms.max() + 1) / (lefts.max() + 1),
+            "tick_height": 70 if plane.x.categories else 0,
+        },
     }
     return go.Figure([*traces, _frames(corners)], layout)
 

@@ -29,13 +29,14 @@ def translucent(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def diverging(below: str, above: str) -> list[tuple[float, str]]:
+    """A colour scale that fades to nothing in its middle."""
+    stops = ((0.0, below, 1), (0.5, below, 0), (0.5, above, 0), (1.0, above, 1))
+    return [(at, translucent(colour, ink * SURFACE_OPACITY)) for at, colour, ink in stops]
+
+
 #: For probability on 0..1, and for scores on a range centred on zero.
-DIVERGING = (
-    (0.0, translucent(CLASS_COLOURS[0], SURFACE_OPACITY)),
-    (0.5, translucent(CLASS_COLOURS[0], 0)),
-    (0.5, translucent(CLASS_COLOURS[1], 0)),
-    (1.0, translucent(CLASS_COLOURS[1], SURFACE_OPACITY)),
-)
+DIVERGING = diverging(*CLASS_COLOURS[:2])
 
 
 def plain(text: object) -> str:

@@ -102,7 +102,10 @@ def follow(purpose: str, progress: Callable[[Update], tuple[float, str]]) -> Ite
     if job.error:
         with status.container():
             st.error(literal(job.error))
-            st.button("Try again", key=f"retry_{purpose}", on_click=_retry, args=(purpose,))
+            again = "Starts the same work afresh."
+            st.button(
+                "Try again", help=again, key=f"retry_{purpose}", on_click=_retry, args=(purpose,)
+            )
 
 
 def _retry(purpose: str) -> None:

@@ -44,7 +44,8 @@ def _start(name: str) -> None:
 
 def list_challenges() -> None:
     st.markdown(
-        "Each opens in the Playground, which checks your model after every change. "
+        "Each opens in the Playground, which checks your model after every change. The *floor* is "
+        "the test loss of the true probabilities, the best that a model can hope for.  \n"
         f"Solved in this visit: **{len(_solved())} of {len(CHALLENGES)}**."
     )
     for place, (name, challenge) in enumerate(CHALLENGES.items()):

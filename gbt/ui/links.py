@@ -1,4 +1,4 @@
-"""Links into the Playground that keep the visitor's session, and with it their own data."""
+"""Links between pages that keep the visitor's session, and with it their own data."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -21,6 +21,11 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
         icon=":material/play_circle:",
         query_params=kept | {name: str(value) for name, value in choices.items()},
     )
+
+
+def learn_link(label: str) -> None:
+    page = APP_FOLDER / "pages" / "learn.py"
+    st.page_link(page, label=f":primary[**{label}**]", icon=":material/school:")
 
 
 def replace_choices(choices: Mapping[str, str]) -> None:

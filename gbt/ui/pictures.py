@@ -11,8 +11,8 @@ from gbt.ui.cache import remember
 from gbt.ui.player import cast
 from gbt.ui.widgets import chart, literal
 
-#: Pixels that titles, ticks and the colour bar take, and that the page keeps above and below.
-AROUND_PANELS, AROUND_CHART = 125, 235
+#: Pixels that the top titles, ticks and the colour bar take, and that the page keeps around them.
+AROUND_PANELS, AROUND_CHART = 125, 250
 
 
 def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
@@ -25,16 +25,15 @@ def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
 
 def panel_chart(figure: go.Figure, caption: str, key: str) -> None:
     """Like `chart`, but square panels fill the width, from a phone up to the window's height."""
-    if not figure.layout.meta:
-        chart(figure, caption, key)
-        return
-    rows, columns = figure.layout.meta["rows"], figure.layout.meta["columns"]
-    around = AROUND_PANELS + 24 * (rows - 1) + figure.layout.meta["tick_height"]
-    natural = f"(100cqw - 50px) * {rows / columns:.3f} + {around}px"
+    height = "max(320px, 42vh)"
+    if panels := figure.layout.meta:
+        around = AROUND_PANELS + panels["tick_height"]
+        natural = f"(100cqw - 57px) * {panels['aspect']:.3f} + {around}px"
+        height = f"min({natural}, max(100vh - {AROUND_CHART}px, 420px))"
     st.html(
         f"<style>.st-key-{key}_frame {{container-type: inline-size}}"
         f".st-key-{key} {{flex: none !important; min-height: 0 !important;"
-        f"height: min({natural}, max(100vh - {AROUND_CHART}px, 420px)) !important}}</style>"
+        f"height: {height} !important}}</style>"
     )
     with st.container(key=f"{key}_frame", gap="xsmall"):
         chart(figure, caption, key, height="stretch")

@@ -10,7 +10,7 @@ import streamlit as st
 from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.visitor import choose, chosen, visitor
 
-CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
+ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
 _STYLE = f"<style>{(Path(__file__).parent / 'style.css').read_text()}</style>"
 
 
@@ -61,7 +61,8 @@ def literal(text: object) -> str:
 
 def chart(figure: go.Figure, caption: str, key: str, **extra: Any) -> Any:
     """A figure, with the one plain sentence that says what to see in it."""
-    config = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [CHART_TOOLS]}
+    tools = ["toImage"] if figure.layout.dragmode is False else ["toImage", *ZOOM_TOOLS]
+    config = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [tools]}
     event = st.plotly_chart(figure, key=key, config=config, alt=caption, **extra)
     st.caption(literal(caption))
     return event

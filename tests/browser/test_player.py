@@ -322,3 +322,17 @@ def test_the_player_loads_under_a_base_path(browser):
         page.goto(f"{server.url}/class/gbt/regression?stage=4&curve=hills&view=relief")
         stage_is(page, 4)
         assert picture(page).std() > 10
+
+
+def test_play_starts_from_the_first_tree_unless_a_stage_was_chosen(visit):
+    for link, first in (({}, 0), ({"stage": 500}, 500)):
+        page = open_player(visit, **link)
+        stage = page.get_by_role("button", name="Play", exact=True).evaluate(
+            """async (button) => {
+              button.click();
+              button.click();
+              await new Promise(requestAnimationFrame);
+              return button.closest(".player").dataset.stage;
+            }"""
+        )
+        assert int(stage) == first

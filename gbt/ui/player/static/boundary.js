@@ -1,5 +1,7 @@
 // The line along which the truly likeliest class changes, traced through the truth's grid.
 
+import { inWindow } from "./view.js";
+
 const traced = new WeakMap();
 
 function trace({ shape: [classes, height, width], levels }) {
@@ -34,10 +36,10 @@ function trace({ shape: [classes, height, width], levels }) {
   return segments;
 }
 
-export function drawBoundary(plot, truth, { x, y, span }, colour, paper) {
+export function drawBoundary(plot, truth, window, colour, paper) {
   if (!traced.has(truth)) traced.set(truth, trace(truth));
   const { context } = plot;
-  const pixel = ([across, up]) => plot.pixel((across - x) / span, (up - y) / span);
+  const pixel = (place) => plot.pixel(...inWindow(window, ...place));
   context.beginPath();
   for (const [from, to] of traced.get(truth)) {
     context.moveTo(...pixel(from));

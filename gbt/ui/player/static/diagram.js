@@ -4,7 +4,7 @@
 import { valueLabel } from "./axis.js";
 import { button, changed, element, setText, svg } from "./dom.js";
 import { leafColour } from "./leaves.js";
-import { clamp, signed, short, whole } from "./numbers.js";
+import { clamp, counted, signed, short } from "./numbers.js";
 
 const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
@@ -33,8 +33,7 @@ function lineage(model, tree, node) {
 }
 
 // A node's rectangle in words.
-export function ruleOf(run, tree, node) {
-  const { model, axes } = run;
+export function ruleOf({ model, axes }, node) {
   const bounds = model.sides.flatMap(({ cuts, low, high }, side) => {
     const axis = axes[side];
     const label = (cut) => cutLabel(axis, cut);
@@ -56,7 +55,9 @@ export class Diagram {
   constructor(player) {
     this.player = player;
     this.board = element("div.nodes", { role: "group", ariaLabel: "Tree diagram" });
-    this.up = button("↑ Up", "Show the levels above these.", () => this.#open(this.#parent()));
+    this.up = button("↑ Up", "Show the levels above these.", () =>
+      this.#open(this.#above(this.#top)),
+    );
     this.caption = element("p.caption");
     this.element = element("section.diagram", {}, this.board, this.up, this.caption);
     new ResizeObserver(([{ contentRect }]) => {
@@ -70,9 +71,10 @@ export class Diagram {
     return clamp(Math.min(across, Math.floor(this.height / LEVEL_PIXELS) - 1), 2, 5);
   }
 
-  #parent() {
+  // The highest node from which this one is still in sight.
+  #above(node) {
     const { run, tree } = this.player;
-    const line = lineage(run.model, tree, this.#top);
+    const line = lineage(run.model, tree, node);
     return line[Math.max(line.length - 1 - this.#levels, 0)];
   }
 
@@ -92,9 +94,9 @@ export class Diagram {
     if (changed(this.up, run, tree, followed)) {
       this.#top = tree === null ? null : model.starts[tree];
       this.#boxes.clear();
-      if (followed !== null) this.#reveal(followed);
+      if (followed !== null) this.#top = this.#above(followed);
     }
-    if (lit && !this.#boxes.has(lit.node)) this.#reveal(lit.node);
+    if (lit && !this.#boxes.has(lit.node)) this.#top = this.#above(lit.node);
     if (changed(this.board, run, this.#top, this.width, this.height) || !this.#boxes.size)
       this.#build();
     const marked = lit?.node ?? followed;
@@ -107,11 +109,6 @@ export class Diagram {
     }
     this.up.hidden = tree === null || this.#top === model.starts[tree];
     setText(this.caption, this.#sentence(marked));
-  }
-
-  #reveal(node) {
-    const line = lineage(this.player.run.model, this.player.tree, node);
-    this.#top = line[Math.max(line.length - 1 - this.#levels, 0)];
   }
 
   #build() {
@@ -204,10 +201,10 @@ export class Diagram {
   }
 
   #describe(node) {
-    const { run, tree } = this.player;
+    const { run } = this.player;
     const { model } = run;
-    const rows = `${whole(model.rows[node])} training ${model.rows[node] === 1 ? "row" : "rows"}`;
-    const rule = ruleOf(run, tree, node);
+    const rows = counted(model.rows[node], "training row");
+    const rule = ruleOf(run, node);
     if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
     return `Leaf of ${rows}, value ${signed(model.value[node])}: ${rule}.`;
   }
@@ -223,7 +220,7 @@ export class Diagram {
     const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));
     if (leaves.length === 1) return "This tree found nothing left to split.";
     const way = model.value[main] < 0 ? "lowers" : "raises";
-    return `Its main leaf of ${leaves.length} ${way} the score where ${ruleOf(run, tree, main)}.`;
+    return `This tree mainly ${way} the score where ${ruleOf(run, main)}.`;
   }
 }
 

@@ -4,6 +4,7 @@ import { css } from "./colours.js";
 import { button, element } from "./dom.js";
 import { key } from "./legend.js";
 import { whole } from "./numbers.js";
+import { inWindow } from "./view.js";
 
 const TOOLS = {
   spray: ["Spray", "Scatter points of the chosen class as you drag.", 0.05],
@@ -179,10 +180,10 @@ export class Easel {
   }
 
   // The stroke so far, until the fitted run arrives.
-  drawPending(plot, { x, y, span }) {
+  drawPending(plot, window) {
     const { colours } = this.player;
     for (const [across, up, paint] of this.#pending) {
-      const at = [(across - x) / span, (up - y) / span];
+      const at = inWindow(window, across, up);
       if (paint === null) plot.circle(...at, TOOLS.erase[2] * plot.width, { fill: colours.paper });
       else
         plot.circle(...at, 4, { fill: css(colours.dot(paint)), stroke: colours.paper, width: 1 });

@@ -1,5 +1,7 @@
 // How a tree's leaves are coloured and painted, alike in the tree panel, the diagram and the strip.
 
+import { clamp } from "./numbers.js";
+
 const reaches = new WeakMap();
 
 // All trees share one scale, centred on zero, that ends at the first stage's largest leaf value.
@@ -47,6 +49,6 @@ export function staircase(model, tree) {
     model
       .box(leaf)
       .slice(0, 2)
-      .map((place) => [Math.min(Math.max(place, 0), 1), model.value[leaf]]),
+      .map((place) => [clamp(place, 0, 1), model.value[leaf]]),
   );
 }

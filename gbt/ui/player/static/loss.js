@@ -9,6 +9,13 @@ const PARTS = ["train", "test"];
 // A loss that falls by more than this factor is shown on a logarithmic scale, down to a point.
 const LOG_RATIO = 50;
 const DEEPEST_RATIO = 1e8;
+const MEANINGS = {
+  train: "The loss on the points that the trees learn from; lower is better.",
+  test: "The loss on points that were kept out of training; lower is better.",
+  floor: "The test loss of the truth itself, the best that a model can hope for.",
+};
+
+const explained = (name, node) => Object.assign(node, { title: MEANINGS[name] });
 
 function lossScale(values, canBeLog, count) {
   const high = Math.max(...values);
@@ -89,10 +96,12 @@ export class LossPanel {
     plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke: colours.test });
     plot.keepBackdrop();
     this.legend.replaceChildren(
-      ...PARTS.map((part) => key("line", colours[part], `${part} `, figures[part])),
+      ...PARTS.map((part) => explained(part, key("line", colours[part], `${part} `, figures[part]))),
       ...run.otherLosses.map(({ name, title }) => key("line", colours.lineOf(name), title)),
       ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
-      ...(run.floor ? [key("dotted", colours.truth, `floor ${steady(run.floor)}`)] : []),
+      ...(run.floor
+        ? [explained("floor", key("dotted", colours.truth, `floor ${steady(run.floor)}`))]
+        : []),
     );
     this.caption.textContent = pinned ? comparison(run, pinned) : verdict(run);
   }

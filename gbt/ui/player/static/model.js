@@ -121,7 +121,7 @@ function leader(values, first, count) {
 }
 
 // How many of the sorted `places` lie below `place`.
-export function rankOf(places, place) {
+function rankOf(places, place) {
   let [low, high] = [0, places.length];
   while (low < high) {
     const middle = (low + high) >> 1;

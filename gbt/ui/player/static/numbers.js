@@ -15,6 +15,7 @@ function format(value, options) {
 }
 
 export const whole = (value) => format(value, {});
+export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => format(share, { style: "percent", maximumFractionDigits: 1 });
 
 export function short(value, digits = 3, options = {}) {

@@ -12,6 +12,7 @@ import { Plot } from "./plot.js";
 import { Pointer } from "./pointer.js";
 import { Relief } from "./relief.js";
 import { Surface } from "./surface.js";
+import { inWindow } from "./view.js";
 import { readout, viewsOf } from "./views.js";
 
 const POINTS = {
@@ -65,11 +66,8 @@ export class ModelPanel {
   place(dot) {
     if (this.view?.isRelief) return this.relief.place(dot);
     const { run, view } = this.player;
-    const { x, y, span } = view.zoom;
-    return [
-      (run.dots.x[dot] - x) / span,
-      run.isCurve ? run.dots.y[dot] : (run.dots.y[dot] - y) / span,
-    ];
+    const [across, up] = inWindow(view.zoom, run.dots.x[dot], run.dots.y[dot]);
+    return [across, run.isCurve ? run.dots.y[dot] : up];
   }
 
   draw() {
@@ -160,8 +158,8 @@ export class ModelPanel {
     this.viewMenu.hidden = !name;
     this.pointMenu.disabled = easel.isOpen;
     const applies = {
-      sized: !this.view?.isRelief,
-      mistakes: !run.isRegression,
+      sized: run.model && !this.view?.isRelief,
+      mistakes: run.model && !run.isRegression,
       boundary: !run.isRegression && run.truth,
     };
     for (const [name, toggle] of this.switches) {
@@ -178,7 +176,7 @@ export class ModelPanel {
     }
     if (run.classes.length > MOST_KEYS)
       keys.push(`and ${run.classes.length - MOST_KEYS} more, in the same colours`);
-    if (show === "all") keys.push(key("ring", colours.train, "test"));
+    if (show === "all" && run.model) keys.push(key("ring", colours.train, "test"));
     if (view.mistakes && !run.isRegression) keys.push(key("ring", colours.ink, "mistake"));
     if (view.boundary && run.truth && !run.isRegression)
       keys.push(key("line", this.#truthColour, "truth"));

@@ -1,6 +1,7 @@
 // A canvas with labelled axes. Positions run from 0 to 1, rightwards and upwards.
 
 import { changed, element, setText } from "./dom.js";
+import { clamp } from "./numbers.js";
 
 export class Plot {
   constructor(name, onResize) {
@@ -90,7 +91,7 @@ export class Plot {
   // A model's box as [x, y, width, height] in pixels, cut off just outside the window.
   rectangle(box, window) {
     const [left, right, bottom, top] = box.map((place, side) =>
-      Math.min(Math.max((place - (side < 2 ? window.x : window.y)) / window.span, 0), 1),
+      clamp((place - (side < 2 ? window.x : window.y)) / window.span, 0, 1),
     );
     return [...this.pixel(left, top), (right - left) * this.width, (top - bottom) * this.height];
   }

@@ -2,7 +2,7 @@
 
 import { element, iconButton } from "./dom.js";
 import { clamp } from "./numbers.js";
-import { MOST_ZOOM, WHOLE, windowAt } from "./view.js";
+import { fromWindow, MOST_ZOOM, WHOLE, windowAt } from "./view.js";
 
 const ICONS = {
   in: "M7 3h2v4h4v2H9v4H7V9H3V7h4z",
@@ -57,9 +57,8 @@ export class Pointer {
   }
 
   // From the plot to the unit square.
-  #place([across, up]) {
-    const { x, y, span } = this.player.view.zoom;
-    return [x + span * across, y + span * up];
+  #place(at) {
+    return fromWindow(this.player.view.zoom, ...at);
   }
 
   #point(at) {

@@ -6,6 +6,7 @@ import { dotColours } from "./dots.js";
 import { clamp, short } from "./numbers.js";
 import { valueAt, valueLabel } from "./axis.js";
 import { GridSums } from "./sums.js";
+import { inWindow } from "./view.js";
 
 const CELLS = 44;
 const MOST_DOTS = 1000;
@@ -41,8 +42,7 @@ export class Relief {
 
   place(dot) {
     const { run, view } = this.player;
-    const { x, y, span } = view.zoom;
-    const [across, up] = [(run.dots.x[dot] - x) / span, (run.dots.y[dot] - y) / span];
+    const [across, up] = inWindow(view.zoom, run.dots.x[dot], run.dots.y[dot]);
     if (Math.min(across, up) < 0 || Math.max(across, up) > 1) return [NaN, NaN, NaN];
     return this.project(across, up, this.level(run.dots.target[dot]));
   }

@@ -1,6 +1,7 @@
 // Reads the message that payload.py packs.
 
 import { Model } from "./model.js";
+import { clamp } from "./numbers.js";
 
 const ARRAYS = {
   int8: Int8Array,
@@ -43,8 +44,8 @@ export function readRun(bytes) {
 
 // The true probability of class `k`, or the true function, between the centres of its grid.
 export function truthAt({ shape: [, height, width], levels, low, step }, k, x, y) {
-  const across = Math.min(Math.max(x * width - 0.5, 0), width - 1);
-  const up = Math.min(Math.max(y * height - 0.5, 0), height - 1);
+  const across = clamp(x * width - 0.5, 0, width - 1);
+  const up = clamp(y * height - 0.5, 0, height - 1);
   const column = Math.floor(across);
   const row = Math.floor(up);
   const at = (k * height + row) * width + column;

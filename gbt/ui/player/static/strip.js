@@ -55,11 +55,8 @@ export class Strip {
     const pitch = this.#pitch;
     if (changed(this.track, model.trees, pitch))
       this.track.style.width = `${model.trees * pitch}px`;
-    const count = `${whole(model.trees)} ${model.trees === 1 ? "tree" : "trees"}`;
-    setText(
-      this.caption,
-      `The model adds up ${count}, each multiplied by ${model.rate}. Point at one to preview it.`,
-    );
+    const count = `${whole(player.stage * model.outputs)} of ${whole(model.trees)}`;
+    setText(this.caption, `Each is multiplied by ${model.rate} and added: ${count} so far.`);
     const chosen = model.treeAt(chosenStage, Math.min(view.tree_of, model.outputs - 1));
     let offset = scroller.scrollLeft;
     if (changed(scroller, chosen, model.trees, plot.size)) {

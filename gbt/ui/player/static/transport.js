@@ -87,7 +87,8 @@ export class Transport {
   #toggle() {
     if (this.#playing) return this.pause();
     const { player } = this;
-    if (player.chosenStage === player.lastStage) player.goTo(0);
+    // The opening stage is the best one, from which playing on would show only overfitting.
+    if (player.view.stage === null || player.chosenStage === player.lastStage) player.goTo(0);
     let [due, before] = [0, performance.now()];
     const advance = (now) => {
       due += (pace(player.chosenStage) * Math.min(Math.max(now - before, 0), 100)) / 1000;

@@ -7,6 +7,7 @@ import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
 import { colourBar } from "./legend.js";
 import { roundTicks, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
+import { fromWindow, inWindow } from "./view.js";
 
 export class TreePanel {
   constructor(player) {
@@ -26,11 +27,8 @@ export class TreePanel {
   #point(event) {
     const { run, tree, view } = this.player;
     if (tree === null) return;
-    const { x, y, span } = view.zoom;
-    const [across, up] = this.plot.positionOf(event);
-    this.player.light(
-      run.model.leafHolding(tree, run.model.ranksAt(x + span * across, y + span * up)),
-    );
+    const place = fromWindow(view.zoom, ...this.plot.positionOf(event));
+    this.player.light(run.model.leafHolding(tree, run.model.ranksAt(...place)));
   }
 
   draw() {
@@ -63,10 +61,7 @@ export class TreePanel {
       plot.label(across, scaleOf(run.axes[1], window.y, window.span, plot.height));
       if (tree !== null) paintLeaves(context, player, tree, (box) => plot.rectangle(box, window));
       if (dot !== null) {
-        const [x, y] = [
-          (run.dots.x[dot] - window.x) / window.span,
-          (run.dots.y[dot] - window.y) / window.span,
-        ];
+        const [x, y] = inWindow(window, run.dots.x[dot], run.dots.y[dot]);
         plot.circle(x, y, 3.5, { fill: colours.ink, stroke: colours.paper });
       }
     }

@@ -17,6 +17,10 @@ export function windowAt(x, y, wanted) {
   return { x: tidy(clamp(x, 0, 1 - span)), y: tidy(clamp(y, 0, 1 - span)), span: tidy(span) };
 }
 
+// Where a place on the unit square lies in a zoomed window, and the way back.
+export const inWindow = ({ x, y, span }, across, up) => [(across - x) / span, (up - y) / span];
+export const fromWindow = ({ x, y, span }, across, up) => [x + span * across, y + span * up];
+
 function readWindow(text) {
   const parts = text.split("_").map(Number);
   return parts.length === 3 && parts.every(Number.isFinite) ? windowAt(...parts) : undefined;

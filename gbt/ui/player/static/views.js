@@ -31,13 +31,14 @@ function classViews({ run, colours, k }) {
     const level = strength(model.probability(grid.predictions, cell, leader));
     return colours.ramps[paints[leader]][Math.round(255 * Math.max(level, 0))];
   };
+  const chances = run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: [0, 1] };
   const ofClass = `class ${classes[shown].name}`;
   return {
     probability: {
       title: "Probability",
       isOutlined: true,
       cell: leading((p) => (p - chance) / (1 - chance)),
-      scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: [0, 1] },
+      scale: chances,
       sentence: run.isMulticlass ? "Colour is the likeliest class, paler where unsure" : "",
     },
     decision: {
@@ -65,7 +66,7 @@ function classViews({ run, colours, k }) {
             Math.round((255 * Math.max(most - chance, 0)) / (1 - chance))
           ];
         },
-        scale: run.isMulticlass ? null : { name: `P(${classes[1].name})`, pair, ends: [0, 1] },
+        scale: chances,
         sentence: "Colour is the true probability, which no model can beat",
       },
     }),

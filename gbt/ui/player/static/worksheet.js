@@ -4,7 +4,7 @@ import { placeLabel } from "./axis.js";
 import { ruleOf } from "./diagram.js";
 import { button, changed, element, setText } from "./dom.js";
 import { key } from "./legend.js";
-import { roundTicks, short, signed, whole } from "./numbers.js";
+import { counted, roundTicks, short, signed, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
 const DIGITS = 4;
@@ -98,13 +98,9 @@ export class Worksheet {
     if (tree !== null) {
       const leaf = model.leafHolding(tree, model.ranksOfDot(dot));
       const leaves = model.leaves(tree);
-      const value = model.value[leaf];
+      const [value, rows] = [model.value[leaf], model.rows[leaf]];
       steps.push(
-        [
-          "leaf",
-          `${leaves.indexOf(leaf) + 1} of ${leaves.length}`,
-          `${whole(model.rows[leaf])} rows`,
-        ],
+        ["leaf", `${leaves.indexOf(leaf) + 1} of ${leaves.length}`, counted(rows, "row")],
         ["leaf value", signed(value, DIGITS), `tree ${whole(stage)}`],
         ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
         ["new score", number(at(this.scores, stage)), "the sum"],
@@ -112,7 +108,7 @@ export class Worksheet {
       );
       const isCloser = Math.abs(this.#aim - at(this.predictions, stage)) <= Math.abs(residual);
       const unseen = run.dots.isTest[dot] ? " Trees never see test points." : "";
-      sentence = `Its leaf is ${ruleOf(run, tree, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
+      sentence = `Its leaf is ${ruleOf(run, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
     }
     const cell = ([name, value, how]) =>
       element(
