@@ -41,20 +41,13 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def gunzip(content: bytes) -> bytes:
-    declared = int.from_bytes(content[-4:], "little")
-    # Those bytes are noise in a file that was cut short, so believe only what deflate can reach.
-    expected = declared if declared <= len(content) * BEST_DEFLATE_RATIO else 0
-    check_unpacked_size(expected)
+    # The quick refusal: a file ends with its size, unless it was cut short and that is noise.
+    if (declared := int.from_bytes(content[-4:], "little")) <= len(content) * BEST_DEFLATE_RATIO:
+        check_unpacked_size(declared)
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
-            unpacked = file.read(expected)
-            # That size covers only the last part, so any more is measured before it is kept.
-            size = len(unpacked)
-            while piece := file.read(MEGABYTE // 4):
-                size += len(piece)
-                check_unpacked_size(size)
-            if size == len(unpacked):
-                return unpacked
-        return gzip.decompress(content)
+        with gzip.open(io.BytesIO(content)) as file:
+            unpacked = file.read(limits.MAX_UNPACKED_MB * MEGABYTE + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise DataError("The gzip file is damaged or cut short: compress it again.") from error
+    check_unpacked_size(len(unpacked))
+    return unpacked

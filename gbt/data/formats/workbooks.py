@@ -1,6 +1,5 @@
 """Excel workbooks (xlsx)."""
 
-import html
 import io
 import re
 import zipfile
@@ -36,9 +35,7 @@ EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 
 def read_workbook(content: bytes, options: ReadOptions) -> Cells:
     try:
-        _check_sizes(zipfile.ZipFile(io.BytesIO(content)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        book, names = _open(content)
         sheet = _choose_sheet(book, names, options.sheet)
         grid = np.array(sheet.to_python(), dtype=object)
     except DataError:
@@ -63,14 +60,16 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
 def sheet_names(content: bytes) -> tuple[str, ...]:
     """For choosing another sheet when one could not be read. Empty if this is no workbook."""
     try:
-        with (
-            zipfile.ZipFile(io.BytesIO(content)) as archive,
-            archive.open("xl/workbook.xml") as file,
-        ):
-            names = re.findall(r'<sheet [^>]*?name="([^"]*)"', file.read(1 << 20).decode())
-    except (*DAMAGE, KeyError):
+        return tuple(_open(content)[1])
+    except (DataError, *DAMAGE):
         return ()
-    return tuple(map(html.unescape, names))
+
+
+def _open(content: bytes) -> tuple[CalamineWorkbook, list[str]]:
+    """The workbook, and the names of the sheets that hold cells."""
+    _check_sizes(zipfile.ZipFile(io.BytesIO(content)))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return book, [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
 
 
 def _choose_sheet(
