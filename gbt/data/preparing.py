@@ -1,9 +1,7 @@
 """From any DataFrame to a Dataset, with a note on everything that was left out or changed.
 
 `Prepared.options` holds the choices that were made, so `prepare(table, **options.keywords())`
-gives the same data set again. On the pages, `gbt.ui.upload.current_upload()` has the visitor's
-`.prepared`, the `.recipe` that repeats it from the file, and `.features_of(content)` for a
-second file.
+gives the same data set again.
 """
 
 from collections.abc import Hashable, Iterable
@@ -35,7 +33,7 @@ REASONS = {
     "constant": "the same value in every row",
     "identifier": "identifiers, or too many different values to learn from",
     "free text": "free text",
-    COPY: "the answer in another form, from which a model would learn nothing of use",
+    COPY: "the target in another form, which would give the answer away",
     "not chosen": "not among the chosen columns",
 }
 
@@ -127,8 +125,9 @@ def prepare(
     try:
         table, notes, _ = tidy(table, read_as)
     except AmbiguityError as error:
-        cause = str(error).rpartition(", and ")[0]
-        raise DataError(f"{cause}: convert that column in pandas, or use read_table.") from error
+        raise DataError(
+            f"{error.doubt}: convert that column in pandas, or use read_table."
+        ) from error
     notes = list(dict.fromkeys([*earlier, *notes]))
     target = suggest_target(table) if target is None else _column_name(table, target)
     whole, rows = table, np.flatnonzero(table[target].notna())

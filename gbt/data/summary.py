@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from gbt.data.cells.columns import side_by_side
 from gbt.data.preparing import Prepared
+from gbt.data.wording import counted
 
 
 def _kind(column: pd.Series) -> str:
@@ -15,15 +17,33 @@ def _values(column: pd.Series) -> str:
     if column.dtype.kind == "M":
         return f"{column.min().date()} to {column.max().date()}"
     if column.dtype.kind in "if":
-        return f"{column.min():,.10g} to {column.max():,.10g}"
+        style = ",.10g" if column.max() >= 10_000 else ".10g"  # A year takes no comma.
+        return f"{column.min():{style}} to {column.max():{style}}"
     counts = column.value_counts()
     commonest = ", ".join(str(label)[:30] for label in counts.index[:4])
     return commonest + (f" and {len(counts) - 4:,} more" if len(counts) > 4 else "")
 
 
 def describe_columns(table: pd.DataFrame) -> pd.DataFrame:
-    rows = [(name, _kind(x), len(x) - x.count(), _values(x)) for name, x in table.items()]
+    values = side_by_side(lambda name: _values(table[name]), table.columns)
+    rows = [(name, _kind(x), len(x) - x.count(), values[name]) for name, x in table.items()]
     return pd.DataFrame(rows, columns=["Column", "Type", "Missing", "Values"])
+
+
+def plain_dates(table: pd.DataFrame) -> list[str]:
+    """The columns of dates with no time of day."""
+    dates = table.select_dtypes("datetime")
+    return [str(name) for name, column in dates.items() if column.dt.normalize().equals(column)]
+
+
+def overview(prepared: Prepared) -> str:
+    """In Markdown, so with none of the table's own words."""
+    dataset = prepared.dataset
+    rows, columns = counted(len(dataset), "row"), counted(len(prepared.features), "column")
+    aim = "an amount" if dataset.is_regression else f"one of {len(dataset.classes)} classes"
+    gaps = sum(dataset.features[feature.name].hasnans for feature in prepared.features)
+    missing = f" Values are missing in {counted(gaps, 'column')}." if gaps else ""
+    return f"**{rows}** and **{columns}** to predict {aim}.{missing}"
 
 
 def with_uses(columns: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:

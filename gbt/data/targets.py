@@ -31,9 +31,22 @@ AMOUNT_WORDS = {
 #: These describe a row, and are seldom what anyone wants predicted.
 BACKGROUND_WORDS = {
     *("sex", "gender", "age", "year", "month", "day", "date"),
-    *("id", "fold", "split", "lat", "lon", "latitude", "longitude"),
+    *("id", "num", "code", "zip", "fold", "split", "lat", "lon", "latitude", "longitude"),
 }
-AFFIRMATIVE = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí", "sim"}
+AFFIRMATIVE = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "positive",
+    "pos",
+    "+",
+    "ja",
+    "oui",
+    "si",
+    "sí",
+    "sim",
+}
 NEGATIVE = r"(no|not|non|none|n|false|negative|neg|nein|não)\b"
 
 

@@ -34,10 +34,10 @@ def two_columns(dataset: Dataset) -> Dataset:
     """At most two float columns with no gaps, categories as codes, and a word on the rest."""
     names, pair = list(dataset.features), chosen_pair(dataset)
     if len(names) > 2:
-        for (axis, purpose), name, place in zip(AXES.items(), pair, st.columns(2), strict=True):
+        for (axis, purpose), name in zip(AXES.items(), pair, strict=True):
             key = f"column_{axis}"
             st.session_state[key] = name
-            place.selectbox(
+            st.selectbox(
                 axis, names, key=key, help=purpose, on_change=_pick, args=(dataset.digest, pair)
             )
     elif (dataset.features.dtypes == "float64").all() and dataset.features.notna().all(axis=None):

@@ -49,9 +49,8 @@ class Upload:
     def features_of(self, content: bytes) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, ...]]:
         """A second file as it was written, its features for the models, and notes on both."""
         cells = self.prepared.cells_of(content)
-        return cells.frame.set_axis(unique_names(cells.frame), axis=1), *self.prepared.features_of(
-            cells
-        )
+        written = cells.frame.set_axis(unique_names(cells.frame), axis=1)
+        return written, *self.prepared.features_of(cells)
 
 
 def current_upload() -> Upload | None:
@@ -66,10 +65,6 @@ def current_draft() -> Draft | None:
 def propose(draft: Draft) -> None:
     """For callbacks, which cannot show progress: `settle` does the work."""
     st.session_state.draft = draft
-
-
-def go_back() -> None:
-    st.session_state.draft = st.session_state.upload.draft
 
 
 def use_upload() -> None:

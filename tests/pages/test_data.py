@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from streamlit.util import calc_hash
 
+KEYS = ("table_target", "table_task", "table_positive")
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
     {
@@ -49,7 +50,9 @@ def page(open_page):
 
 
 def test_an_upload_is_shown_and_becomes_the_current_data(page):
-    assert "**60 rows** and **3 columns** to predict “sold”" in words(page.markdown)
+    assert "**60 rows** and **3 columns** to predict one of 2 classes" in words(page.markdown)
+    assert "is a guess" in words(page.markdown)
+    assert [menu.value for menu in page.selectbox if menu.key in KEYS] == ["sold", "yes"]
     assert "Left out “id”" in words(page.markdown)
     assert page.dataframe[1].value["Use"].tolist() == [
         "left out (identifier)",
@@ -106,17 +109,36 @@ def test_the_table_and_the_chosen_pair_survive_page_changes(page):
 
 def test_a_doubtful_date_is_settled_in_one_click(open_page):
     page = upload(open_page("data"), TABLE.assign(day=["01/02/2024", "03/04/2024"] * 30))
-    assert "01/02/2024" in words(page.error)
+    assert "01/02/2024" in words(page.warning)
     click(page, "Day/month/year")
     assert page.dataframe[0].value["day"][0] == pd.Timestamp(2024, 2, 1)
     assert "day_first=True" in page.session_state["upload"].recipe.reading_code()
 
 
 def test_a_giveaway_is_left_out_in_one_click(open_page):
-    page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") * width))
+    page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") + width / 1e7))
     assert "“noise” predicts “sold”" in words(page.warning)
     click(page, "Leave it out")
     assert list(data(page).features) == ["width", "height"]
+
+
+def test_a_copy_of_the_target_is_left_out_and_can_be_put_back(open_page):
+    page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") * 7))
+    page.selectbox("table_target").set_value("sold").run()
+    assert page.multiselect("table_left_out").value == ["id", "noise"]
+    page.multiselect("table_left_out").set_value(["id"]).run()
+    assert list(data(page).features) == ["noise", "width", "height"]
+    assert "“noise” predicts “sold”" in words(page.warning)
+
+
+def test_a_workbook_that_cannot_be_read_still_offers_its_sheets(open_page, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        TABLE.assign(day="01/02/2024").to_excel(book, sheet_name="Doubtful", index=False)
+        TABLE.to_excel(book, sheet_name="Plain", index=False)
+    page = upload(open_page("data"), (tmp_path / "a.xlsx").read_bytes(), "a.xlsx")
+    assert page.warning
+    page.selectbox("table_sheet").set_value("Plain").run()
+    assert len(data(page)) == 60
 
 
 def test_ready_made_tables_are_picked_from_a_list(open_page, tmp_path, monkeypatch):

@@ -95,7 +95,7 @@ class Dates:
         if habits.day_first is None:
             raise AmbiguityError(
                 f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be day/month or "
-                "month/day, and nothing in the file settles it: choose the date order (day_first).",
+                "month/day",
                 "day_first",
             )
         order = "day/month" if habits.day_first else "month/day"

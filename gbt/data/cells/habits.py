@@ -9,12 +9,14 @@ from gbt.data.recipe import ReadOptions
 class AmbiguityError(DataError):
     """A value can be read in two ways. `option` is the keyword of `read_table` that settles it."""
 
-    def __init__(self, message: str, option: str) -> None:
-        super().__init__(message, option)
-        self.option = option
+    def __init__(self, doubt: str, option: str) -> None:
+        super().__init__(doubt, option)
+        self.doubt, self.option = doubt, option
 
     def __str__(self) -> str:
-        return self.args[0]
+        choice = {"decimal": "decimal mark", "day_first": "date order"}[self.option]
+        remedy = f"choose the {choice} ({self.option})"
+        return f"{self.doubt}, and nothing in the file settles it: {remedy}."
 
 
 @dataclass(frozen=True)

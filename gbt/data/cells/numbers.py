@@ -228,7 +228,7 @@ class Numbers:
             return mark
         raise AmbiguityError(
             f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be a decimal or "
-            "thousands, and nothing in the file settles it: choose the decimal mark (decimal).",
+            "thousands",
             "decimal",
         )
 
