@@ -3,7 +3,8 @@
 The histogram algorithm has at most 255 bins a feature. The exact one has a bin for every value.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,21 +30,25 @@ def _empty_bins(is_categorical: np.ndarray, most: int) -> Bins:
     return Bins(lowest, highest, np.zeros(len(is_categorical), np.int64), is_categorical)
 
 
-def quantile_bins(X: np.ndarray, is_categorical: np.ndarray, max_bins: int) -> Bins:
+def quantile_bins(
+    X: np.ndarray, is_categorical: np.ndarray, max_bins: int, each: Callable[..., Any] = map
+) -> Bins:
     """Bins that hold about equally many rows; each category has its own."""
     bins = _empty_bins(is_categorical, BINS)
     sample: slice | np.ndarray = slice(None)
     if len(X) > ROWS_TO_FIND_EDGES:
         sample = np.sort(np.random.default_rng(0).choice(len(X), ROWS_TO_FIND_EDGES, replace=False))
-    for feature in range(X.shape[1]):
+
+    def fill_edges(feature: int) -> int:
         edges = bins.highest[feature, 1:]
         if is_categorical[feature]:
             n_edges = int(np.fmax.reduce(X[:, feature], initial=0))
             edges[:n_edges] = np.arange(n_edges)
-        else:
-            values = np.sort(X[sample, feature]).astype(float, copy=False)
-            n_edges = _find_edges(values[: np.searchsorted(values, np.nan)], edges[: max_bins - 1])
-        bins.counts[feature] = n_edges + 2
+            return n_edges
+        values = np.sort(X[sample, feature]).astype(float, copy=False)
+        return _find_edges(values[: np.searchsorted(values, np.nan)], edges[: max_bins - 1])
+
+    bins.counts[:] = [n_edges + 2 for n_edges in each(fill_edges, range(X.shape[1]))]
     bins.lowest[:, 1:] = bins.highest[:, :-1]
     return bins
 

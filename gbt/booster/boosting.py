@@ -4,9 +4,10 @@ import numpy as np
 
 from gbt.booster.compiling import entry_point, kernel
 from gbt.booster.growing import grow_tree
-from gbt.booster.losses import add_to_scores, begin_stage, fill_derivatives, leaf_step
-from gbt.booster.state import Rules, Share, Team
+from gbt.booster.losses import begin_stage, fill_derivatives, leaf_step
+from gbt.booster.state import Rules, Share, Team, weight_of
 from gbt.booster.trees import LEAF
+from gbt.booster.updating import add_to_scores
 
 
 @entry_point
@@ -20,19 +21,17 @@ def boost(
             _subsample(share, team, rules, first_stage + stage)
         limit = begin_stage(share, rules)
         for k in range(n_trees):
-            tree = stage * n_trees + k
+            number = stage * n_trees + k
             fill_derivatives(share, rules, k, limit)
-            n_nodes = grow_tree(share, team, rules, nodes[starts[tree] :])
-            starts[tree + 1] = starts[tree] + n_nodes
-
-            for number in range(n_nodes):
-                node, span = nodes[starts[tree] + number], share.spans[number]
+            n_nodes = grow_tree(share, team, rules, nodes[starts[number] :])
+            starts[number + 1] = starts[number] + n_nodes
+            tree = nodes[starts[number] : starts[number + 1]]
+            for at in range(n_nodes):
+                node = tree[at]
                 node["gain"] *= (limit / rules.scale.residual) ** 2 * rules.scale.hessian
                 if node["feature"] == LEAF:
-                    node["value"] = leaf_step(share, rules, k, limit, span)
-                    rows = share.rows[span["start"] : span["stop"]]
-                    change = rules.learning_rate * node["value"]
-                    add_to_scores(share.scores[k], rows, change, rules.loss)
+                    node["value"] = leaf_step(share, rules, k, limit, share.spans[at])
+            add_to_scores(share, team, rules, k, tree)
 
 
 @kernel
@@ -44,5 +43,5 @@ def _subsample(share: Share, team: Team, rules: Rules, stage: int) -> None:
         is_drawn = np.random.random() * (rules.n_rows - row) < wanted
         wanted -= is_drawn
         if row == next_own:
-            share.sampled_weights[own_row] = share.weights[own_row] * is_drawn
-            own_row, next_own = own_row + 1, next_own + len(team.locks) + 1
+            share.sampled_weights[own_row] = weight_of(share.weights, own_row) * is_drawn
+            own_row, next_own = own_row + 1, next_own + team.size

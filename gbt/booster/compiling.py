@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """Compile a kernel into its callers: it sees their constants, and no argument is copied."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep it on disk with all the kernels it calls."""
     # numba notices changes to the function's own file only, so name the cache after them all.

@@ -11,6 +11,9 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from gbt.booster.base import Boosting, Stages
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES
 
+#: The kernels keep a label in two bytes.
+MOST_CLASSES = 2**16
+
 
 class BoostingClassifier(ClassifierMixin, Boosting):
     """Gradient-boosted trees for two or more classes, trained on log-loss."""
@@ -35,8 +38,10 @@ class BoostingClassifier(ClassifierMixin, Boosting):
             raise ValueError("Unknown label type: y is continuous. Use BoostingRegressor.")
         if len(labels) < 2:
             raise ValueError(f"y has only one class, {labels[0]}; at least two are needed.")
+        if len(labels) > MOST_CLASSES:
+            raise ValueError(f"y has {len(labels):,} classes; the most is {MOST_CLASSES:,}.")
         self.classes_ = labels.astype(y.dtype)
-        return codes
+        return codes.astype(np.min_scalar_type(len(labels)))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of the second class or, with more classes, a score for each."""

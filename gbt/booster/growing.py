@@ -3,13 +3,14 @@
 import numpy as np
 
 from gbt.booster.binning import MISSING
-from gbt.booster.compiling import kernel
+from gbt.booster.compiling import inlined, kernel
 from gbt.booster.exact import list_distinct_values, partition_in_order
-from gbt.booster.histograms import build_histogram, list_occupied_bins, partition_by_bin
+from gbt.booster.histograms import complete_histograms, list_occupied_bins, sum_own_rows
+from gbt.booster.partitioning import partition_by_bin
 from gbt.booster.splitting import TIE, find_split
 from gbt.booster.state import Rules, Share, Team
 from gbt.booster.sums import count_of
-from gbt.booster.team import meet
+from gbt.booster.team import SEARCHED, SUMMED, meet
 from gbt.booster.trees import LEAF
 
 
@@ -17,7 +18,7 @@ from gbt.booster.trees import LEAF
 def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
     """Fill `nodes`, and return how many the tree has. Its leaves get their values later."""
     root = share.spans[0]
-    root["start"], root["stop"] = 0, len(share.target)
+    root["start"], root["stop"] = 0, share.n_rows
     share.open_nodes[0] = 0
     _find_best_splits(share, team, rules, 0, 0)
     for part in range(2):
@@ -56,31 +57,35 @@ def _most_gainful(splits: np.ndarray) -> int:
 
 @kernel
 def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larger: int) -> None:
-    """Find the best split of two sibling leaves. For the root, both slots are the same."""
+    """Find the best split of two sibling leaves. For the root, both slots are the same.
+
+    Each thread sums its own rows, and then searches its own features.
+    """
     n_features, span = len(team.bins.counts), share.spans[share.open_nodes[smaller]]
     both = smaller != larger and count_of(span["total"][1], rules.scale) >= 2 * rules.min_rows
     share.open_splits[smaller]["gain"] = 0.0
     if not rules.exact:
-        build_histogram(share, team, share.rows[span["start"] : span["stop"]], smaller, larger)
+        sum_own_rows(share, team, share.rows[span["start"] : span["stop"]], smaller)
+    meet(team.locks[SUMMED], share.member, share.naps)
 
-    for leaf in range(1 + both):
-        slot = smaller if leaf else larger
-        span = share.spans[share.open_nodes[slot]]
-        for feature in range(share.member, n_features, len(team.locks) + 1):
+    for feature in range(share.member, n_features, team.size):
+        if not rules.exact:
+            complete_histograms(team, feature, smaller, larger)
+        for leaf in range(int(both), -1, -1):  # The larger is last: it overwrites its parent.
+            slot = smaller if leaf else larger
             if rules.exact:
+                span = share.spans[share.open_nodes[slot]]
                 entries = share.in_order[feature, span["start"] : span["stop"]]
                 size = list_distinct_values(share, entries)
             else:
-                size = list_occupied_bins(
-                    share, team.histograms[slot, feature, : 2 * team.bins.counts[feature]]
-                )
-            candidate = team.candidates[leaf, feature]
+                size = list_occupied_bins(share, team, feature, slot, larger)
+            candidate = team.candidates[feature, leaf]
             candidate["feature"] = feature
             find_split(share, rules, size, team.bins.is_categorical[feature], candidate)
-    meet(team.locks, share.member)
+    meet(team.locks[SEARCHED], share.member, share.naps)
 
     for leaf in range(1 + both):
-        candidates, best = team.candidates[leaf], 0
+        candidates, best = team.candidates[:, leaf], 0
         for feature in range(n_features):
             if candidates[feature]["score"] > candidates[best]["score"] * (1 + TIE):
                 best = feature
@@ -94,7 +99,7 @@ def _make_leaf(nodes: np.ndarray, number: int, depth: int, n_rows: int) -> None:
     node["threshold"], node["missing_left"] = np.inf, True  # So every row stays here.
 
 
-@kernel
+@inlined
 def _split_node(
     share: Share,
     team: Team,
@@ -124,11 +129,14 @@ def _split_node(
     has_room = depth < rules.max_depth and left + 2 < 2 * rules.max_leaves - 1
     will_split = has_room and max(n_rows_left, n_rows - n_rows_left) >= 2 * rules.min_rows
     # Below the root, levels take turns in the second and third layer of rows.
-    to = start + len(share.target) * (-1 if depth > 1 and depth % 2 else 1)
-    if rules.exact:
+    to = start + share.n_rows * (-1 if depth > 1 and depth % 2 else 1)
+    span["is_divided"] = will_split or rules.steps_read_rows
+    if not span["is_divided"]:
+        n_left, stop = 0, start  # The last leaves can do without lists of their rows.
+    elif rules.exact:
         n_left = partition_in_order(share, team, node, start, stop, to, will_split)
     else:
-        n_left = partition_by_bin(share, team, node, share.rows[start:stop], share.rows[to:])
+        n_left = partition_by_bin(share, team, node, start, stop, to)
 
     left_span, right_span = share.spans[left], share.spans[left + 1]
     left_span["start"], left_span["stop"] = to, to + n_left

@@ -5,9 +5,9 @@ The residual is the negative gradient of the loss with respect to the row's scor
 
 import numpy as np
 
-from gbt.booster.compiling import kernel
+from gbt.booster.compiling import inlined, kernel
 from gbt.booster.quantiles import quantile_of_errors
-from gbt.booster.state import Rules, Share
+from gbt.booster.state import Rules, Share, weight_of
 from gbt.booster.sums import as_pair, hessian_of
 
 LOG_LOSS, SQUARED_ERROR, ABSOLUTE_ERROR, HUBER = range(4)
@@ -16,8 +16,8 @@ REGRESSION_LOSSES = {
     "absolute_error": ABSOLUTE_ERROR,
     "huber": HUBER,
 }
-#: These need quantiles of all rows' errors, so their rows cannot be shared among threads.
-SINGLE_THREADED = (ABSOLUTE_ERROR, HUBER)
+#: Their steps are quantiles of a leaf's errors, so their rows cannot be shared among threads.
+STEPS_READ_ROWS = (ABSOLUTE_ERROR, HUBER)
 
 #: Newton's step for log-loss is taken on trust while it moves a score by less than this.
 TRUSTED_STEP = 4.0
@@ -50,7 +50,7 @@ def begin_stage(share: Share, rules: Rules) -> float:
             for row in range(len(odds)):
                 share.total_odds[row] += odds[row]
     if rules.loss == HUBER:
-        rows = share.rows[: len(share.target)]
+        rows = share.rows[: share.n_rows]
         return quantile_of_errors(share, rows, share.weights, rules.huber_quantile, True)
     return rules.largest_residual if rules.loss == SQUARED_ERROR else 1.0
 
@@ -59,7 +59,23 @@ def begin_stage(share: Share, rules: Rules) -> float:
 def _log_loss_derivatives(is_class: bool, probability: float, n_trees: int) -> tuple[float, float]:
     # With several trees a stage, each would overshoot if it ignored the others' steps.
     crowding = n_trees / max(n_trees - 1, 1)
-    return is_class - probability, crowding * probability * (1 - probability)
+    return (1.0 if is_class else 0.0) - probability, crowding * probability * (1 - probability)
+
+
+@inlined
+def _fill_for_log_loss(
+    share: Share, rules: Rules, k: int, n_trees: int, weights: np.ndarray
+) -> None:
+    odds, pairs, label = share.scores[k], share.derivatives, np.uint16(k if n_trees > 1 else 1)
+    # A hessian of one makes the tree a least-squares fit to the residuals.
+    second_order = rules.newton and not rules.exact
+    for row in range(share.n_rows):
+        total = share.total_odds[row] if n_trees > 1 else 1 + odds[row]
+        residual, hessian = _log_loss_derivatives(
+            share.labels[row] == label, odds[row] / total, n_trees
+        )
+        hessian, weight = hessian if second_order else 1.0, weight_of(weights, row)
+        pairs[2 * row], pairs[2 * row + 1] = as_pair(residual, hessian, weight, rules.scale)
 
 
 @kernel
@@ -67,29 +83,24 @@ def fill_derivatives(share: Share, rules: Rules, k: int, limit: float) -> None:
     """Store each row's residual, in units of `limit`, and its hessian, for class `k`'s tree."""
     scores, target, weights = share.scores[k], share.target, share.sampled_weights
     pairs, n_trees, scale = share.derivatives, len(share.scores), rules.scale
-    if rules.loss == LOG_LOSS:
-        # A hessian of one makes the tree a least-squares fit to the residuals.
-        second_order = rules.newton and not rules.exact
-        label = k if n_trees > 1 else 1
-        for row in range(len(target)):
-            total = share.total_odds[row] if n_trees > 1 else 1 + scores[row]
-            residual, hessian = _log_loss_derivatives(
-                target[row] == label, scores[row] / total, n_trees
-            )
-            pair = as_pair(residual, hessian if second_order else 1.0, weights[row], scale)
-            pairs[2 * row], pairs[2 * row + 1] = pair
+    if rules.loss == LOG_LOSS and n_trees == 1 and len(weights) == 0:
+        _fill_for_log_loss(share, rules, 0, 1, weights[:0])  # The usual case gets its own loop.
+    elif rules.loss == LOG_LOSS:
+        _fill_for_log_loss(share, rules, k, n_trees, weights)
     else:
         per_limit = 1 / max(limit, 1e-300)
-        for row in range(len(target)):
+        for row in range(share.n_rows):
             error = target[row] - scores[row]
             if rules.loss == ABSOLUTE_ERROR:
                 residual = 1.0 if error > 0 else -1.0
             else:
                 residual = min(max(error, -limit), limit) * per_limit
-            pairs[2 * row], pairs[2 * row + 1] = as_pair(residual, 1.0, weights[row], scale)
+            pairs[2 * row], pairs[2 * row + 1] = as_pair(
+                residual, 1.0, weight_of(weights, row), scale
+            )
 
 
-@kernel
+@inlined
 def leaf_step(share: Share, rules: Rules, k: int, limit: float, span: np.void) -> float:
     """The change in score that suits the rows of one leaf best."""
     rows, scale = share.rows[span["start"] : span["stop"]], rules.scale
@@ -109,7 +120,7 @@ def leaf_step(share: Share, rules: Rules, k: int, limit: float, span: np.void) -
         pull = 0.0
         for row in rows:
             from_median = share.target[row] - share.scores[0, row] - step
-            pull += share.sampled_weights[row] * min(max(from_median, -limit), limit)
+            pull += weight_of(share.sampled_weights, row) * min(max(from_median, -limit), limit)
         step += pull / hessian
     return step * (hessian / (hessian + rules.l2))
 
@@ -118,8 +129,8 @@ def leaf_step(share: Share, rules: Rules, k: int, limit: float, span: np.void) -
 def _class_and_probability(share: Share, k: int, row: int) -> tuple[bool, float]:
     odds = share.scores[k, row]
     if len(share.scores) == 1:
-        return share.target[row] == 1, odds / (1 + odds)
-    return share.target[row] == k, odds / share.total_odds[row]
+        return share.labels[row] == 1, odds / (1 + odds)
+    return share.labels[row] == k, odds / share.total_odds[row]
 
 
 @kernel
@@ -129,8 +140,8 @@ def _line_search(share: Share, rules: Rules, k: int, rows: np.ndarray) -> float:
     for row in rows:
         is_class, probability = _class_and_probability(share, k, row)
         residual, hessian = _log_loss_derivatives(is_class, probability, len(share.scores))
-        residuals += share.sampled_weights[row] * residual
-        hessians += share.sampled_weights[row] * hessian
+        residuals += weight_of(share.sampled_weights, row) * residual
+        hessians += weight_of(share.sampled_weights, row) * hessian
     change = rules.learning_rate * residuals / max(hessians + rules.l2, 1e-150)
     change = min(max(change, -LONGEST_STEP), LONGEST_STEP)
     while abs(change) > TRUSTED_STEP:
@@ -138,22 +149,8 @@ def _line_search(share: Share, rules: Rules, k: int, rows: np.ndarray) -> float:
         for row in rows:
             is_class, probability = _class_and_probability(share, k, row)
             rise_in_row = np.log1p(probability * np.expm1(change)) - is_class * change
-            rise += share.sampled_weights[row] * rise_in_row
+            rise += weight_of(share.sampled_weights, row) * rise_in_row
         if rise < 0:
             break
         change /= 2
     return change / rules.learning_rate
-
-
-@kernel
-def times(odds: float, factor: float) -> float:
-    """Adding to a score multiplies its odds, which spares an `exp` for every row and stage."""
-    return min(max(odds * factor, 1 / LARGEST_ODDS), LARGEST_ODDS)
-
-
-@kernel
-def add_to_scores(scores: np.ndarray, rows: np.ndarray, change: float, loss: int) -> None:
-    factor = np.exp(change)
-    for i in range(len(rows)):
-        score = scores[rows[i]]
-        scores[rows[i]] = times(score, factor) if loss == LOG_LOSS else score + change

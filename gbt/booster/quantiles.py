@@ -3,7 +3,7 @@
 import numpy as np
 
 from gbt.booster.compiling import kernel
-from gbt.booster.state import Share
+from gbt.booster.state import Share, weight_of
 
 
 @kernel
@@ -15,9 +15,10 @@ def quantile_of_errors(
     size, wanted = 0, 0.0
     for row in rows:
         error = share.target[row] - share.scores[0, row]
-        errors[size], weights[size] = abs(error) if absolute else error, row_weights[row]
-        wanted += row_weights[row]
-        size += row_weights[row] > 0
+        weight = weight_of(row_weights, row)
+        errors[size], weights[size] = abs(error) if absolute else error, weight
+        wanted += weight
+        size += weight > 0
     wanted *= quantile
 
     pivot = 0.0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gbt.booster.compiling import entry_point, kernel
-from gbt.booster.losses import times
 from gbt.booster.predicting import BLOCK, Task, descend, in_tasks
 from gbt.booster.trees import Trees
+from gbt.booster.updating import changed
 
 #: As in scikit-learn's log_loss, no probability counts as smaller than this.
 SMALLEST_PROBABILITY = float(np.finfo(float).eps)
@@ -65,10 +65,7 @@ def _sum_losses(
                 tree = (stage - 1) * len(state) + k
                 block, change = state[k, first:], changes[task.starts[tree] :]
                 for row in range(descend(task, first, tree)):
-                    step = change[task.at[row]]
-                    block[row] = (
-                        times(block[row], step) if answers.is_log_loss else block[row] + step
-                    )
+                    block[row] = changed(block[row], change[task.at[row]], answers.is_log_loss)
             if answers.is_log_loss:
                 _probabilities_of_target(state, first, target, probabilities)
                 totals[stage] -= _sum_of_logs(probabilities, weights[: len(target)], is_weighted)

@@ -7,7 +7,7 @@ Entry 0 is always the bin of missing values, even when it is empty.
 import numpy as np
 
 from gbt.booster.binning import MISSING
-from gbt.booster.compiling import kernel
+from gbt.booster.compiling import inlined, kernel
 from gbt.booster.state import Rules, Share
 from gbt.booster.sums import count_of, hessian_of
 
@@ -15,7 +15,7 @@ from gbt.booster.sums import count_of, hessian_of
 TIE = 1e-14
 
 
-@kernel
+@inlined
 def find_split(share: Share, rules: Rules, size: int, is_categorical: bool, split: np.void) -> None:
     residuals, packed, scale = share.running[0], share.running[1], rules.scale
     if is_categorical:
@@ -53,13 +53,13 @@ def _is_big_enough(packed: int, rules: Rules) -> np.bool:
     return enough_rows & (hessian_of(packed, rules.scale) > rules.min_hessian * rules.scale.hessian)
 
 
-@kernel
+@inlined
 def _best_cut(
     share: Share, rules: Rules, size: int, moved_residual: int, moved_packed: int
 ) -> tuple[int, float]:
     """The last entry to go left, and its score: G² / (H + l2), summed over both children."""
     residuals, packed, scale = share.running[0], share.running[1], rules.scale
-    total_residual, total_packed = float(residuals[size - 1]), packed[size - 1]
+    total_residual, total_packed = residuals[size - 1], packed[size - 1]
     first, stop = 1, size
     while first < stop and not _is_big_enough(packed[first] - moved_packed, rules):
         first += 1
@@ -72,9 +72,11 @@ def _best_cut(
     l2, total_hessian = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
     best_bits = np.int64(0)
     for cut in range(len(packed)):
-        left_g = float(residuals[cut] - moved_residual)
+        left = residuals[cut] - moved_residual
+        # Signs vanish in the squares, and unsigned numbers turn into floats faster.
+        left_g, right_g = float(np.uint64(abs(left))), float(np.uint64(abs(total_residual - left)))
         left_h = float(hessian_of(packed[cut] - moved_packed, scale))
-        right_g, right_h, left_h = total_residual - left_g, total_hessian - left_h + l2, left_h + l2
+        left_h, right_h = left_h + l2, total_hessian - left_h + l2
         scores[cut] = (left_g**2 * right_h + right_g**2 * left_h) / (left_h * right_h)
         # Positive floats sort as their bits do, and a maximum of integers vectorises.
         best_bits = max(best_bits, np.float64(scores[cut]).view(np.int64))

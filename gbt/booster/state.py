@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbt.booster.binning import BINS, Bins
+from gbt.booster.compiling import kernel
 from gbt.booster.sums import Scale
 
 #: Room for a feature's bins in a histogram. At exactly BINS, the first few bins of every
@@ -16,6 +17,8 @@ class Rules(NamedTuple):
     loss: int
     exact: bool
     newton: bool
+    #: Whether a leaf's step needs its rows, and not only their sums.
+    steps_read_rows: bool
     learning_rate: float
     max_depth: int
     max_leaves: int
@@ -49,20 +52,27 @@ SPLIT = np.dtype(
     ],
     align=True,
 )
-#: A node of the growing tree: its part of `Share.rows`, and the sums over all threads' rows.
-SPAN = np.dtype([("start", "i8"), ("stop", "i8"), ("total", "i8", 2)])
+#: A node of the growing tree: its part of `Share.rows`, the sums over all threads' rows, and
+#: whether its children have parts of their own.
+SPAN = np.dtype(
+    [("start", "i8"), ("stop", "i8"), ("total", "i8", 2), ("is_divided", "?")], align=True
+)
 
 
 class Team(NamedTuple):
     """What all threads of a fit see."""
 
+    size: int
     bins: Bins
     locks: np.ndarray
     #: (thread, feature, a pair for each bin): one node's histogram over each thread's rows.
     partial_histograms: np.ndarray
     #: (open leaf, feature, a pair for each bin)
     histograms: np.ndarray
-    #: (child, feature) of SPLIT
+    #: (open leaf, feature): the bins that hold any of its rows, and how many those are.
+    occupied: np.ndarray
+    n_occupied: np.ndarray
+    #: (feature, child) of SPLIT
     candidates: np.ndarray
 
 
@@ -70,9 +80,15 @@ class Share(NamedTuple):
     """One thread's rows: every n-th of the table, starting at row `member`."""
 
     member: int
+    #: One number: how many of its latest waits for other threads ended in sleep.
+    naps: np.ndarray
+    n_rows: int
+    #: Class numbers for log-loss, and otherwise the target. The other is empty.
+    labels: np.ndarray
     target: np.ndarray
+    #: Empty if every row weighs one.
     weights: np.ndarray
-    #: The weights at this stage: zero for rows left out of the subsample.
+    #: The weights at this stage: zero for rows left out of the subsample. Empty if all are one.
     sampled_weights: np.ndarray
     #: (class, row): the model so far. For log-loss this holds exp(score), the odds.
     scores: np.ndarray
@@ -98,8 +114,15 @@ class Share(NamedTuple):
     occupied: np.ndarray
     running: np.ndarray
     cut_scores: np.ndarray
+    #: What the two leaves under a split do to the score of a row in each bin.
+    change_by_bin: np.ndarray
     #: (errors or weights, row), for finding quantiles.
     quantile_space: np.ndarray
+
+
+@kernel
+def weight_of(weights: np.ndarray, row: int) -> float:
+    return weights[row] if len(weights) else 1.0
 
 
 def most_open_leaves(rules: Rules) -> int:
@@ -108,13 +131,17 @@ def most_open_leaves(rules: Rules) -> int:
 
 
 def new_team(bins: Bins, locks: np.ndarray, rules: Rules) -> Team:
-    histogram = (0 if rules.exact else len(bins.counts), 2 * STRIDE)
+    size, n_slots = locks.shape[1], most_open_leaves(rules)
+    n_summed = 0 if rules.exact else len(bins.counts)
     return Team(
+        size=size,
         bins=bins,
         locks=locks,
-        partial_histograms=_aligned((len(locks) + 1, *histogram)),
-        histograms=_aligned((most_open_leaves(rules), *histogram)),
-        candidates=np.zeros((2, len(bins.counts)), SPLIT),
+        partial_histograms=_aligned((size, n_summed, 2 * STRIDE)),
+        histograms=_aligned((n_slots, n_summed, 2 * STRIDE)),
+        occupied=np.empty((n_slots, n_summed, BINS), np.uint8),
+        n_occupied=np.empty((n_slots, n_summed), np.int64),
+        candidates=np.zeros((len(bins.counts), 2), SPLIT),
     )
 
 
@@ -134,7 +161,8 @@ def new_share(
 ) -> Share:
     """`binned` comes from `distinct_bins` for the exact algorithm and otherwise from `to_bins`."""
     n_rows, n_classes = len(target), len(first_scores)
-    weights = np.array(weights, float)
+    has_labels = target.dtype.kind != "f"
+    weights = np.array(weights if (weights != 1).any() else [], float)
     by_feature = np.empty((0, 0), np.uint8) if rules.exact else binned
     in_order = np.empty((len(binned) if rules.exact else 0, 3 * n_rows), np.uint64)
     if rules.exact:
@@ -142,9 +170,12 @@ def new_share(
     most_bins = max(n_rows + 1, BINS) if rules.exact else BINS
     return Share(
         member=member,
-        target=np.array(target, float),
+        naps=np.zeros(1, np.int64),
+        n_rows=n_rows,
+        labels=np.array(target if has_labels else [], np.uint16),
+        target=np.array([] if has_labels else target, float),
         weights=weights,
-        sampled_weights=weights.copy() if rules.n_sampled < rules.n_rows else weights,
+        sampled_weights=np.empty(n_rows) if rules.n_sampled < rules.n_rows else weights,
         scores=np.repeat(first_scores[:, None], n_rows, axis=1),
         total_odds=np.empty(n_rows if n_classes > 1 else 0),
         derivatives=np.empty(2 * n_rows, np.int64),
@@ -159,5 +190,6 @@ def new_share(
         occupied=np.empty(most_bins, np.uint32),
         running=np.empty((2, most_bins), np.int64),
         cut_scores=np.empty(most_bins),
-        quantile_space=np.empty((2, n_rows)),
+        change_by_bin=np.empty(BINS),
+        quantile_space=np.empty((2, n_rows if rules.steps_read_rows else 0)),
     )

@@ -20,6 +20,9 @@ from gbt.booster.compiling import kernel
 CELLS_PER_THREAD = 5000
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
 TRIES_BEFORE_SLEEPING = 2000
+NAPS_BEFORE_DOUBT, NAPS_BETWEEN_TRIES = 3, 32
+#: Threads meet at two places in turn, so that none can arrive twice before another has noticed.
+SUMMED, SEARCHED = 0, 1
 _CORES = cpu_count()
 
 _acquire = types.ExternalFunction("PyThread_acquire_lock", types.intc(types.intp, types.intc))
@@ -50,34 +53,37 @@ def threads(size: int) -> Iterator[Callable[[Callable[..., Any], Iterable[Any]],
 
 
 @contextmanager
-def meeting_place(size: int) -> Iterator[np.ndarray]:
-    """Two held locks for each thread but the first: one says "I am here", the other "go on"."""
-    locks = [_new_lock() for _ in range(2 * (size - 1))]
+def meeting_places(size: int) -> Iterator[np.ndarray]:
+    """(place, from, to): held locks, which one thread lets go to tell another "I am here"."""
+    locks = [_new_lock() for _ in range(2 * size * size)]
     for lock in locks:
         _hold_lock(lock, 1)
     try:
-        yield np.array(locks, np.intp).reshape(-1, 2)
+        yield np.array(locks, np.intp).reshape(2, size, size)
     finally:
         for lock in locks:
             _free_lock(lock)
 
 
 @kernel
-def _wait_for(lock: int) -> None:
-    for _ in range(TRIES_BEFORE_SLEEPING):
+def _wait_for(lock: int, naps: np.ndarray) -> None:
+    # Naps in a row suggest a busy machine, where trying would keep the other thread off this
+    # very core. Then try only now and then, to notice when that has passed.
+    is_hopeful = naps[0] < NAPS_BEFORE_DOUBT or naps[0] % NAPS_BETWEEN_TRIES == 0
+    for tries in range(TRIES_BEFORE_SLEEPING if is_hopeful else 1):
         if _acquire(lock, 0):
+            naps[0] = 0 if tries else naps[0]
             return
+    naps[0] += 1
     _acquire(lock, 1)
 
 
 @kernel
-def meet(locks: np.ndarray, member: int) -> None:
+def meet(locks: np.ndarray, member: int, naps: np.ndarray) -> None:
     """Return once every member of the team has got here."""
-    if member > 0:
-        _release(locks[member - 1, 0])
-        _wait_for(locks[member - 1, 1])
-        return
     for other in range(len(locks)):
-        _wait_for(locks[other, 0])
+        if other != member:
+            _release(locks[member, other])
     for other in range(len(locks)):
-        _release(locks[other, 1])
+        if other != member:
+            _wait_for(locks[other, member], naps)

@@ -6,9 +6,9 @@ import numpy as np
 
 from gbt.booster.binning import distinct_bins, quantile_bins, to_bins
 from gbt.booster.boosting import boost
-from gbt.booster.losses import LOG_LOSS, SINGLE_THREADED
+from gbt.booster.losses import LOG_LOSS
 from gbt.booster.state import Rules, Share, new_share, new_team
-from gbt.booster.team import meeting_place, team_size, threads
+from gbt.booster.team import meeting_places, team_size, threads
 from gbt.booster.trees import NODE, Trees
 
 #: Cells visited between two reports: some tens of milliseconds.
@@ -30,12 +30,8 @@ def train(
     n_jobs: int | None,
 ) -> Iterator[Trees]:
     """Yield the trees of `n_stages` stages, in batches."""
-    size = 1 if rules.exact or rules.loss in SINGLE_THREADED else team_size(n_jobs, X.size)
+    size = 1 if rules.steps_read_rows else team_size(n_jobs, X.size)
     first_scores = np.exp(baseline) if rules.loss == LOG_LOSS else baseline
-    if rules.exact:
-        bins, in_order = distinct_bins(X, is_categorical)
-    else:
-        bins = quantile_bins(X, is_categorical, max_bins)
 
     def share_of(member: int) -> Share:
         own = slice(member, None, size)
@@ -46,7 +42,11 @@ def train(
     work = X.size * len(baseline) * min(rules.max_depth, 20) * (8 if rules.exact else 1)
     batch = max(1, min(WORK_PER_BATCH // work, NODES_PER_BATCH // most_nodes, longest_batch))
 
-    with meeting_place(size) as locks, threads(size) as each:
+    with meeting_places(size) as locks, threads(size) as each:
+        if rules.exact:
+            bins, in_order = distinct_bins(X, is_categorical)
+        else:
+            bins = quantile_bins(X, is_categorical, max_bins, each)
         team, shares = new_team(bins, locks, rules), each(share_of, range(size))
         for first in range(0, n_stages, batch):
             count = min(batch, n_stages - first)

@@ -256,3 +256,14 @@ for algorithm in ("histogram", "exact"):
         for off in "01"
     )
     assert compiled == plain
+
+
+def test_more_classes_than_a_label_can_hold_are_refused():
+    with pytest.raises(ValueError, match="70,000 classes; the most is 65,536"):
+        BoostingClassifier().fit(np.zeros((70_000, 1)), np.arange(70_000))
+
+
+def test_hundreds_of_classes_keep_their_labels():
+    y = np.arange(300).repeat(2)
+    X = np.c_[y // 20, y % 20]
+    assert_array_equal(BoostingClassifier(2, max_depth=4).fit(X, y).predict(X), y)

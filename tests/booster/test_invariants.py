@@ -1,18 +1,21 @@
 """What must hold for any table and any settings."""
 
+from unittest import mock
+
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.booster import BoostingClassifier, BoostingRegressor, team
 from gbt.booster.binning import quantile_bins, to_bins
 
 
 @st.composite
 def tables(draw, missing=(0, 0.2)):
     rng = np.random.default_rng(draw(st.integers(0, 999)))
-    shape = draw(st.integers(4, 700)), draw(st.integers(1, 4))
+    shape = draw(st.integers(4, 700)), draw(st.sampled_from([1, 2, 3, 6, 13]))
     X = rng.normal(size=shape).round(draw(st.sampled_from([0, 1, 9])))
     y = X[:, 0] + rng.normal(size=len(X))
     X[rng.random(shape) < draw(st.sampled_from(missing))] = np.nan
@@ -67,6 +70,31 @@ def test_weights_act_as_repeated_rows(table, algorithm):
     weighted = model.fit(X, y, repeats).predict_proba(X)
     repeated = model.fit(X.repeat(repeats, axis=0), y.repeat(repeats)).predict_proba(X)
     assert_allclose(weighted, repeated, atol=1e-8)
+
+
+def with_categories(X):
+    """The table, and its first column again as categories."""
+    return pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical(X[:, 0].round()))
+
+
+@given(tables(), parameters, st.integers(2, 4))
+def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads):
+    X, y = with_categories(table[0]), table[1].argsort().argsort() % 3
+    model = BoostingClassifier(subsample=0.8, random_state=0, **settings)
+    alone = model.set_params(n_jobs=1).fit(X, y).trees_.nodes
+    with mock.patch.multiple(team, _CORES=4, CELLS_PER_THREAD=2):
+        together = model.set_params(n_jobs=n_threads).fit(X, y).trees_.nodes
+    assert_array_equal(together, alone)
+
+
+@given(tables(), parameters)
+def test_training_keeps_the_scores_that_prediction_gives(table, settings):
+    X, y = with_categories(table[0]), table[1] > np.median(table[1])
+    model = BoostingClassifier(leaf_values="gradient", **settings).fit(X, y)
+    for stage, leaves in enumerate(model.apply(X).T):
+        residuals = y - model.at_stage(stage).predict_proba(X)[:, 1]
+        means = pd.Series(residuals).groupby(leaves).mean()
+        assert_allclose(model.trees_[stage].nodes["value"][means.index], means, atol=1e-9)
 
 
 @given(tables(), st.integers(2, 255))
