@@ -21,42 +21,66 @@ from sklearn.metrics import log_loss, mean_squared_error
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_time, print_table
-from benchmarks.workloads import RIVALS, Workload, lightgbm, ours, plane, real, wide, xgboost
+from benchmarks.workloads import (
+    RIVALS,
+    Sample,
+    Workload,
+    catboost,
+    lightgbm,
+    ours,
+    plane,
+    real,
+    wide,
+    xgboost,
+)
 from gbt import BoostingClassifier
 from gbt.booster import warm_up
 
 THREAD_COUNTS = sorted({1, os.cpu_count() or 1})
 Row = list[object]
+Library = Callable[..., Any]
 
 
-def _fit(
-    library: Callable[..., Any], work: Workload, data: tuple, threads: int
-) -> tuple[float, float]:
-    """The time of a fit in milliseconds, and its test loss."""
-    X, y, X_test, y_test = data
-    model, extra = library(work, threads), {}
-    if library is RIVALS["CatBoost"] and isinstance(X, pd.DataFrame):
+def _ready(library: Library, work: Workload, sample: Sample, threads: int) -> tuple[Any, Any]:
+    """A call that fits the library's model, and the test X in the form that it takes."""
+    X, y, X_test, _ = sample
+    extra = {}
+    if library is catboost and isinstance(X, pd.DataFrame):
         names = list(X.select_dtypes("category"))
         X, X_test = (t.assign(**{name: t[name].cat.codes for name in names}) for t in (X, X_test))
         extra = {"cat_features": names}
+    return partial(library(work, threads).fit, X, y, **extra), X_test
+
+
+def _fit_milliseconds(library: Library, work: Workload, sample: Sample, threads: int) -> float:
     with threadpool_limits(threads):
-        seconds = best_time(lambda: model.fit(X, y, **extra))
+        return 1000 * best_time(_ready(library, work, sample, threads)[0])
+
+
+def _test_loss(library: Library, work: Workload, sample: Sample) -> float:
+    fit, X_test = _ready(library, work, sample, THREAD_COUNTS[-1])
+    model, y_test = fit(), sample[3]
     if work.regression:
-        return 1000 * seconds, mean_squared_error(y_test, model.predict(X_test))
-    return 1000 * seconds, log_loss(y_test, model.predict_proba(X_test), labels=model.classes_)
+        return mean_squared_error(y_test, model.predict(X_test))
+    is_known = np.isin(y_test, model.classes_)  # A rare class may be missing from training.
+    return log_loss(y_test[is_known], model.predict_proba(X_test)[is_known], labels=model.classes_)
 
 
 def fit_table(workloads: list[Workload]) -> None:
     def row(work: Workload) -> Row:
-        data = work.load()
-        time, loss = _fit(ours, work, data, THREAD_COUNTS[-1])
-        others = [
-            min(_fit(library, work, data, n) for n in THREAD_COUNTS) for library in RIVALS.values()
-        ]
-        fastest, its_loss = min(others)
-        times, lightgbm_loss = [other for other, _ in others], others[0][1]
-        gaps = (f"{loss / other - 1:+.1%}" for other in (lightgbm_loss, its_loss))
-        return [work.title, time, *times, f"**{fastest / time:.1f}x**", *gaps]
+        samples = [work.load(number) for number in range(work.n_samples)]
+        time = _fit_milliseconds(ours, work, samples[0], THREAD_COUNTS[-1])
+        times = {
+            library: min(_fit_milliseconds(library, work, samples[0], n) for n in THREAD_COUNTS)
+            for library in RIVALS.values()
+        }
+        fastest = min(times, key=times.__getitem__)
+        losses = {
+            library: np.mean([_test_loss(library, work, sample) for sample in samples])
+            for library in {ours, lightgbm, fastest}
+        }
+        gaps = (f"{losses[ours] / losses[other] - 1:+.1%}" for other in (lightgbm, fastest))
+        return [work.title, time, *times.values(), f"**{times[fastest] / time:.1f}x**", *gaps]
 
     header = ["fit (ms)", "gbt", *RIVALS, "ratio", "loss against LightGBM", "against the fastest"]
     print_table(header, map(row, workloads))
@@ -69,7 +93,7 @@ def exact_rows() -> Iterator[Row]:
         plane("blobs", 500, 100, 8),
         wide(10_000, 8),
     ]:
-        X, y, *_ = work.load()
+        X, y, *_ = work.load(0)
         settings: dict[str, Any] = {"n_estimators": work.trees, "max_depth": work.depth}
         models = (
             BoostingClassifier(algorithm="exact", **settings),
@@ -86,7 +110,7 @@ def predict_rows() -> Iterator[Row]:
         wide(80_000, 6),
         real("adult.data", 14),
     ]:
-        X, y, *_ = work.load()
+        X, y, *_ = work.load(0)
         model, rival = ours(work, None).fit(X, y), xgboost(work, THREAD_COUNTS[-1]).fit(X, y)
         for rows in (X, X[:1]):
             time = 1000 * best_time(partial(model.predict_proba, rows))
@@ -120,10 +144,10 @@ def _staged_loss(model: Any, X: Any, y: np.ndarray) -> list[float]:
     return [np.log1p(np.exp(sign * scores)).mean() for scores in model.staged_decision_function(X)]
 
 
-def _peak_megabytes(library: Callable[..., Any], rows: int) -> float:
+def _peak_megabytes(library: Library, rows: int) -> float:
     """How far a fit raises a new process's memory above what the data and imports need."""
     work = wide(rows, 6)
-    X, y, *_ = work.load()
+    X, y, *_ = work.load(0)
     model = library(work, THREAD_COUNTS[-1]).fit(X[:1000], y[:1000])
     Path("/proc/self/clear_refs").write_text("5")  # Linux: forget the peak so far.
     before = _peak_so_far()
@@ -157,6 +181,7 @@ PARTS: dict[str, Callable[[], None]] = {
             plane("circle", 500, 200, 2),
             plane("rings", 500, 200, 6),
             plane("face", 2000, 300, 4),
+            plane("spiral", 4000, 200, 6),
             plane("circle", 7000, 1000, 2),
             plane("xor", 10_000, 100, 3),
             plane("moons", 10_000, 200, 6),

@@ -14,16 +14,20 @@ from gbt.data.generators import generate
 REAL = ROOT.parent / "shared" / "data" / "real"
 TEST_ROWS = 20_000
 MIN_LEAF = 20
+#: The training X and y, then the test X and y.
+Sample = tuple[Any, np.ndarray, Any, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
-    #: Gives the training X and y, then the test X and y.
-    load: Callable[[], tuple[Any, np.ndarray, Any, np.ndarray]]
+    #: Gives one sample, by its number.
+    load: Callable[[int], Sample]
     trees: int
     depth: int
     regression: bool = False
+    #: Test loss is averaged over this many, since on one small sample it is mostly chance.
+    n_samples: int = 12
 
     @property
     def title(self) -> str:
@@ -31,8 +35,8 @@ class Workload:
 
 
 def plane(name: str, rows: int, trees: int, depth: int) -> Workload:
-    def load() -> tuple[Any, np.ndarray, Any, np.ndarray]:
-        data = generate(name, rows + TEST_ROWS, seed=7)
+    def load(sample: int) -> Sample:
+        data = generate(name, rows + TEST_ROWS, seed=7 + sample)
         X = np.array(data.features, order="C")
         return X[:rows], data.target[:rows], X[rows:], data.target[rows:]
 
@@ -42,8 +46,8 @@ def plane(name: str, rows: int, trees: int, depth: int) -> Workload:
 def wide(rows: int, depth: int, classes: int = 2) -> Workload:
     """18 normal features, all of which matter, singly and in pairs. No classes: regression."""
 
-    def load() -> tuple[Any, np.ndarray, Any, np.ndarray]:
-        rng = np.random.default_rng(7)
+    def load(sample: int) -> Sample:
+        rng = np.random.default_rng(7 + sample)
         X = rng.normal(size=(rows + TEST_ROWS, 18))
         y = X @ rng.normal(0, 0.4, 18) + X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) - abs(X[:, 3])
         y += rng.logistic(size=len(y))
@@ -52,12 +56,13 @@ def wide(rows: int, depth: int, classes: int = 2) -> Workload:
         return X[:rows], y[:rows], X[rows:], y[rows:]
 
     kind = {0: " regression", 2: ""}.get(classes, f" in {classes} classes")
-    return Workload(f"{rows:,} × 18{kind}", load, 100, depth, regression=not classes)
+    n_samples = 1 if rows > 100_000 else 4
+    return Workload(f"{rows:,} × 18{kind}", load, 100, depth, not classes, n_samples)
 
 
 def real(file: str, target: str | int, regression: bool = False) -> Workload:
-    def load() -> tuple[Any, np.ndarray, Any, np.ndarray]:
-        table = read_table(REAL / file).sample(frac=1, random_state=0)
+    def load(sample: int) -> Sample:
+        table = read_table(REAL / file).sample(frac=1, random_state=sample)
         labels = table.pop(table.columns[target] if isinstance(target, int) else target)
         y = labels.to_numpy(float) if regression else pd.factorize(labels)[0]
         text = table.select_dtypes(exclude="number").columns
@@ -84,6 +89,7 @@ def lightgbm(work: Workload, threads: int) -> Any:
         max_depth=work.depth,
         num_leaves=2**work.depth,
         min_child_samples=MIN_LEAF,
+        min_data_in_bin=1,  # Or a small table gets fewer bins than in the other libraries.
         n_jobs=threads,
         verbose=-1,
     )
