@@ -16,13 +16,12 @@ REGRESSION_LOSSES = {
     "absolute_error": ABSOLUTE_ERROR,
     "huber": HUBER,
 }
-#: Their steps are quantiles of a leaf's errors, so their rows cannot be shared among threads.
-STEPS_READ_ROWS = (ABSOLUTE_ERROR, HUBER)
+#: Their steps need only a leaf's sums. Others read its rows, which one thread must then hold.
+STEPS_FROM_SUMS = (LOG_LOSS, SQUARED_ERROR)
 
 #: Newton's step for log-loss is taken on trust while it moves a score by less than this.
 TRUSTED_STEP = 4.0
 LONGEST_STEP = 30.0
-LARGEST_ODDS = 1e300
 
 
 def baseline(loss: int, target: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
@@ -79,25 +78,26 @@ def _fill_for_log_loss(
 
 
 @kernel
+def _regression_residual(loss: int, error: float, limit: float) -> float:
+    if loss == ABSOLUTE_ERROR:
+        return 1.0 if error > 0 else -1.0
+    return min(max(error, -limit), limit)  # Only Huber's limit is ever reached.
+
+
+@kernel
 def fill_derivatives(share: Share, rules: Rules, k: int, limit: float) -> None:
     """Store each row's residual, in units of `limit`, and its hessian, for class `k`'s tree."""
-    scores, target, weights = share.scores[k], share.target, share.sampled_weights
-    pairs, n_trees, scale = share.derivatives, len(share.scores), rules.scale
+    weights, pairs, n_trees = share.sampled_weights, share.derivatives, len(share.scores)
     if rules.loss == LOG_LOSS and n_trees == 1 and len(weights) == 0:
         _fill_for_log_loss(share, rules, 0, 1, weights[:0])  # The usual case gets its own loop.
     elif rules.loss == LOG_LOSS:
         _fill_for_log_loss(share, rules, k, n_trees, weights)
     else:
-        per_limit = 1 / max(limit, 1e-300)
+        scores, per_limit = share.scores[0], 1 / max(limit, 1e-300)
         for row in range(share.n_rows):
-            error = target[row] - scores[row]
-            if rules.loss == ABSOLUTE_ERROR:
-                residual = 1.0 if error > 0 else -1.0
-            else:
-                residual = min(max(error, -limit), limit) * per_limit
-            pairs[2 * row], pairs[2 * row + 1] = as_pair(
-                residual, 1.0, weight_of(weights, row), scale
-            )
+            residual = _regression_residual(rules.loss, share.target[row] - scores[row], limit)
+            pair = as_pair(residual * per_limit, 1.0, weight_of(weights, row), rules.scale)
+            pairs[2 * row], pairs[2 * row + 1] = pair
 
 
 @inlined

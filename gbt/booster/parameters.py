@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, STEPS_READ_ROWS
+from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, STEPS_FROM_SUMS
 from gbt.booster.state import Rules
 from gbt.booster.sums import largest_scale
 
@@ -80,7 +80,7 @@ def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) ->
         loss=loss,
         exact=exact,
         newton=model.leaf_values == "newton",
-        steps_read_rows=exact or loss in STEPS_READ_ROWS,
+        steps_read_rows=exact or loss not in STEPS_FROM_SUMS,
         learning_rate=float(model.learning_rate),
         max_depth=max_depth,
         max_leaves=max_leaves,
