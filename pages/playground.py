@@ -7,11 +7,13 @@ from gbt.data.errors import DataError
 from gbt.data.exporting import safe_csv
 from gbt.figures.curves import loss_text
 from gbt.ui import player
-from gbt.ui.challenges import show_challenge
+from gbt.ui.cache import remember
+from gbt.ui.challenges import CHALLENGE, show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
-from gbt.ui.fitting import cut_short, fitted
+from gbt.ui.fitting import fitted, recorded
 from gbt.ui.links import learn_link
 from gbt.ui.rivals import show_rivals
+from gbt.ui.visitor import chosen
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -53,14 +55,19 @@ except DataError as problem:
     words = str(problem) if len(dataset) else "Drag on the square to paint points of two classes."
     player.show_unfitted(dataset, words)
 else:
-    run = fitted(scene, settings, status)
-    with banner:
-        show_challenge(run)
-    player.play(run, notes=cut_short(run, settings) + notes, can_draw=True)
+    if chosen(CHALLENGE):
+        run = fitted(scene, settings, status)
+        with banner:
+            show_challenge(run)
+        model = remember(player.run_part, run)
+    else:
+        model = recorded(scene, settings, status)
+    player.play(scene, settings, model, notes=notes, can_draw=True)
     if in_play.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
         show_rivals(in_play, settings)
+        losses = model["loss"]["test"]
         st.caption(
-            f"On the same points, your booster ends at {loss_text(run.test_loss[-1])}, "
-            f"and is at its best, {loss_text(run.test_loss.min())}, at stage {run.best_stage:,}."
+            f"On the same points, your booster ends at {loss_text(losses[-1])}, "
+            f"and is at its best, {loss_text(losses.min())}, at stage {losses.argmin():,}."
         )

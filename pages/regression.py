@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from gbt.experiments.playing import playable
 from gbt.experiments.regression import LOSSES, Check, check, verdict
 from gbt.ui import background, player, regression
-from gbt.ui.cache import remember
 from gbt.ui.controls import booster_controls, current_settings
-from gbt.ui.fitting import cut_short, fitted
+from gbt.ui.fitting import recorded
 from gbt.ui.jobs import LONG_JOBS, SHORT_JOBS
 from gbt.ui.widgets import control
 
@@ -30,10 +30,9 @@ with st.sidebar:
 with data_controls:
     scene, notes = regression.data_controls(settings)
 
-run = fitted(scene, settings, status, loss)
-notes = cut_short(run, settings) + notes
+model = recorded(scene, settings, status, loss)
 overlays = [
-    player.Overlay(other, title, remember(player.run_part, fitted(scene, settings, status, other)))
+    player.Overlay(other, title, recorded(scene, settings, status, other))
     for other, title in LOSSES.items()
     if shows_all_losses and other != loss
 ]
@@ -43,7 +42,7 @@ def progress(_: Check) -> tuple[float, str]:
     return 1.0, "Checking"
 
 
-work = (scene.train, run.settings, loss)
+work = (scene.train, playable(scene, settings), loss)
 if is_checked:
     pool = SHORT_JOBS if len(scene.train) * settings.trees < SHORT_CHECK else LONG_JOBS
     background.start("check", check, *work, pool=pool)
@@ -60,7 +59,7 @@ else:
             overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
             notes = [*notes, verdict(result, *work)]
 
-player.play(run, overlays=overlays, labels={"Loss": LOSSES[loss]}, notes=notes)
+player.play(scene, settings, model, overlays=overlays, labels={"Loss": LOSSES[loss]}, notes=notes)
 
 # Our picture never waits for the check: the page runs again when that has ended.
 if is_waiting:

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, plane_for
+from gbt.experiments.playing import cut_short
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
 from gbt.ui.cache import remember
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
-from gbt.ui.fitting import cut_short, fitted
+from gbt.ui.fitting import fitted
 from gbt.ui.links import as_link, replace_choices
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.pictures import panel_chart
@@ -41,7 +42,7 @@ with st.container():
     original = current_data()
     dataset, scene, notes = cast(original, settings)
     run = fitted(scene, settings, status)
-    for note in cut_short(run, settings) + notes:
+    for note in cut_short(scene, settings) + notes:
         st.caption(literal(note))
 plane = remember(plane_for, original, tuple(dataset.features))
 

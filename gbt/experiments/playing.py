@@ -56,6 +56,16 @@ def playable(scene: Scene, settings: Settings) -> Settings:
     return replace(settings, trees=min(settings.trees, max(most_trees // per_stage, 1)))
 
 
+def cut_short(scene: Scene, settings: Settings) -> list[str]:
+    """A note, if fewer stages are playable than `settings` ask for."""
+    stages = playable(scene, settings).trees
+    note = (
+        f"Only the first {stages:,} of {settings.trees:,} stages are fitted, to stay quick. "
+        "Shallower trees or fewer points allow more."
+    )
+    return [note] if stages < settings.trees else []
+
+
 def fit_run(
     scene: Scene, settings: Settings, monitor: Callable[[int], object] | None = None, **extra: str
 ) -> Run:

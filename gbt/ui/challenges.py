@@ -57,9 +57,8 @@ def list_challenges() -> None:
 
 
 def show_challenge(run: Run) -> None:
-    """Nothing at all, unless the link names a challenge."""
-    if not (name := chosen(CHALLENGE)):
-        return
+    """The challenge that the link names, judged on this run."""
+    name = chosen(CHALLENGE)
     challenge = CHALLENGES[name]
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         if broken := challenge.broken_rules(run.settings):

@@ -1,6 +1,7 @@
-"""The one cached fit behind the player, the galleries, the lessons and the challenges."""
+"""Fits the booster for a page, once, with a progress bar while that takes long."""
 
 import time
+from collections.abc import Callable
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -8,17 +9,33 @@ from streamlit.delta_generator import DeltaGenerator
 from gbt.experiments.playing import Run, fit_run, playable
 from gbt.experiments.scene import Scene
 from gbt.experiments.settings import Settings
-from gbt.ui.cache import remember
+from gbt.ui.cache import Result, remember
+from gbt.ui.player.payload import Part, run_part
 
 QUIET_SECONDS = 0.15
 
 
-def fitted(scene: Scene, settings: Settings, status: DeltaGenerator, loss: str = "") -> Run:
-    """`status` is an `st.empty()`, for a progress bar while the fit takes long."""
+def fitted(scene: Scene, settings: Settings, status: DeltaGenerator) -> Run:
+    """`status` is an `st.empty()` for the progress bar."""
+    return _once(_fit, scene, settings, "", status)
+
+
+def recorded(scene: Scene, settings: Settings, status: DeltaGenerator, loss: str = "") -> Part:
+    """Only what the player takes of a run, which fills far less of the cache."""
+    return _once(_record, scene, settings, loss, status)
+
+
+def _once(
+    work: Callable[..., Result], scene: Scene, settings: Settings, loss: str, status: DeltaGenerator
+) -> Result:
     with status:
-        run = remember(_fit, scene, playable(scene, settings), loss)
+        result = remember(work, scene, playable(scene, settings), loss)
     status.empty()
-    return run
+    return result
+
+
+def _record(scene: Scene, settings: Settings, loss: str) -> Part:
+    return run_part(_fit(scene, settings, loss))
 
 
 def _fit(scene: Scene, settings: Settings, loss: str) -> Run:
@@ -32,13 +49,3 @@ def _fit(scene: Scene, settings: Settings, loss: str) -> Run:
             next_report = time.monotonic() + QUIET_SECONDS
 
     return fit_run(scene, settings, report, **({"loss": loss} if loss else {}))
-
-
-def cut_short(run: Run, settings: Settings) -> list[str]:
-    """A note, if the run has fewer stages than `settings` ask for."""
-    if run.settings.trees == settings.trees:
-        return []
-    return [
-        f"Only the first {run.settings.trees:,} of {settings.trees:,} stages are fitted, to stay "
-        "quick. Shallower trees or fewer points allow more."
-    ]

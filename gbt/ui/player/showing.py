@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.playing import Run
+from gbt.experiments.playing import cut_short
 from gbt.experiments.scene import Scene, truth_grid, unsplit_scene
+from gbt.experiments.settings import Settings
 from gbt.ui import controls
 from gbt.ui.cache import remember
 from gbt.ui.player import payload
@@ -24,7 +25,9 @@ class Overlay(NamedTuple):
 
 
 def play(
-    run: Run,
+    scene: Scene,
+    settings: Settings,
+    model: Part,
     *,
     overlays: Sequence[Overlay] = (),
     labels: dict[str, str] | None = None,
@@ -32,14 +35,13 @@ def play(
     can_draw: bool = False,
 ) -> None:
     """`labels` adds to the settings by which a pinned run is told from the current one."""
-    scene = run.scene
     options = (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS, *controls.SPLIT_OPTIONS)
-    described = {option.label: getattr(run.settings, option.name) for option in options}
+    described = {option.label: getattr(settings, option.name) for option in options}
     message = {
-        "model": remember(payload.run_part, run),
+        "model": model,
         "overlays": [overlay._asdict() for overlay in overlays],
         "settings": {"Data": scene.train.name, **described, **(labels or {})},
-        "notes": notes,
+        "notes": [*cut_short(scene, settings), *notes],
         "canDraw": can_draw,
     }
     mount(payload.pack(remember(_scene_part, scene) | message))
