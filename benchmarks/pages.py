@@ -31,12 +31,17 @@ STOPWATCH = """(picture) => {
   const main = document.querySelector("[data-testid=stMain]");
   const sign = picture || "[data-testid=stProgress], [data-testid=stSpinner]";
   const old = new Set(main.querySelectorAll(sign));
+  // The bar of gbt/ui/style.css shows 80 ms after its first frame, even if Plotly holds the page.
+  const hasBar = () => document.getAnimations().some((each) => each.animationName === "working");
+  const eachFrame = () => {
+    if (hasBar()) barShows = performance.now() + 80 - start;
+    else if (!ended) requestAnimationFrame(eachFrame);
+  };
+  eachFrame();
   window.stopwatch = new Promise((resolve) => {
     const look = () => {
       const now = performance.now() - start;
-      // The bar of gbt/ui/style.css shows 120 ms after its start, even while Plotly holds the page.
-      const bar = document.getAnimations().find((each) => each.animationName === "working");
-      if (bar?.startTime) barShows ??= bar.startTime + 120 - start;
+      const bar = hasBar();
       if (!picture && barShows < now && !ended) shown = Math.min(shown ?? now, barShows);
       if (bar) (ran = true), (ended = undefined);
       else if (ran) ended ??= now;

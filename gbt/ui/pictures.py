@@ -25,7 +25,7 @@ def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
 
 def panel_chart(figure: go.Figure, caption: str, key: str) -> None:
     """Like `chart`, but square panels fill the width, from a phone up to the window's height."""
-    height = "max(320px, 42vh)"
+    height = "max(320px, min(42vh, 60cqw))"
     if panels := figure.layout.meta:
         around = AROUND_PANELS + panels["tick_height"]
         natural = f"(100cqw - 57px) * {panels['aspect']:.3f} + {around}px"
