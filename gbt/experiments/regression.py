@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import GradientBoostingRegressor
 
+from gbt.booster.losses import REGRESSION_LOSSES
 from gbt.data.curves import generate_curve
 from gbt.data.dataset import Dataset
 from gbt.experiments.rectangles import Rectangles
 from gbt.experiments.scene import Scene, axes_of, scene_of
 from gbt.experiments.settings import Settings
 
-LOSSES = {"squared_error": "Squared", "absolute_error": "Absolute", "huber": "Huber"}
+LOSSES = {name: name.removesuffix("_error").capitalize() for name in REGRESSION_LOSSES}
 #: Least-squares boosting on the noisy parabola.
 PARABOLA_PRESETS = {
     "Three trees": Settings(algorithm="exact", trees=3, depth=2, rate=1.0),
