@@ -22,6 +22,7 @@ def boost(
         limit = begin_stage(share, rules)
         for k in range(n_trees):
             number = stage * n_trees + k
+            # Fit a tree to the residuals, give each leaf its step, and add the tree, shrunk.
             fill_derivatives(share, rules, k, limit)
             n_nodes = grow_tree(share, team, rules, nodes[starts[number] :])
             starts[number + 1] = starts[number] + n_nodes
