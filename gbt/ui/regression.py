@@ -51,7 +51,7 @@ LOSS = Choice(
     LOSSES,
 )
 ALL_LOSSES = Switch(
-    "all_losses", "Show all three losses", "Also fit the other two losses, to compare.", False
+    "all_losses", "Show every loss", "Also fit the other losses, to compare.", False
 )
 CHECK = Switch(
     "check",
