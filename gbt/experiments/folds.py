@@ -104,6 +104,10 @@ def make_folds(
     return [(rows[~in_hand], rows[in_hand]) for in_hand in hands if in_hand.any()]
 
 
+def sampled(dataset: Dataset, size: int, seed: int) -> Dataset:
+    return dataset.with_rows(subsample(dataset, np.arange(len(dataset)), size, seed))
+
+
 def subsample(dataset: Dataset, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
     """At most `size` of `rows`, with the same class mix except that rare classes keep a few."""
     if len(rows) <= size:

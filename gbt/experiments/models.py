@@ -73,6 +73,10 @@ def output(estimator: Any, X: Any) -> np.ndarray:
     return next(getattr(estimator, name) for name in methods if hasattr(estimator, name))(X)
 
 
+def trees_per_stage(data: Dataset) -> int:
+    return len(data.classes) if len(data.classes) > 2 else 1
+
+
 FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 
@@ -147,7 +151,11 @@ def _svm_caveat(svm: Any) -> str:
 
 
 def _linear(data: Dataset, seed: int, C: float) -> Any:
-    return Ridge(alpha=1 / C) if data.is_regression else LogisticRegression(C=C, max_iter=300)
+    if data.is_regression:
+        return Ridge(alpha=1 / C)
+    # C multiplies every row's loss, and so does this. scikit-learn 1.9 has only `C` for it, which
+    # 1.10 deprecates in favour of `alpha`.
+    return LogisticRegression(class_weight=dict.fromkeys(np.unique(data.target), C), max_iter=300)
 
 
 def _tree(data: Dataset, seed: int, **parameters: Any) -> Any:

@@ -11,7 +11,7 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import Fitted, Map
 from gbt.experiments.comparison.metrics import metrics_for, row_losses
-from gbt.experiments.folds import subsample
+from gbt.experiments.folds import sampled
 from gbt.experiments.plane import Plane
 
 MOST_SHUFFLED_COLUMNS = 40
@@ -46,10 +46,8 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
     def for_each_model(function: Callable[[Fitted], Any]) -> dict[str, Any]:
         return dict(zip(models, map_(function, models.values()), strict=True))
 
-    sample, names = (
-        _sample(test, _affordable(SHUFFLED_ROWS, test)),
-        _promising_columns(models, train),
-    )
+    sample = sampled(test, _affordable(SHUFFLED_ROWS, test), seed=0)
+    names = _promising_columns(models, train)
     importance = pd.DataFrame(
         {
             title: permutation_importance(fitted, sample, names, map_)
@@ -59,7 +57,7 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
     )
     importance = importance.iloc[np.argsort(-importance.mean(axis=1).to_numpy(), kind="stable")]
 
-    dependence, rows = {}, _sample(test, _affordable(DEPENDENCE_ROWS, test)).features
+    dependence, rows = {}, sampled(test, _affordable(DEPENDENCE_ROWS, test), seed=0).features
     for name in importance.index[:DEPENDENCE_COLUMNS]:
         values = _typical_values(train.features[name])
         means = for_each_model(partial(partial_dependence, rows=rows, name=name, values=values))
@@ -78,10 +76,6 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
 def _affordable(rows: int, dataset: Dataset) -> int:
     """Fewer rows of a wide table, for which the SVM is slow to predict."""
     return int(rows * np.clip(100 / dataset.features.shape[1], 0.25, 1))
-
-
-def _sample(dataset: Dataset, size: int) -> Dataset:
-    return dataset.with_rows(subsample(dataset, np.arange(len(dataset)), size, seed=0))
 
 
 def _promising_columns(models: Mapping[str, Fitted], train: Dataset) -> list[str]:

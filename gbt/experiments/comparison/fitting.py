@@ -1,7 +1,9 @@
 """One model fitted with its encoder, so that it takes a table and gives probabilities or values."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +22,7 @@ from gbt.experiments.models import Model, Parameters, output
 #: No model may call a class impossible, or one row could make its log-loss infinite.
 LEAST_PROBABILITY = 1e-6
 ROWS_PER_PIECE = 2500
+THREADS = min(os.cpu_count() or 1, 4)
 #: The built-in `map`, or a thread pool's.
 Map = Callable[..., Iterator[Any]]
 
@@ -32,6 +35,13 @@ def quiet_fitting() -> Iterator[None]:
         warnings.resetwarnings()
         warnings.simplefilter("ignore")
         yield
+
+
+@contextmanager
+def parallel_map() -> Iterator[Map]:
+    """A `map` over several threads, for quiet fitting."""
+    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
+        yield pool.map
 
 
 def over_all_classes(probabilities: np.ndarray, seen: np.ndarray, n_classes: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.wording import counted, listed
 from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
-from gbt.experiments.models import MODELS
+from gbt.experiments.models import MODELS, trees_per_stage
 
 N_FOLDS = 5
 TOO_FEW = "There are too few different rows to tune and test on. Add more rows."
@@ -51,9 +51,13 @@ class Plan:
     def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
         return subsample(self.dataset, rows, most or len(rows), self.seed)
 
+    def tuning_rows(self, most_rows: int | None = None) -> int:
+        shared = sum(map(len, self.folds[0]))
+        return min(shared, most_rows or shared)
+
     def tuning_folds(self, most_rows: int | None) -> list[Fold]:
         """The shared folds, thinned for a model that cannot take all their rows."""
-        if most_rows is None or sum(map(len, self.folds[0])) <= most_rows:
+        if most_rows is None or self.tuning_rows() <= most_rows:
             return self.folds
         share = most_rows // N_FOLDS
         return [
@@ -94,8 +98,8 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
         notes.append(f"To bound the time, {unused:,} rows, chosen at random, were not used.")
     if copies := len(dataset) - int(groups.max()) - 1:
         notes.append(
-            f"{counted(copies, 'row')} may be copies of others. They stay with their originals in "
-            "every split, and count as one record in the intervals."
+            f"{counted(copies, 'row')} may repeat another. A copy stays with its original in "
+            "every split, and they count as one record in the intervals."
         )
     if unscored := [dataset.classes[k] for k in _absent_classes(dataset, test)]:
         notes.append(f"Too rare to hold out, and so not scored: {listed(unscored)}.")
@@ -104,8 +108,7 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
 
 def _row_cap(dataset: Dataset, budget: tuple[int, int, int]) -> int:
     cells, fewest, most = budget
-    trees_per_stage = len(dataset.classes) if len(dataset.classes) > 2 else 1
-    return min(max(cells // (dataset.features.shape[1] * trees_per_stage), fewest), most)
+    return min(max(cells // (dataset.features.shape[1] * trees_per_stage(dataset)), fewest), most)
 
 
 def _absent_classes(dataset: Dataset, rows: np.ndarray) -> np.ndarray:

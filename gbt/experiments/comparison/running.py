@@ -1,22 +1,18 @@
 """The comparison itself, step by step: tune, fit and score each model, then explain them."""
 
-import os
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.bootstrap import resample_scores
 from gbt.experiments.comparison.explaining import explain
-from gbt.experiments.comparison.fitting import Encoded, Fitted, Map, quiet_fitting
+from gbt.experiments.comparison.fitting import THREADS, Encoded, Fitted, Map, parallel_map
 from gbt.experiments.comparison.metrics import metrics_for
 from gbt.experiments.comparison.plan import Plan, Request, make_plan
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.comparison.tuning import Search, Trial, best_trial
 from gbt.experiments.models import MODELS, Grid, Model, Parameters
-
-THREADS = min(os.cpu_count() or 1, 4)
 
 
 def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
@@ -24,28 +20,27 @@ def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
     plan = make_plan(dataset, request)
     target, groups = dataset.target[plan.test], plan.groups[plan.test]
     found = Comparison(request, dataset.classes, plan.train, plan.test, target, groups, plan.notes)
-    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
+    with parallel_map() as map_:
         for name in request.models:
             model, started, trials = MODELS[name], time.perf_counter(), []
             grid = model.grid(dataset, request.full_grid)
             folds = plan.tuning_folds(model.max_tuning_rows)
             title = model.title_for(dataset.is_regression)
-            yield _at(found, 0, f"{title}: tuning")
-            for done, more in enumerate(
-                Search(model, grid, dataset, folds, plan.seed).run(pool.map), 1
-            ):
+            yield _with_progress(found, 0, f"{title}: tuning")
+            search = Search(model, grid, dataset, folds, plan.seed)
+            for done, more in enumerate(search.run(map_), 1):
                 trials += more
                 total = len(grid.candidates)
                 words = f"tried {done} of {total} settings" if done < total else "final fit"
-                yield _at(found, done / (total + 1), f"{title}: {words}")
-            outcome, fitted = _finish(name, grid, trials, plan, started, pool.map)
+                yield _with_progress(found, done / (total + 1), f"{title}: {words}")
+            outcome, fitted = _finish(name, grid, trials, plan, started, map_)
             found = replace(
                 found, outcomes=(*found.outcomes, outcome), models=found.models | {title: fitted}
             )
-    yield _at(found, 0, "Explaining the models")
+    yield _with_progress(found, 0, "Explaining the models")
 
 
-def _at(found: Comparison, share_of_step: float, words: str) -> Comparison:
+def _with_progress(found: Comparison, share_of_step: float, words: str) -> Comparison:
     share = (len(found.outcomes) + share_of_step) / (len(found.request.models) + 1)
     return replace(found, progress=(share, words))
 
@@ -88,9 +83,7 @@ def final_fit(
     """The same arguments give the same model, so it can be fitted again instead of being kept."""
     rows = plan.sample(plan.train, model.max_rows)
     fitted = Encoded.of(model, plan.dataset.with_rows(rows)).fit(parameters, plan.seed, THREADS)
-    if chosen.calibration and len(rows) > sum(
-        map(len, plan.tuning_folds(model.max_tuning_rows)[0])
-    ):
+    if chosen.calibration and len(rows) > plan.tuning_rows(model.max_tuning_rows):
         # Margins change with the number of rows, so those from tuning would mislead.
         folds = plan.calibration_folds(model.max_rows)
         [[chosen]] = Search(model, Grid([parameters]), plan.dataset, folds, plan.seed).run(map_)
@@ -99,8 +92,8 @@ def final_fit(
 
 def _row_limits(model: Model, plan: Plan) -> str:
     limits = []
-    if plan.tuning_folds(model.max_tuning_rows) is not plan.folds:
-        limits.append(f"tuned on {model.max_tuning_rows:,} random rows of the folds")
+    if (tuned := plan.tuning_rows(model.max_tuning_rows)) < plan.tuning_rows():
+        limits.append(f"tuned on {tuned:,} random rows of the folds")
     if model.max_rows and model.max_rows < len(plan.train):
         limits.append(f"fitted to a subsample of {model.max_rows:,} training rows")
     return " and ".join(limits)
@@ -112,6 +105,6 @@ def compare_and_explain(dataset: Dataset, request: Request) -> Iterator[Comparis
         yield replace(found, models={})
     train, test = dataset.with_rows(found.train_rows), dataset.with_rows(found.test_rows)
     models = {outcome.title: found.models[outcome.title] for outcome in found.contenders}
-    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
-        explanation = explain(models, train, test, pool.map)
+    with parallel_map() as map_:
+        explanation = explain(models, train, test, map_)
     yield replace(found, models={}, explanation=explanation, progress=(1.0, "Done"))

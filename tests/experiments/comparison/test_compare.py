@@ -69,7 +69,7 @@ def test_duplicated_records_do_not_inflate_the_scores():
     found = compare(copied, "y")
     assert found.scores.roc_auc.max() < 0.65
     assert found.verdict.startswith("No model")
-    assert any("may be copies" in note for note in found.notes)
+    assert any("may repeat another" in note for note in found.notes)
 
 
 def test_a_few_categorical_columns_whose_rows_repeat_are_scored_fairly():

@@ -32,3 +32,13 @@ def test_one_fit_scores_every_tree_count_as_grid_search_does_with_separate_fits(
 def test_log_loss_decides_only_between_equal_aucs():
     trials = [Trial({}, auc, loss, None) for auc, loss in ((0.9, 0.5), (0.8995, 0.3), (0.89, 0.1))]
     assert best_trial(trials, n_classes=2) is trials[1]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("C", [0.01, 10])
+def test_logistic_regression_minimises_c_times_the_loss_plus_the_penalty(C):
+    data = generate("diagonal", 200)
+    X, y = data.features.to_numpy(), data.target
+    model = MODELS["linear"].make(data, 0, C=C).set_params(tol=1e-10).fit(X, y)
+    loss_gradient = (model.predict_proba(X)[:, 1] - y) @ X
+    np.testing.assert_allclose(model.coef_[0], -C * loss_gradient, atol=1e-3)
