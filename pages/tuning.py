@@ -1,12 +1,11 @@
 """Six studies of the booster's settings, on the current data. Only the one in view is computed."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from gbt import limits
-from gbt.experiments.studies.parts import sampled
-from gbt.experiments.studies.search import SUSY_SETTINGS
-from gbt.ui import studies
-from gbt.ui.cache import remember
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies.search import MOST_TREES, SUSY_SETTINGS
 from gbt.ui.controls import (
     FINER_OPTIONS,
     MAIN_OPTIONS,
@@ -15,74 +14,62 @@ from gbt.ui.controls import (
     current_settings,
     data_controls,
 )
-from gbt.ui.options import Choice, Number
+from gbt.ui.options import Choice
+from gbt.ui.studies import STUDIES, SUSY_OPTIONS, apply_style
+from gbt.ui.study_size import cut_to_size
 from gbt.ui.studying import stop_studies
 from gbt.ui.visitor import choose, chosen
 from gbt.ui.widgets import control
 
-STUDIES = {
-    "curves": ("Loss curves", studies.show_curves),
-    "map": ("Loss map", studies.show_map),
-    "search": ("Random search", studies.show_search),
-    "stopping": ("Early stopping", studies.show_stopping),
-    "algorithms": ("Exact or histogram", studies.show_algorithms),
-    "variance": ("Bias and variance", studies.show_variance),
-}
 STUDY = Choice(
     "study",
     "Study",
     "Each study answers one question about the settings, on the sidebar's data.",
     "curves",
-    {name: title for name, (title, _) in STUDIES.items()},
-)
-FEW_ROWS = 100
-ROW_STOPS = sorted({min(rows, limits.MAX_POINTS) for rows in (5000, 20_000, 50_000, 100_000)})
-ROWS = Number(
-    "tuning_rows",
-    "Rows used",
-    "Studies fit many models, so a larger table is sampled down to this many rows.",
-    min(20_000, limits.MAX_POINTS),
-    [1000, *ROW_STOPS],
+    {name: study.title for name, study in STUDIES.items()},
 )
 
 
 def use_susy_settings() -> None:
     for option in (*MAIN_OPTIONS, *FINER_OPTIONS):
         choose(option, getattr(SUSY_SETTINGS, option.name))
-    for option in studies.SUSY_OPTIONS:
+    for option in SUSY_OPTIONS:
         choose(option, option.default)
     if chosen(STUDY) not in ("stopping", "algorithms"):
         choose(STUDY, "search")
 
 
-with st.sidebar:
-    data_controls()
-    rows_place = st.container()
-    booster_controls()
-    st.button(
-        "SUSY experiment",
-        help="Sets up that experiment's search, early stopping and timing, on the current data.",
-        icon=":material/science:",
-        on_click=use_susy_settings,
-    )
-
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+apply_style()
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Tuning", anchor=False, width="content")
-    name = control(STUDY, buttons=True)
+    name = control(STUDY, buttons=True, label_visibility="collapsed")
+study = STUDIES[name]
 if st.session_state.get("study_in_view") != name:
     stop_studies()
     st.session_state.study_in_view = name
 
-dataset, settings = current_data(), current_settings()
-if len(dataset) > min(ROWS.default, chosen(ROWS)):
-    with rows_place:
-        rows = control(ROWS)
-    if rows < len(dataset):
-        st.caption(f"This uses a random {rows:,} of the {len(dataset):,} rows.")
-        with st.spinner("Sampling rows"):
-            dataset = remember(sampled, dataset, rows, settings.seed)
-if len(dataset) < FEW_ROWS:
-    st.caption(f"With only {len(dataset)} rows, these differences are mostly chance.")
+with st.sidebar:
+    data_controls()
+    size_controls = st.container()
+    if study.is_search:
+        with st.expander("More booster settings"):
+            for option in FINER_OPTIONS:
+                control(option, buttons=True)
+    else:
+        booster_controls()
+    st.button(
+        "SUSY experiment",
+        help="Sets the booster, search and early stopping as for the SUSY particle physics "
+        "table, and keeps the current data.",
+        icon=":material/science:",
+        on_click=use_susy_settings,
+    )
 
-_, show = STUDIES[name]
-show(dataset, settings)
+settings = current_settings()
+if study.is_search:
+    # Whatever these three were on other pages, it is the same search.
+    settings = replace(settings, rate=Settings.rate, depth=Settings.depth, trees=MOST_TREES)
+with st.container(gap="xxsmall"):
+    st.markdown(f"**{study.question}**")
+    dataset, settings = cut_to_size(current_data(), settings, study.budget, size_controls)
+study.show(dataset, settings)

@@ -30,7 +30,7 @@ from gbt.figures.theme import (
 Picture = tuple[go.Figure, str]
 #: Green is kept for the truth.
 COLOURS = [colour for colour in SERIES_COLOURS if colour != TRUTH_COLOUR]
-HEIGHT = 440
+SEARCH_HEIGHT = 360
 
 
 def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool) -> Picture:
@@ -43,7 +43,7 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
     if with_training:
         pairs = zip(list(curves), sweep.train_loss.values(), strict=True)
         curves += [Curve(curve.name, loss, curve.colour, dash="dot") for curve, loss in pairs]
-    y_title = f"Validation {loss_name(dataset)}" + " (training dotted)" * with_training
+    y_title = f"Validation {loss_name(dataset)}{' (training dotted)' if with_training else ''}"
     drawn = loss_curves(curves, y_title, floor=sweep.floor, log_stages=True)
     drawn.update_traces(showlegend=False, selector={"line_dash": "dot"})
     if not with_training and lowest < start:
@@ -51,7 +51,7 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
         lowest = min(lowest, sweep.floor or lowest)
         drawn.update_yaxes(range=(lowest - 0.06 * (start - lowest), start + 0.1 * (start - lowest)))
     value, loss = min(sweep.validation_loss.items(), key=lambda entry: entry[1].min())
-    return drawn.update_layout(height=HEIGHT), (
+    return drawn, (
         f"Each dot is a curve's best stage; {name} {value:g} gets lowest, "
         f"{loss_text(loss.min())} at stage {loss.argmin():,}."
     )
@@ -100,7 +100,7 @@ def depth_map(trials: Sequence[Trial], grid: Sequence[Candidate], depth: int) ->
     if table["loss"].isna().all():
         return drawn, f"Depth {depth} has not been tried yet."
     best = table.loc[table["loss"].idxmin()]
-    overall = ", the best of all" * bool(best["loss"] == results["loss"].min())
+    overall = ", the best of all" if best["loss"] == results["loss"].min() else ""
     return drawn, f"Lowest: {loss_text(best['loss'])} at {settings_text(dict(best))}{overall}."
 
 
@@ -127,7 +127,7 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
         place = {"x": [reach], "y": [winner.score], "hoverinfo": "skip"}
         traces.append(place | {"mode": "markers", "name": "Winner", "marker": ring})
     x_title, y_title = "Learning rate × trees (log scale)", f"Cross-validated {metric.title}"
-    drawn = figure(traces, x_title, y_title, height=380).update_xaxes(type="log", dtick=1)
+    drawn = figure(traces, x_title, y_title, height=SEARCH_HEIGHT).update_xaxes(type="log", dtick=1)
     ranked = table.sort_values("score", ascending=metric.sign > 0)
     worst, best = ranked["score"].iloc[[0, -1]]
     best_reach = ranked["reach"].iloc[-1]
@@ -150,7 +150,7 @@ def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
     mark_stage(drawn, max(kept, 1), f"Kept: stage {kept:,}")
     ending = f"It stopped at stage {stopped:,}" if stopped < last else "It ran to the last stage"
     missed = "" if loss.argmin() == kept else f", missing a lower loss at stage {loss.argmin():,}"
-    return drawn.update_layout(height=HEIGHT - 60), f"{ending} and kept stage {kept:,}{missed}."
+    return drawn, f"{ending} and kept stage {kept:,}{missed}."
 
 
 def race_bars(race: Race) -> Picture:
@@ -160,14 +160,19 @@ def race_bars(race: Race) -> Picture:
         "orientation": "h",
         "x": seconds,
         "y": names,
-        "texttemplate": "%{x:.3~g} s",
+        "texttemplate": "%{x:.2~r} s",
+        "textposition": "outside",
+        "cliponaxis": False,
         "hoverinfo": "skip",
         "marker": {"color": [TEST_COLOUR if "gbt" in name else TRAIN_COLOUR for name in names]},
     }
-    drawn = figure([bars], "Seconds to fit, on one thread", "Booster", height=240, margin_t=0)
+    drawn = figure([bars], "Seconds to fit, on one thread", "Booster", height=240)
+    drawn.update_layout(margin={"t": 0, "r": 50})
     fastest, slowest = np.argmin(seconds), np.argmax(seconds)
     ratio = seconds[slowest] / max(seconds[fastest], 1e-6)
-    versus = f", {ratio:,.1f} times as fast as {names[slowest]}" if len(names) > 1 else " so far"
+    versus = (
+        f", {amount(ratio, 2)} times as fast as {names[slowest]}" if len(names) > 1 else " so far"
+    )
     return drawn.update_yaxes(autorange="reversed"), f"The fastest is {names[fastest]}{versus}."
 
 

@@ -8,11 +8,12 @@ import streamlit as st
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import Shape, booster_seconds
 from gbt.ui import background
 from gbt.ui.jobs import LONG_JOBS, SHORT_JOBS, Update
 
-#: Cells × trees × depth that a few fits get through in about a second.
-SHORT_WORK = 100_000_000
+#: Of one fit, so that a few of them take about a second.
+SHORT_SECONDS = 0.2
 
 
 @dataclass
@@ -38,10 +39,12 @@ def study(
     settings: Settings,
     *arguments: Hashable,
     few_fits: bool = False,
+    doing: Callable[[Update], str] | None = None,
 ) -> Iterator[tuple[Update, str]]:
     """Yield each snapshot with a fresh key for its charts. What the caller draws replaces the last.
 
-    Snapshots have a `share_done`. With `few_fits`, small data skips the queue of long jobs.
+    Snapshots have a `share_done`, and `doing` puts one into words. With `few_fits`, small data
+    skips the queue of long jobs.
     """
     purpose, arguments = steps.__name__, (dataset, settings, *arguments)
     if purpose not in _studies() or _studies()[purpose].work != hash(arguments):
@@ -52,6 +55,9 @@ def study(
         progress.is_cancelled = not progress.is_cancelled
         background.cancel(purpose)
 
+    def share_and_words(update: Any) -> tuple[float, str]:
+        return update.share_done, doing(update) if doing else f"{update.share_done:.0%} done"
+
     if progress.is_cancelled:
         with status.container(horizontal=True, vertical_alignment="center"):
             st.button("Start again", f"start_{purpose}", "Runs the study from its start.", toggle)
@@ -61,21 +67,15 @@ def study(
                 yield progress.latest, purpose
         return
 
-    work = (
-        dataset.features.size * settings.trees * settings.depth * max(len(dataset.classes) - 1, 1)
-    )
-    pool = SHORT_JOBS if few_fits and work <= SHORT_WORK else LONG_JOBS
+    seconds = booster_seconds(Shape.of(dataset, settings, len(dataset)), settings)
+    pool = SHORT_JOBS if few_fits and seconds <= SHORT_SECONDS else LONG_JOBS
     background.start(purpose, steps, *arguments, pool=pool)
     with status.container(horizontal=True, vertical_alignment="center"):
         cancel = st.empty()
         if background.is_running(purpose):
             cancel.button("Cancel", f"cancel_{purpose}", "Stops the work at once.", toggle)
-        for number, update in enumerate(background.follow(purpose, _share_done)):
+        for number, update in enumerate(background.follow(purpose, share_and_words)):
             progress.latest = update
             with results.container():
                 yield update, f"{purpose}_{number}"
         cancel.empty()
-
-
-def _share_done(update: Any) -> tuple[float, str]:
-    return update.share_done, f"{update.share_done:.0%} done"

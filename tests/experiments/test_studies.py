@@ -14,15 +14,21 @@ from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
+from gbt.experiments.folds import sampled
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
-from gbt.experiments.studies.parts import Parts, sampled
+from gbt.experiments.studies.budget import Shape
+from gbt.experiments.studies.parts import Parts
 from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
 
 CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
+BUDGETS = [
+    *(study.BUDGET for study in (sweep, stopping, algorithms, resampling)),
+    *(search.MAP_BUDGET, search.SEARCH_BUDGET),
+]
 
 
 def last(snapshots):
@@ -78,6 +84,36 @@ def test_shared_fits_score_as_separate_scikit_learn_fits_do(is_regression):
         )
         expected = np.sqrt(-scores.mean()) if is_regression else scores.mean()
         assert trial.score == pytest.approx(expected, abs=1e-4)
+
+
+def test_fewer_trees_keep_the_search_its_size_and_the_map_its_rows():
+    assert {c.n_estimators for c in search.draw_candidates(96, 0)} == {100, 250, 500, 1000}
+    assert len(set(cut := search.draw_candidates(96, 0, most_trees=100))) == 96
+    assert {c.n_estimators for c in cut} == {10, 25, 50, 100}
+    assert {c.n_estimators for c in search.map_grid(50)} == {3, 10, 30, 50}
+
+
+def noise(rows, columns, n_classes=2):
+    features = pd.DataFrame(np.random.default_rng(0).random((rows, columns)))
+    return Dataset("noise", features, np.arange(rows) % n_classes, tuple("abcdefghij"[:n_classes]))
+
+
+@pytest.mark.parametrize("budget", BUDGETS)
+def test_the_default_data_is_never_cut(budget):
+    circle = generate("circle", Settings.points)
+    assert budget.rows(circle, Settings()) >= len(circle)
+    assert budget.trees(circle, Settings(), len(circle)) == Settings.trees
+
+
+@pytest.mark.parametrize("budget", BUDGETS)
+@pytest.mark.parametrize("shape", [(100_000, 2), (30_000, 18), (3000, 60, 5)])
+@pytest.mark.parametrize("algorithm", ["histogram", "exact"])
+def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
+    dataset, heavy = noise(*shape), Settings(depth=10, trees=2000, algorithm=algorithm)
+    rows = budget.rows(dataset, heavy)
+    cut = replace(heavy, trees=budget.trees(dataset, heavy, rows))
+    assert 2000 <= rows <= 20_000
+    assert cut.trees == 10 or budget.estimate(Shape.of(dataset, cut, rows), cut) <= budget.seconds
 
 
 def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):
@@ -177,6 +213,13 @@ def test_susy_stops_early_at_little_cost(susy):
     result = last(stopping.early_stopping(susy, SUSY_SETTINGS, 0.2, 5))
     assert 20 <= result.kept < result.stopped < SUSY_SETTINGS.trees
     assert result.test_loss < result.test_loss_unstopped + 0.01
+
+
+def test_the_susy_experiment_is_not_cut(susy):
+    searching = replace(SUSY_SETTINGS, trees=search.MOST_TREES)
+    for budget, settings in ((search.SEARCH_BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
+        assert budget.rows(susy, settings) >= len(susy)
+        assert budget.trees(susy, settings, len(susy)) == settings.trees
 
 
 def test_susy_random_search(susy):

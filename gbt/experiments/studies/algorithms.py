@@ -17,6 +17,7 @@ from gbt.experiments.encoding import category_codes
 from gbt.experiments.galleries import grid_for, predictions
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import Budget, Shape
 from gbt.experiments.studies.parts import Parts
 
 BIN_COUNTS = (4, 16, 255)
@@ -33,6 +34,8 @@ class Entry:
 @dataclass(frozen=True)
 class Race:
     entries: list[Entry]
+    #: Those still to be fitted, in order.
+    waiting: list[str]
     share_done: float
 
 
@@ -75,7 +78,16 @@ def race(dataset: Dataset, settings: Settings) -> Iterator[Race]:
             predicted = predictions(model, X_test, dataset)
         metrics = metrics_for(len(dataset.classes))[:2]
         entries.append(Entry(name, seconds, {m.title: m(test.target, predicted) for m in metrics}))
-        yield Race(list(entries), len(entries) / len(models))
+        yield Race(list(entries), list(models)[len(entries) :], len(entries) / len(models))
+
+
+def _seconds(shape: Shape, settings: Settings) -> float:
+    """Nearly all of them are scikit-learn's."""
+    tree = 1.5e-3 + 1.1e-7 * shape.rows * (shape.columns + 0.5) * settings.depth
+    return (tree + 6e-5 * shape.splits(settings)) * shape.trees_per_stage * settings.trees
+
+
+BUDGET = Budget(6, _seconds)
 
 
 @dataclass(frozen=True)

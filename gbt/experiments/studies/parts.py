@@ -8,13 +8,9 @@ import numpy as np
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.experiments.comparison.plan import N_FOLDS
-from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
+from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import usable_split
-
-
-def sampled(dataset: Dataset, most_rows: int, seed: int) -> Dataset:
-    return dataset.with_rows(subsample(dataset, np.arange(len(dataset)), most_rows, seed))
 
 
 @dataclass(frozen=True)

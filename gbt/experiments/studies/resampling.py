@@ -1,21 +1,20 @@
 """Bias and variance: the same two models fitted to resamples of one training set."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import over_all_classes
-from gbt.experiments.folds import subsample
+from gbt.experiments.comparison.fitting import over_all_classes, parallel_map
+from gbt.experiments.folds import sampled
 from gbt.experiments.galleries import grid_for
 from gbt.experiments.models import MODELS
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
-from gbt.experiments.studies.search import THREADS
 
 RESAMPLES = 10
 GRID = 128
@@ -81,8 +80,7 @@ def _wanted(test: Dataset) -> np.ndarray:
 def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Resampled]:
     """`dataset` has only the plane's columns, as numbers."""
     parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
-    test = parts.test
-    test = test.with_rows(subsample(test, np.arange(len(test)), MOST_TEST_ROWS, settings.seed))
+    test = sampled(parts.test, MOST_TEST_ROWS, settings.seed)
     X = pd.DataFrame(np.vstack([grid, test.features]), columns=test.features.columns)
     level = float(np.median(parts.train.target))
     counts = {
@@ -111,8 +109,8 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
 
     truth, wanted = boundary(dataset.truth(grid), level) if dataset.truth else None, _wanted(test)
     done = []
-    with ThreadPoolExecutor(THREADS) as pool:
-        for fits in pool.map(fit_both, range(RESAMPLES)):
+    with parallel_map() as map_:
+        for fits in map_(fit_both, range(RESAMPLES)):
             done.append(fits)
             spreads = {
                 MODELS[name].title: _spread(trees, [fit[name] for fit in done], wanted)
@@ -130,3 +128,12 @@ def _spread(
     by_count = (np.array([fit[place][1] for fit in fits]) for place in range(len(trees)))
     bias, variance = np.transpose([bias_and_variance(predicted, wanted) for predicted in by_count])
     return Spread(trees, boundaries, variance, bias)
+
+
+def _seconds(shape: Shape, settings: Settings) -> float:
+    with_grid = replace(shape, rows=shape.rows + GRID**2 / 2, columns=2)
+    forest = min(settings.trees, MOST_FOREST_TREES) * (1.5e-3 + 7e-7 * shape.rows)
+    return RESAMPLES * (booster_seconds(with_grid, settings) + forest) / CORES
+
+
+BUDGET = Budget(7, _seconds)

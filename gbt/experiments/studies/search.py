@@ -1,8 +1,8 @@
 """Cross-validated choices of learning rate, depth and tree count: on a grid, or drawn at random."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,15 +11,20 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import Encoded
+from gbt.experiments.comparison.fitting import Encoded, parallel_map
 from gbt.experiments.comparison.metrics import metrics_for
+from gbt.experiments.comparison.plan import N_FOLDS
 from gbt.experiments.comparison.tuning import Search, Trial, best_trial
 from gbt.experiments.folds import Fold
 from gbt.experiments.models import MODELS, Grid, Model
 from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
 
-THREADS = 2
+MOST_TREES = min(1000, limits.MAX_TREES)
+USUAL_DRAWS = 40
+#: Each snapshot redraws the charts, which on the same machine takes time from the fits.
+MOST_SNAPSHOTS = 8
 #: The SUSY experiment's booster. Its leaf limits are the defaults of scikit-learn's histogram one.
 SUSY_SETTINGS = Settings(rate=0.1, depth=3, trees=200, min_leaf=20, leaves=31)
 
@@ -28,17 +33,6 @@ class Candidate(NamedTuple):
     learning_rate: float
     max_depth: int
     n_estimators: int
-
-
-def _candidates(
-    rates: Iterable[float], depths: Iterable[int], trees: Iterable[int]
-) -> list[Candidate]:
-    allowed = sorted({min(count, limits.MAX_TREES) for count in trees})
-    return [Candidate(*values) for values in product(rates, depths, allowed)]
-
-
-SEARCH_SPACE = _candidates((0.001, 0.01, 0.1, 0.2, 0.3, 0.5), (2, 3, 5, 10), (100, 250, 500, 1000))
-MAP_GRID = _candidates((0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 3, 5), (3, 10, 30, 100, 300, 1000))
 
 
 @dataclass(frozen=True)
@@ -50,9 +44,17 @@ class Searched:
     test_scores: dict[str, float] | None = None
 
 
-def draw_candidates(draws: int, seed: int) -> list[Candidate]:
-    order = np.random.default_rng(seed).permutation(len(SEARCH_SPACE))
-    return [SEARCH_SPACE[index] for index in order[:draws]]
+def draw_candidates(draws: int, seed: int, most_trees: int = MOST_TREES) -> list[Candidate]:
+    counts = sorted({math.ceil(most_trees / part) for part in (10, 4, 2, 1)})
+    space = list(product((0.001, 0.01, 0.1, 0.2, 0.3, 0.5), (2, 3, 5, 10), counts))
+    order = np.random.default_rng(seed).permutation(len(space))
+    return [Candidate(*space[index]) for index in order[:draws]]
+
+
+def map_grid(most_trees: int) -> list[Candidate]:
+    counts = sorted({min(count, most_trees) for count in (3, 10, 30, 100, 300, 1000)})
+    cells = product((0.01, 0.03, 0.1, 0.3, 1.0), (1, 2, 3, 5), counts)
+    return [Candidate(*cell) for cell in cells]
 
 
 def _booster_model(settings: Settings) -> Model:
@@ -86,21 +88,26 @@ def cross_validate(
     grids = sorted(shared_fits(candidates), key=cost)
     shares = np.cumsum([cost(grid) for grid in grids]) / sum(map(cost, grids))
     trials: list[Trial] = []
-    with ThreadPoolExecutor(THREADS) as pool:
-        for share, new_trials in zip(shares, pool.map(validate, grids), strict=True):
+    shown = -1
+    with parallel_map() as map_:
+        for share, new_trials in zip(shares, map_(validate, grids), strict=True):
             trials = trials + new_trials
-            yield Searched(trials, float(share))
+            if (step := int(share * MOST_SNAPSHOTS)) > shown:
+                shown = step
+                yield Searched(trials, float(share))
 
 
-def loss_map(dataset: Dataset, settings: Settings) -> Iterator[Searched]:
+def loss_map(dataset: Dataset, settings: Settings, most_trees: int) -> Iterator[Searched]:
     parts = Parts.of(dataset, settings)
-    yield from cross_validate(parts.train, parts.folds, settings, MAP_GRID)
+    yield from cross_validate(parts.train, parts.folds, settings, map_grid(most_trees))
 
 
-def random_search(dataset: Dataset, settings: Settings, draws: int) -> Iterator[Searched]:
+def random_search(
+    dataset: Dataset, settings: Settings, draws: int, most_trees: int = MOST_TREES
+) -> Iterator[Searched]:
     """The test part is used once, after the winner has been chosen."""
     parts, n_classes = Parts.of(dataset, settings), len(dataset.classes)
-    candidates = draw_candidates(draws, settings.seed)
+    candidates = draw_candidates(draws, settings.seed, most_trees)
     for searched in cross_validate(parts.train, parts.folds, settings, candidates):
         yield searched
 
@@ -109,3 +116,19 @@ def random_search(dataset: Dataset, settings: Settings, draws: int) -> Iterator[
     predicted = fitted.predict(parts.test.features)
     scores = {m.title: m(parts.test.target, predicted) for m in metrics_for(n_classes)[:2]}
     yield replace(searched, winner=winner, test_scores=scores)
+
+
+def _seconds(shape: Shape, settings: Settings, candidates: Iterable[Candidate]) -> float:
+    fold = replace(shape, rows=shape.rows * (1 - 1 / N_FOLDS))
+    fits = (
+        replace(settings, depth=grid.candidates[0]["max_depth"], trees=grid.trees[-1])
+        for grid in shared_fits(candidates)
+    )
+    return N_FOLDS * sum(booster_seconds(fold, fit) for fit in fits) / CORES
+
+
+MAP_BUDGET = Budget(10, lambda shape, s: _seconds(shape, s, map_grid(s.trees)))
+#: For one draw of the usual size, so that neither the size nor the seed changes the rows.
+SEARCH_BUDGET = Budget(
+    12, lambda shape, s: _seconds(shape, s, draw_candidates(USUAL_DRAWS, 0, s.trees))
+)

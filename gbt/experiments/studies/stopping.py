@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.fitting import parallel_map
 from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import Budget, booster_seconds
 from gbt.experiments.studies.parts import Parts
+
+#: Its one picture waits for two whole fits, which run side by side.
+BUDGET = Budget(2, booster_seconds)
 
 
 @dataclass(frozen=True)
@@ -30,12 +36,14 @@ def early_stopping(
     train, test = parts.train, parts.test
     # In a tiny table, the share must still come to one row of the largest class.
     largest = len(train) if train.is_regression else np.bincount(train.target).max()
-    stopped, patient, unstopped = (
-        settings.booster(
-            train, n_iter_no_change=wait, validation_fraction=max(share, 1 / largest), n_jobs=1
-        ).fit(train.features, train.target)
-        for wait in (patience, settings.trees, None)
-    )
+    share = max(share, 1 / largest)
+
+    def fit(wait: int | None) -> Any:
+        model = settings.booster(train, n_iter_no_change=wait, validation_fraction=share, n_jobs=1)
+        return model.fit(train.features, train.target)
+
+    with parallel_map() as map_:
+        unstopped, patient, stopped = map_(fit, (None, settings.trees, patience))
     yield Stopping(
         patient.validation_loss_,
         len(stopped.validation_loss_) - 1,

@@ -8,8 +8,10 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.fitting import parallel_map
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import loss_floor
+from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
 
 SWEPT: dict[str, tuple[Any, ...]] = {
@@ -27,15 +29,34 @@ class Sweep:
     share_done: float
 
 
+def _variants(settings: Settings, name: str) -> dict[float, Settings]:
+    values = sorted({*SWEPT[name], getattr(settings, name)})
+    return {value: replace(settings, **{name: value}) for value in values}
+
+
 def sweep(dataset: Dataset, settings: Settings, name: str) -> Iterator[Sweep]:
     """Validated on the first fold, so that choosing from the chart never uses the test part."""
     parts = Parts.of(dataset, settings)
     fitting, validation = map(parts.train.with_rows, parts.folds[0])
-    values = sorted({*SWEPT[name], getattr(settings, name)})
-    train_loss, validation_loss, floor = {}, {}, loss_floor(validation)
-    for done, value in enumerate(values, 1):
-        model = replace(settings, **{name: value}).booster(fitting, n_jobs=1)
-        model.fit(fitting.features, fitting.target)
-        train_loss[value] = model.staged_loss(fitting.features, fitting.target)
-        validation_loss[value] = model.staged_loss(validation.features, validation.target)
-        yield Sweep(dict(train_loss), dict(validation_loss), floor, done / len(values))
+
+    def curves(variant: Settings) -> list[np.ndarray]:
+        model = variant.booster(fitting, n_jobs=1).fit(fitting.features, fitting.target)
+        return [model.staged_loss(part.features, part.target) for part in (fitting, validation)]
+
+    variants, floor = _variants(settings, name), loss_floor(validation)
+    train_loss, validation_loss = {}, {}
+    with parallel_map() as map_:
+        for value, losses in zip(variants, map_(curves, variants.values()), strict=True):
+            train_loss[value], validation_loss[value] = losses
+            yield Sweep(
+                dict(train_loss), dict(validation_loss), floor, len(train_loss) / len(variants)
+            )
+
+
+def _seconds(shape: Shape, settings: Settings) -> float:
+    """Of the slower sweep, so that both use the same rows."""
+    sweeps = (_variants(settings, name).values() for name in SWEPT)
+    return max(sum(booster_seconds(shape, each) for each in fits) for fits in sweeps) / CORES
+
+
+BUDGET = Budget(4, _seconds)
