@@ -4,7 +4,7 @@ import streamlit as st
 
 from gbt.data.wording import counted
 from gbt.ui.comparison import views
-from gbt.ui.comparison.choices import compared_data, preset_buttons, request_controls
+from gbt.ui.comparison.choices import compared_data, face_controls, request_controls
 from gbt.ui.comparison.downloads import downloads
 from gbt.ui.comparison.progress import begin, follow
 from gbt.ui.comparison.source import Source
@@ -13,11 +13,11 @@ from gbt.ui.options import Choice
 from gbt.ui.widgets import control, literal
 
 VIEWS = {
-    "surfaces": ("Surfaces", views.surfaces),
+    "surfaces": ("Scores", views.scores_and_surfaces),
     "curves": ("Curves", views.curves),
-    "mistakes": ("Mistakes", views.errors),
+    "mistakes": ("Mistakes", views.mistakes_of_one),
     "why": ("Why", views.why),
-    "settings": ("Settings", views.method),
+    "settings": ("Method", views.method),
     "download": ("Download", downloads),
 }
 VIEW = Choice(
@@ -32,27 +32,27 @@ dataset, settings = compared_data()
 with st.sidebar:
     data_controls()
     request = request_controls(dataset, settings)
-    preset_buttons()
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.title("Compare", width="content")
-    size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
-    st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
+    if not dataset.private:
+        face_controls()
 
 progress, source = begin(dataset, request), Source.of(dataset, settings)
-found = progress.found
+found = progress.found if progress.found and progress.found.contenders else None
+has_views = found is not None and progress.is_over
+
+views.apply_style()
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    st.title("Compare", anchor=False, width="content")
+    view = control(VIEW, buttons=True, label_visibility="collapsed", disabled=not has_views)
+size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
+st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
 
 # The page waits on the job last, so whatever an earlier run left here must be replaced first.
 status = st.container()
-if found and found.contenders:
+if found:
     with st.container():
-        views.show_scores(found, source)
-else:
-    st.empty()
-if found and found.contenders and progress.is_over:
-    with st.container():
-        _, show_view = VIEWS[control(VIEW, buttons=True, label_visibility="collapsed")]
-        show_view(found, source)
+        views.verdict(found, source)
+        show = VIEWS[view][1] if has_views else views.score_table
+        show(found, source)
 else:
     st.empty()
 with status:

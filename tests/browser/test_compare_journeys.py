@@ -34,7 +34,7 @@ def look_at(page, view):
 
 def download(page, name, folder):
     with page.expect_download() as pending:
-        click(page, name)
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=name).first.click()
     pending.value.save_as(path := folder / pending.value.suggested_filename)
     return path
 
@@ -46,15 +46,17 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
     page = visit("/data")
     page.locator("input[type=file]").set_input_files(tmp_path / "it's.csv")
     click(page, "Compare models")
-    look_at(page, "Mistakes")
+    page.get_by_text("They differ most").wait_for()
     scored = page.get_by_test_id("stTable").inner_text()
+    look_at(page, "Mistakes")
     page.get_by_role("slider", name="Threshold").press("ArrowRight")
     page.get_by_text("Above 0.51").wait_for()
     page.get_by_text("Bring a table").click()
     page.get_by_text("Your data", exact=True).filter(visible=True).click()
     click(page, "Compare models")
-    look_at(page, "Download")
+    look_at(page, "Scores")
     assert page.get_by_test_id("stTable").inner_text() == scored
+    look_at(page, "Download")
 
     scores = pd.read_csv(download(page, "Scores", tmp_path), index_col="model")
     held_out = pd.read_csv(download(page, "Predictions", tmp_path))
@@ -80,7 +82,7 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
 
     unlabelled[["plan", "id", "**spend**"]].to_csv(tmp_path / "new.csv", index=False)
     page.locator("input[type=file]").set_input_files(tmp_path / "new.csv")
-    new = pd.read_csv(download(page, "Predictions for 40 new rows", tmp_path))
+    new = pd.read_csv(download(page, "40 new rows", tmp_path))
     assert new.id.tolist() == unlabelled.id.tolist()
     assert (new.iloc[:, 3].str.lstrip("'") == unlabelled.churn).mean() > 0.8
 
@@ -107,3 +109,12 @@ def test_the_noisy_face_is_a_preset_on_which_the_svm_wins(visit):
     page.get_by_text("SVM is best.").wait_for()
     page.get_by_text("They differ most").wait_for()
     expect(page.locator(".st-key-surfaces .hm")).to_have_count(3)
+
+
+def test_a_phone_shows_every_score_without_scrolling_sideways(visit):
+    page = visit("/compare?data=moons&points=100", width=390)
+    page.get_by_text("They differ most").wait_for()
+    table = page.get_by_role("table")
+    expect(table.get_by_text("Balanced accuracy")).to_be_visible()
+    assert table.bounding_box()["width"] <= 390 - 2 * table.bounding_box()["x"]
+    assert table.get_by_role("row").last.bounding_box()["height"] < 60

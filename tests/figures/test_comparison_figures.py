@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from sklearn.metrics import auc, average_precision_score, roc_auc_score
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.plan import Request
@@ -72,3 +74,19 @@ def test_surfaces_share_one_scale_and_say_what_happened_to_the_other_columns(bin
     scales = [trace.coloraxis for trace in exhibit.figure.data if trace.type == "heatmap"]
     assert scales == ["coloraxis"] * 3
     assert "1 other column held at the training median or most common category" in exhibit.caption
+
+
+def test_thinned_curves_keep_their_areas_even_for_a_rare_class(binary):
+    _, found = binary
+    rng = np.random.default_rng(0)
+    target = 1 * (rng.random(30_000) < 0.002)
+    chance = expit(rng.normal(size=30_000) + 4 * target - 4)
+    outcome = replace(found.contenders[0], predicted=np.c_[1 - chance, chance])
+    found = replace(found, target=target, outcomes=(outcome,))
+    roc, precision = mistakes.roc(found, 1), mistakes.precision_recall(found, 1)
+    average = average_precision_score(target, chance)
+    assert f"precision, {average:.3f}," in precision.caption
+    for exhibit, area in ((roc, roc_auc_score(target, chance)), (precision, average)):
+        line = exhibit.figure.data[1]
+        assert len(line.x) <= mistakes.MOST_CURVE_POINTS
+        assert auc(line.x, line.y) == pytest.approx(area, abs=0.01)

@@ -19,7 +19,8 @@ def test_every_view_shows_the_same_finished_comparison(open_page, data):
         page.segmented_control(key="option_compare_view").set_value(view).run()
         assert not page.exception
         assert len(page.get("plotly_chart")) == n_charts
-        assert page.table[0].value.equals(scores)  # Times included, so nothing was fitted again.
+    page.segmented_control(key="option_compare_view").set_value("surfaces").run()
+    assert page.table[0].value.equals(scores)  # Times included, so nothing was fitted again.
 
 
 def test_the_faces_sizes_do_not_carry_over_to_other_data(open_page):

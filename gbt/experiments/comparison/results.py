@@ -1,6 +1,7 @@
 """What a comparison found: plain data, small enough to send from a worker after every step."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ class Comparison:
     def contenders(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.name != BASELINE]
 
-    @property
+    @cached_property
     def ranking(self) -> list[Outcome]:
         """Best first, by the leading metric and then by loss."""
         metric = self.metrics[0]
@@ -77,6 +78,10 @@ class Comparison:
                 row_losses(self.target, outcome.predicted).mean(),
             ),
         )
+
+    @property
+    def ranked_contenders(self) -> list[Outcome]:
+        return [outcome for outcome in self.ranking if outcome.name != BASELINE]
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -105,7 +110,7 @@ class Comparison:
     def notes(self) -> list[str]:
         return [*self.plan_notes, *(note for outcome in self.outcomes for note in outcome.notes)]
 
-    @property
+    @cached_property
     def n_records(self) -> int:
         """The different held-out records that the ranking rests on; for AUC, the rarer class's."""
         parts = [self.target == 0, self.target == 1] if self.metrics[0] is ROC_AUC else [...]

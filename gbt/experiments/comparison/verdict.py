@@ -1,6 +1,6 @@
 """The ranking in plain words, claiming no more than the held-out rows can show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from gbt.data.wording import counted
 from gbt.experiments.comparison.bootstrap import Lead
@@ -42,11 +42,7 @@ def verdict(
             "which is more than chance."
         )
     return (
-        f"{leader} scores best, but cannot be told apart from {_joined(level, 'or')}. With "
+        f"{leader} scores best, but cannot be told apart from {' or '.join(level)}. With "
         f"{scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
-        f"It clearly beats {_joined(behind, 'and')}."
+        f"It clearly beats {'the baseline' if behind == [baseline] else 'all the others'}."
     )
-
-
-def _joined(titles: Sequence[str], word: str) -> str:
-    return f" {word} ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))

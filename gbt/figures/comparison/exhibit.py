@@ -1,5 +1,6 @@
 """What all of a comparison's charts have in common."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ from gbt.experiments.comparison.results import Outcome
 from gbt.experiments.models import BASELINE, MODELS
 from gbt.figures.theme import SERIES_COLOURS, TRAIN_COLOUR, plain
 
+USUAL_HEIGHT = 320
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -16,6 +19,10 @@ class Exhibit:
     figure: go.Figure
     #: Plain text, saying what to see.
     caption: str
+
+    @property
+    def key(self) -> str:
+        return re.sub(r"\W", "_", self.title.lower())
 
 
 def model_colour(outcome: Outcome) -> str:
@@ -39,4 +46,5 @@ def guide_line(x: Any, y: Any) -> dict[str, Any]:
 def named_ticks(names: Any) -> dict[str, Any]:
     """For an axis of positions 0, 1, 2: names that look like numbers, or alike, stay apart."""
     short = (name if len(name) <= 24 else name[:23] + "…" for name in map(str, names))
-    return {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in short]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in short]}
+    return ticks | {"title_standoff": 12}

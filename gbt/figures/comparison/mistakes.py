@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import (
     auc,
-    average_precision_score,
     confusion_matrix,
     precision_recall_curve,
     roc_curve,
@@ -17,6 +16,7 @@ from gbt.data.wording import counted, quoted
 from gbt.experiments.comparison.metrics import MAE
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison.exhibit import (
+    USUAL_HEIGHT,
     Exhibit,
     guide_line,
     model_colour,
@@ -26,7 +26,7 @@ from gbt.figures.comparison.exhibit import (
 from gbt.figures.surfaces import SEQUENTIAL
 from gbt.figures.theme import figure
 
-MOST_CURVE_POINTS, MOST_DOTS = 400, 1500
+MOST_CURVE_POINTS, MOST_DOTS = 120, 1500
 
 
 def default_class(found: Comparison) -> int:
@@ -35,7 +35,9 @@ def default_class(found: Comparison) -> int:
 
 
 def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    kept = np.unique(np.linspace(0, len(x) - 1, MOST_CURVE_POINTS).astype(int))
+    """Points at even steps along the curve, which keeps its corners however few rows make them."""
+    along = np.r_[0, np.hypot(np.diff(x), np.diff(y)).cumsum()]
+    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], MOST_CURVE_POINTS)))
     return x[kept].astype(np.float32), y[kept].astype(np.float32)
 
 
@@ -69,7 +71,7 @@ def precision_recall(found: Comparison, label: int) -> Exhibit:
     for outcome in found.contenders:
         precision, recall, _ = precision_recall_curve(is_member, outcome.predicted[:, label])
         lines.append(model_line(outcome, *_thinned(recall, precision)))
-        averages[outcome.title] = average_precision_score(is_member, outcome.predicted[:, label])
+        averages[outcome.title] = -np.diff(recall) @ precision[:-1]
     best = max(averages, key=averages.__getitem__)
     caption = (
         f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
@@ -119,7 +121,7 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ex
         yaxis=ticks | {"range": (len(names) - 0.5, -0.5)},
         hovermode=False,
         showlegend=False,
-        height=max(320, 120 + 18 * len(names)),
+        height=max(USUAL_HEIGHT, 120 + 18 * len(names)),
     )
     wrong = counts - np.diag(counts.diagonal())
     actual, called = np.unravel_index(wrong.argmax(), wrong.shape)

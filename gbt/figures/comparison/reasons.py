@@ -8,7 +8,13 @@ from gbt.data.wording import amount, counted, quoted
 from gbt.experiments.comparison.explaining import Explanation, disagreement
 from gbt.experiments.comparison.metrics import MAE
 from gbt.experiments.comparison.results import Comparison
-from gbt.figures.comparison.exhibit import Exhibit, model_colour, model_line, named_ticks
+from gbt.figures.comparison.exhibit import (
+    USUAL_HEIGHT,
+    Exhibit,
+    model_colour,
+    model_line,
+    named_ticks,
+)
 from gbt.figures.surfaces import SEQUENTIAL, prediction_surfaces, value_surfaces
 from gbt.figures.theme import figure
 
@@ -19,13 +25,10 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> E
     plane = explanation.plane
     assert plane
     metric, others = found.metrics[0], dataset.features.shape[1] - 2
-    ranked = [outcome for outcome in found.ranking if outcome in found.contenders]
-    panels = {
-        f"{o.title}\n{metric.title} {metric.text(o.scores[metric.name])}": explanation.surfaces[
-            o.title
-        ]
-        for o in ranked
-    }
+    ranked, panels = found.ranked_contenders, {}
+    for outcome in ranked:
+        score = f"{metric.title} {metric.text(outcome.scores[metric.name])}"
+        panels[f"{outcome.title}\n{score}"] = explanation.surfaces[outcome.title]
     points = dataset.with_rows(found.test_rows)
     drawn = prediction_surfaces(plane, panels, dataset, points=points, per_row=3)
     caption = (
@@ -57,7 +60,9 @@ def disagreement_map(found: Comparison, explanation: Explanation) -> Exhibit:
 
 
 def _short(value: object) -> str:
-    return amount(value, 4) if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    return amount(value, 4) if abs(value) >= 10_000 else f"{value:.4g}"  # A year has no comma.
 
 
 def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
@@ -72,7 +77,7 @@ def importance(found: Comparison, explanation: Explanation, dataset: Dataset) ->
         f"{'Fall' if metric.sign > 0 else 'Rise'} in {metric.title} when shuffled",
         "Column",
         yaxis=named_ticks(top.index) | {"autorange": "reversed"},
-        height=max(320, 100 + 30 * len(top)),
+        height=max(USUAL_HEIGHT, 100 + 30 * len(top)),
     )
     tried, n_columns = len(explanation.importance), dataset.features.shape[1]
     caption = (
@@ -103,15 +108,15 @@ def dependence(
         if found.classes
         else dataset.target_name
     )
-    drawn = figure(lines, column, f"Mean {what}", height=420)
+    drawn = figure(lines, column, f"Mean {what}")
     if is_category:
         drawn.update_xaxes(named_ticks(values))
     average = np.mean(list(means.values()), axis=0)
     text = "{:.0%}".format if found.classes else MAE.text
     ends = average.argmin(), average.argmax()
-    low, high = (f"{text(average[at])} at {_short(values[at])}" for at in ends)
+    low, high = (f"({text(average[at])}) when it is {_short(values[at])}" for at in ends)
     caption = (
-        f"With every row given the same {quoted(column)}, the models' mean prediction runs from "
-        f"{low} to {high}."
+        f"With every row given the same {quoted(column)}, the models' mean prediction is lowest "
+        f"{low}, and highest {high}."
     )
     return Exhibit("Partial dependence", drawn, caption)

@@ -26,6 +26,7 @@ def html_report(
         target=escape(dataset.target_name),
         verdict=escape(found.verdict),
         scores=_table(scores.score_table(found)),
+        scores_caption=escape(scores.score_caption(found)),
         settings=_table(scores.settings_table(found)),
         notes="".join(f"<li>{escape(note)}</li>" for note in (*notes, *found.notes)),
         charts="".join(map(_section, _exhibits(found, dataset))),

@@ -31,6 +31,15 @@ def score_table(found: Comparison, form: str = "{score} ({low} to {high})") -> p
     )
 
 
+def score_caption(found: Comparison) -> str:
+    metric = found.metrics[0]
+    return (
+        f"Scores on {len(found.target):,} held-out rows, with 95% intervals, ranked by "
+        f"{metric.title} ({'higher' if metric.sign > 0 else 'lower'} is better). "
+        "The baseline ignores every column."
+    )
+
+
 def settings_table(found: Comparison) -> pd.DataFrame:
     metric = found.metrics[0]
     return pd.DataFrame(
@@ -48,9 +57,9 @@ def settings_table(found: Comparison) -> pd.DataFrame:
 
 
 def leads(found: Comparison) -> Exhibit:
-    (leader, *others), gaps = found.ranking, found.leads
+    leader, gaps = found.ranking[0], found.leads
     # The baseline is usually so far behind that it would squash the differences that matter.
-    others = [other for other in others if other in found.contenders]
+    others = [other for other in found.ranked_contenders if other is not leader]
     bars = [
         {
             "type": "scatter",

@@ -41,15 +41,16 @@ def compared_data() -> tuple[Dataset, Settings]:
 
 def request_controls(dataset: Dataset, settings: Settings) -> Request:
     is_full, extras = control(SEARCH, buttons=True) == "full", []
+    st.markdown("**More models**")
     for name, model in MODELS.items():
         title = model.title_for(dataset.is_regression)
-        switch = Switch(f"compare_{name}", title, f"Add a {title.lower()} to the models.", False)
+        switch = Switch(f"compare_{name}", title, f"Add “{title}” to the models compared.", False)
         if model.on_request and control(switch):
             extras.append(name)
     return Request(tuple(extras), is_full, settings.test, settings.seed)
 
 
-def preset_buttons() -> None:
+def face_controls() -> None:
     st.markdown("**Face bake-off**")
     with st.container(horizontal=True):
         for name, title in FACES.items():

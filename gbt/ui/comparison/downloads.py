@@ -40,12 +40,11 @@ def downloads(found: Comparison, source: Source) -> None:
     def script() -> str:
         return source.script(found.request)
 
-    with st.container(horizontal=True):
-        _button("Report", "comparison.html", report, "Every chart in one file that works offline.")
-        _button("Scores", "scores.csv", scores, "The scores, their intervals and the settings.")
-        _button("Predictions", "predictions.csv", predictions, "The held-out rows, by each model.")
-        _button("Script", "reproduce.py", script, "Python code that gives these scores again.")
-    st.subheader("Predict a second file")
+    _button("Report", "comparison.html", report, "Every chart, in one file that works offline.")
+    _button("Scores", "scores.csv", scores, "The scores, their intervals and the settings.")
+    _button("Predictions", "predictions.csv", predictions, "Every model's, for each held-out row.")
+    _button("Script", "reproduce.py", script, "Python code that gives these scores again.")
+    st.subheader("Predict a second file", anchor=False)
     if source.upload:
         _second_file(found, source.upload)
     else:
@@ -53,8 +52,10 @@ def downloads(found: Comparison, source: Source) -> None:
 
 
 def _button(label: str, file_name: str, build: Callable[[], str | bytes], words: str) -> None:
-    icon = ":material/download:"
-    st.download_button(label, build, file_name, help=words, on_click="ignore", icon=icon)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        icon = ":material/download:"
+        st.download_button(label, build, file_name, on_click="ignore", icon=icon, width=170)
+        st.caption(words, width="stretch")
 
 
 def _second_file(found: Comparison, upload: Upload) -> None:
@@ -87,7 +88,7 @@ def _second_file(found: Comparison, upload: Upload) -> None:
 
 def _show_predictions(table: pd.DataFrame, predicted: pd.DataFrame) -> None:
     _button(
-        f"Predictions for {counted(len(table), 'new row')}",
+        counted(len(table), "new row"),
         "new-predictions.csv",
         lambda: safe_csv(side_by_side(table, predicted)),
         "The second file's rows in their order, with the predictions added.",

@@ -1,6 +1,7 @@
 """A visitor's comparison as it comes in, kept so that no other control or page can lose it."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 import streamlit as st
 from cachetools import LRUCache
@@ -23,7 +24,7 @@ class Progress:
 
     @property
     def is_over(self) -> bool:
-        return self.is_cancelled or _steps(self.found)[1]
+        return self.is_cancelled or bool(self.found and self.found.explanation)
 
 
 def begin(dataset: Dataset, request: Request) -> Progress:
@@ -52,7 +53,7 @@ def follow(progress: Progress) -> None:
             words = "Stop the work, and keep the models that are finished."
             st.button("Cancel", help=words, on_click=_set_cancelled, args=(progress, True))
         with st.container():
-            for update in background.follow(PURPOSE, _share_and_words):
+            for update in background.follow(PURPOSE, attrgetter("progress")):
                 if _steps(update) != _steps(progress.found):
                     progress.found = update
                     st.rerun()
@@ -60,12 +61,9 @@ def follow(progress: Progress) -> None:
         st.rerun()
 
 
-def _share_and_words(found: Comparison) -> tuple[float, str]:
-    return found.progress
-
-
-def _steps(found: Comparison | None) -> tuple[int, bool]:
-    return (len(found.outcomes), found.explanation is not None) if found else (0, False)
+def _steps(found: Comparison | None) -> int:
+    """A step for each model, and one for the explanation."""
+    return len(found.outcomes) + bool(found.explanation) if found else 0
 
 
 def _set_cancelled(progress: Progress, is_cancelled: bool) -> None:

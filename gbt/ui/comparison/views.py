@@ -1,5 +1,7 @@
 """The verdict and the scores, and the closer looks that follow them."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -9,7 +11,7 @@ from gbt.experiments.comparison.metrics import row_losses
 from gbt.experiments.comparison.predictions import worst_rows
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison import mistakes, reasons, scores
-from gbt.figures.comparison.exhibit import Exhibit
+from gbt.figures.comparison.exhibit import USUAL_HEIGHT, Exhibit
 from gbt.ui.comparison.source import Source
 from gbt.ui.options import Number
 from gbt.ui.pictures import panel_chart
@@ -25,30 +27,39 @@ THRESHOLD = Number(
 NOT_EXPLAINED = "The comparison was cancelled before this was worked out. Start it again to see it."
 
 
-def show_scores(found: Comparison, source: Source) -> None:
+def apply_style() -> None:
+    st.html(Path(__file__).parent / "style.css")
+
+
+def verdict(found: Comparison, source: Source) -> None:
     if source.upload and (giveaways := source.upload.prepared.giveaways):
         st.warning(literal(giveaway_note(giveaways, source.dataset.target_name)))
     if found.is_scored:
         finding, evidence = found.verdict.split(". ", 1)
-        st.container(key="verdict").info(
-            f"**{finding}.** {evidence}", icon=":material/leaderboard:"
-        )
-    _table(scores.score_table(found, "**{score}** :small[({low} to {high})]"))
+        words = f"**{finding}.** {evidence}"
+        st.container(key="verdict").info(words, icon=":material/leaderboard:")
+
+
+def score_table(found: Comparison, source: Source) -> None:
     subsamples = " ".join(note for outcome in found.outcomes for note in outcome.notes)
-    st.caption(f"Scores on {len(found.target):,} held-out rows, with 95% intervals. {subsamples}")
+    with st.container(gap="xsmall"):
+        _table(scores.score_table(found, "**{score}** :small[({low} to {high})]"), "scores")
+        st.caption(f"{scores.score_caption(found)} {subsamples}")
 
 
-def _table(frame: pd.DataFrame) -> None:
-    st.table(frame, border="horizontal", hide_index=True)
+def _table(frame: pd.DataFrame, key: str) -> None:
+    st.container(key=key).table(frame, border="horizontal", hide_index=True)
 
 
 def _show(exhibit: Exhibit) -> None:
     st.markdown(f"**{exhibit.title}**")
-    chart(exhibit.figure, exhibit.caption, exhibit.title)
+    # A chart with many bars or classes needs its own height; the others follow the window.
+    show = chart if exhibit.figure.layout.height > USUAL_HEIGHT else panel_chart
+    show(exhibit.figure, exhibit.caption, exhibit.key)
 
 
 def pick_model(found: Comparison, words: str) -> Outcome:
-    outcomes = {o.title: o for o in found.ranking if o in found.contenders}
+    outcomes = {outcome.title: outcome for outcome in found.ranked_contenders}
     return outcomes[st.selectbox("Model", list(outcomes), help=words, width=260)]
 
 
@@ -63,7 +74,8 @@ def _pick_class(found: Comparison) -> int:
     return found.classes.index(name)
 
 
-def surfaces(found: Comparison, source: Source) -> None:
+def scores_and_surfaces(found: Comparison, source: Source) -> None:
+    score_table(found, source)
     if found.explanation is None:
         st.info(NOT_EXPLAINED)
     elif found.explanation.plane is None:
@@ -76,7 +88,7 @@ def surfaces(found: Comparison, source: Source) -> None:
         )
         for place, exhibit in zip(st.columns([2.75, 1]), exhibits, strict=True):
             with place:
-                panel_chart(exhibit.figure, exhibit.caption, exhibit.title.lower())
+                panel_chart(exhibit.figure, exhibit.caption, exhibit.key)
 
 
 def curves(found: Comparison, source: Source) -> None:
@@ -96,7 +108,7 @@ def curves(found: Comparison, source: Source) -> None:
             _show(scores.leads(found))
 
 
-def errors(found: Comparison, source: Source) -> None:
+def mistakes_of_one(found: Comparison, source: Source) -> None:
     with st.container(horizontal=True, gap="medium"):
         outcome = pick_model(found, "The model whose mistakes are shown.")
         threshold = control(THRESHOLD, width=320) if len(found.classes) == 2 else 0.5
@@ -114,7 +126,7 @@ def errors(found: Comparison, source: Source) -> None:
         share = losses[-len(worst) :].sum() / (losses.sum() or 1)
         st.caption(
             f"These {len(worst)} of the {len(losses):,} held-out rows cause {share:.0%} of the "
-            "loss: look here for wrong labels."
+            "loss: look here for errors in the data."
         )
 
 
@@ -122,17 +134,17 @@ def why(found: Comparison, source: Source) -> None:
     if found.explanation is None:
         st.info(NOT_EXPLAINED)
         return
+    with st.container(horizontal=True, gap="medium"):
+        words = "One of the most important columns, whose effect is drawn."
+        column = st.selectbox("Column", list(found.explanation.dependence), help=words, width=260)
+        label = _pick_class(found)
     left, right = st.columns(2, gap="medium")
     with left:
         _show(reasons.importance(found, found.explanation, source.dataset))
     with right:
-        with st.container(horizontal=True):
-            words = "One of the most important columns, whose effect is drawn."
-            column = st.selectbox("Column", list(found.explanation.dependence), help=words)
-            label = _pick_class(found)
         _show(reasons.dependence(found, found.explanation, source.dataset, column, label))
 
 
 def method(found: Comparison, source: Source) -> None:
-    _table(scores.settings_table(found))
+    _table(scores.settings_table(found), "method")
     st.markdown("\n".join(f"- {literal(note)}" for note in (*source.notes, *found.notes)))
