@@ -13,17 +13,16 @@ ENOUGH_ROWS = 10
 JUDGED_ROWS = 20_000
 
 
-def is_copy(column: pd.Series, target: pd.Series, is_regression: bool) -> bool:
-    """Whether a column is the target recoded. One that only predicts it, however well, is not.
-
-    `target` holds the rows that have an answer, under their positions in `column`.
-    """
-    rows = np.random.default_rng(0).choice(len(target), min(len(target), JUDGED_ROWS), False)
-    answers = target.iloc[rows]
-    values = column.iloc[answers.index]
+def copies_of(target: str, table: pd.DataFrame, is_regression: bool) -> list[str]:
+    """The columns that are the target recoded. One that only predicts it, however well, is not."""
+    rows = np.flatnonzero(table[target].notna())
+    rows = np.random.default_rng(0).choice(rows, min(len(rows), JUDGED_ROWS), replace=False)
+    sample = table.iloc[np.sort(rows)]
+    answers = sample.pop(target)
     if len(answers) - answers.value_counts().max() < ENOUGH_ROWS:
-        return False
-    return _is_in_step(values, answers) if is_regression else _marks_classes(values, answers)
+        return []
+    is_copy = _is_in_step if is_regression else _marks_classes
+    return [str(name) for name, column in sample.items() if is_copy(column, answers)]
 
 
 def _marks_classes(values: pd.Series, classes: pd.Series) -> bool:
@@ -33,7 +32,8 @@ def _marks_classes(values: pd.Series, classes: pd.Series) -> bool:
     """
     codes, labels = pd.factorize(values, use_na_sentinel=False)[0], pd.factorize(classes)[0]
     count = labels.max() + 1
-    code_of, label_of = np.divmod(np.unique(codes * count + labels), count)
+    # Each pair of a value and a class that occurs; a mark shares neither with another pair.
+    code_of, label_of = np.divmod(pd.unique(codes * count + labels), count)
     is_mark = (np.bincount(code_of)[code_of] == 1) & (np.bincount(label_of)[label_of] == 1)
     return bool(is_mark.sum() >= count - 1)
 
@@ -45,7 +45,7 @@ def _is_in_step(values: pd.Series, amounts: pd.Series) -> bool:
     if values.nunique() < 0.9 * amounts.nunique():  # Rounding may merge a few, but no more.
         return False
     # A year and a running total both rise down the table, without being the same thing.
-    if amounts.sort_index().is_monotonic_increasing and abs(values.corr(amounts)) < 1 - 1e-9:
+    if amounts.is_monotonic_increasing and abs(values.corr(amounts)) < 1 - 1e-9:
         return False
     x, y = values.to_numpy(float), amounts.to_numpy(float)
     return any((np.diff(sign * x[np.lexsort((sign * x, y))]) >= 0).all() for sign in (1, -1))

@@ -18,7 +18,7 @@ from gbt.data.errors import DataError
 from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
 from gbt.data.formats.layout import Cells, numbered_names
 from gbt.data.frames import tidy, unique_names
-from gbt.data.giveaways import giveaways, is_copy
+from gbt.data.giveaways import copies_of, giveaways
 from gbt.data.reading import Source, read_cells
 from gbt.data.recipe import PrepareOptions, ReadOptions, Task
 from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
@@ -27,13 +27,12 @@ from gbt.data.wording import counted, listed, quoted
 Table: TypeAlias = pd.DataFrame | Cells | Source
 
 MIN_ROWS = 10
-COPY = "copy of the target"
 REASONS = {
     "empty": "no values",
     "constant": "the same value in every row",
     "identifier": "identifiers, or too many different values to learn from",
     "free text": "free text",
-    COPY: "the target in another form, which would give the answer away",
+    "copy of the target": "the target in another form, which would give the answer away",
     "not chosen": "not among the chosen columns",
 }
 
@@ -190,25 +189,17 @@ def _unused_columns(
     table: pd.DataFrame, target: str, task: Task, columns: Iterable[Hashable] | None
 ) -> dict[str, str]:
     """Each with its key in REASONS."""
-    others, answers = [name for name in table if name != target], table[target].dropna()
-
-    def objection(name: str) -> str | None:
-        if reason := reason_to_leave_out(table[name]):
-            return reason
-        return COPY if is_copy(table[name], answers, task == "regression") else None
-
-    if columns is None:
-        unused = {name: why for name, why in side_by_side(objection, others).items() if why}
-        if len(unused) == len(others):  # With nothing else to learn from, it is the lesson: y = x³.
-            unused = {name: why for name, why in unused.items() if why != COPY}
-    else:
-        wanted = [columns] if isinstance(columns, str) else columns
-        chosen = {_column_name(table, column) for column in wanted}
-        unused = {
-            name: objection(name) or "not chosen"
-            for name in others
-            if name not in chosen or table[name].isna().all()
-        }
+    others = [name for name in table if name != target]
+    wanted = [columns] if isinstance(columns, str) else columns
+    chosen = set() if wanted is None else {_column_name(table, column) for column in wanted}
+    judged = [name for name in others if name not in chosen or table[name].isna().all()]
+    reasons = side_by_side(lambda name: reason_to_leave_out(table[name]), judged)
+    useful = [name for name in judged if not reasons[name]]
+    copies = copies_of(target, table[[*useful, target]], task == "regression")
+    if chosen or copies != useful:  # With nothing else to learn from, they are the lesson: y = x³.
+        reasons |= dict.fromkeys(copies, "copy of the target")
+    default = None if columns is None else "not chosen"
+    unused = {name: why for name in judged if (why := reasons[name] or default)}
     if len(unused) == len(others):
         raise DataError(
             f"No column is left to predict {quoted(target)} from, once identifiers, constants and "

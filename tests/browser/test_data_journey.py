@@ -11,7 +11,9 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
     rng = np.random.default_rng(0)
     labels = rng.choice(["<i>yes</i>", "$no$"], 80)
     table = pd.DataFrame(rng.random((80, 2)), columns=NAMES[:2])
-    table = table.assign(**{NAMES[2]: labels == "$no$", "`one`": 1, TARGET: labels})
+    table = table.assign(
+        **{NAMES[2]: (labels == "$no$") + rng.random(80), "`one`": 1, TARGET: labels}
+    )
     page, requests = visit("/data"), []
     page.on("request", lambda request: requests.append(request.url))
     file = {"name": FILE_NAME, "mimeType": "text/csv", "buffer": table.to_csv(index=False).encode()}
