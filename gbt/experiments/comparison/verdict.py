@@ -1,5 +1,6 @@
 """The ranking in plain words, claiming no more than the held-out rows can show."""
 
+import math
 from collections.abc import Mapping
 
 from gbt.data.wording import counted
@@ -27,7 +28,12 @@ def verdict(
 
     def over(rival: str) -> str:
         lead = leads[rival]
-        return f"{metric.text(lead.size, score)} ± {metric.text(lead.margin, score)}"
+        size, margin = (metric.text(value, score) for value in (lead.size, lead.margin))
+        if 1e-9 < lead.margin < 1 and float(margin) == 0:
+            # With many rows, a gap can be clear and yet too small for a score's decimals.
+            decimals = -math.floor(math.log10(lead.margin))
+            size, margin = (f"{value:.{decimals}f}" for value in (lead.size, lead.margin))
+        return f"{size} ± {margin}"
 
     if not leads[baseline].is_clear:
         return (

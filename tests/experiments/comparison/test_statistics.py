@@ -88,6 +88,13 @@ def test_the_verdict_claims_only_what_is_clear(leader, leads, n_records, opening
     assert verdict(leader, 0.9, ROC_AUC, leads, n_records).startswith(opening)
 
 
+@pytest.mark.parametrize(
+    ("lead", "text"), [(Lead(0.00042, 0.00021), "0.0004 ± 0.0002"), (CLEAR, "0.200 ± 0.050")]
+)
+def test_a_clear_lead_is_never_shown_as_zero(lead, text):
+    assert text in verdict("SVM", 0.9, ROC_AUC, {"A": lead, "Baseline": CLEAR}, 30_000)
+
+
 def test_scores_in_the_targets_units_keep_four_digits():
     texts = [RMSE.text(value) for value in (48_123.4, 1.23456, 0.00012345678, 0)]
     assert texts == ["48,123", "1.235", "0.0001235", "0.000"]
