@@ -50,13 +50,13 @@ if st.session_state.get("study_in_view") != name:
 
 with st.sidebar:
     data_controls()
-    size_controls = st.container()
     if study.is_search:
         with st.expander("More booster settings"):
             for option in FINER_OPTIONS:
                 control(option, buttons=True)
     else:
         booster_controls()
+    size_controls = st.container()
     st.button(
         "SUSY experiment",
         help="Sets the booster, search and early stopping as for the SUSY particle physics "

@@ -155,7 +155,8 @@ def show_algorithms(dataset: Dataset, settings: Settings) -> None:
     timing.subheader("Time and score", anchor=False)
     with bins:
         st.subheader("Fewer bins", anchor=False)
-        flat, plane = on_plane(dataset, settings)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            flat, plane = on_plane(dataset, settings)
         for binned, key in study(algorithms.fewer_bins, flat, settings, plane, few_fits=True):
             panel_chart(*figures.bin_surfaces(binned, plane, flat), key)
     with timing:
@@ -173,14 +174,12 @@ def _next_booster(race: algorithms.Race) -> str:
 
 
 def show_variance(dataset: Dataset, settings: Settings) -> None:
-    flat, plane = on_plane(dataset, settings)
-    stage, stops = 1, resampling.stage_stops(settings.trees)
-    if len(stops) > 1:
-        purpose = (
-            f"How many trees each model has; the forest stops at {resampling.MOST_FOREST_TREES}."
-        )
-        option = Number("variance_stage", "Stage", purpose, min(100, stops[-1]), stops)
-        stage = control(option, width=320)
+    stops = resampling.stage_stops(settings.trees)
+    purpose = f"How many trees each model has; the forest stops at {resampling.MOST_FOREST_TREES}."
+    option = Number("variance_stage", "Stage", purpose, min(100, settings.trees), stops)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        stage = control(option, width=320) if len(stops) > 1 else 1
+        flat, plane = on_plane(dataset, settings)
     for resampled, key in study(resampling.resample, flat, settings, plane):
         overlay, curves = st.columns([3, 2], gap="medium")
         with overlay:

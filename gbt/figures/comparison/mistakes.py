@@ -41,7 +41,9 @@ def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return x[kept].astype(np.float32), y[kept].astype(np.float32)
 
 
-def _unit_chart(lines: list[Any], x_title: str, y_title: str, corner: tuple[int, int]) -> go.Figure:
+def _unit_chart(
+    lines: list[Any], x_title: str, y_title: str, corner: tuple[float, float]
+) -> go.Figure:
     """The legend sits in the `corner` that the curves leave empty."""
     x, y = corner
     legend = {"x": x, "y": y, "xanchor": "auto", "yanchor": "auto", "orientation": "v"}
@@ -77,7 +79,7 @@ def precision_recall(found: Comparison, label: int) -> Exhibit:
         f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
         f"guessing gives {is_member.mean():.3f}."
     )
-    drawn = _unit_chart(lines, "Recall", "Precision", (0, 0))
+    drawn = _unit_chart(lines, "Recall", "Precision", (0.06, 0))
     return Exhibit("Precision and recall", drawn, caption)
 
 
