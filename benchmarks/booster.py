@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +53,17 @@ def _ready(library: Library, work: Workload, sample: Sample, threads: int) -> tu
     return partial(library(work, threads).fit, X, y, **extra), X_test
 
 
-def _fit_milliseconds(library: Library, work: Workload, sample: Sample, threads: int) -> float:
-    with threadpool_limits(threads):
-        return 1000 * best_time(_ready(library, work, sample, threads)[0])
+def _fit_milliseconds(work: Workload, sample: Sample) -> dict[Library, float]:
+    """Each library's best time. They take turns, as a shared machine's speed drifts."""
+    entrants = [(ours, THREAD_COUNTS[-1]), *product(RIVALS.values(), THREAD_COUNTS)]
+    best: dict[Library, float] = {}
+    rounds, seconds = (4, 0.4) if len(sample[1]) < 100_000 else (1, 2.0)
+    for _ in range(rounds):
+        for library, threads in entrants:
+            with threadpool_limits(threads):
+                time = 1000 * best_time(_ready(library, work, sample, threads)[0], seconds)
+            best[library] = min(time, best.get(library, time))
+    return best
 
 
 def _test_loss(library: Library, work: Workload, sample: Sample) -> float:
@@ -69,11 +78,8 @@ def _test_loss(library: Library, work: Workload, sample: Sample) -> float:
 def fit_table(workloads: list[Workload]) -> None:
     def row(work: Workload) -> Row:
         samples = [work.load(number) for number in range(work.n_samples)]
-        time = _fit_milliseconds(ours, work, samples[0], THREAD_COUNTS[-1])
-        times = {
-            library: min(_fit_milliseconds(library, work, samples[0], n) for n in THREAD_COUNTS)
-            for library in RIVALS.values()
-        }
+        times = _fit_milliseconds(work, samples[0])
+        time = times.pop(ours)
         fastest = min(times, key=times.__getitem__)
         losses = {
             library: np.mean([_test_loss(library, work, sample) for sample in samples])

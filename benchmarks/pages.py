@@ -42,6 +42,7 @@ STOPWATCH = """(picture) => {
     const look = () => {
       const now = performance.now() - start;
       const bar = hasBar();
+      if (!shown && [...main.querySelectorAll(sign)].some((each) => !old.has(each))) shown = now;
       if (!picture && barShows < now && !ended) shown = Math.min(shown ?? now, barShows);
       if (bar) (ran = true), (ended = undefined);
       else if (ran) ended ??= now;
