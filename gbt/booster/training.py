@@ -32,22 +32,22 @@ def train(
     """Yield the trees of `n_stages` stages, in batches."""
     size = 1 if rules.steps_read_rows else team_size(n_jobs, X.size)
     first_scores = np.exp(baseline) if rules.loss == LOG_LOSS else baseline
-
-    def share_of(member: int) -> Share:
-        own = slice(member, None, size)
-        binned = in_order if rules.exact else to_bins(X[own], bins)
-        return new_share(member, binned, target[own], weights[own], first_scores, rules)
-
+    parts = [slice(member, None, size) for member in range(size)]
     most_nodes = len(baseline) * (2 * rules.max_leaves - 1)
     work = X.size * len(baseline) * min(rules.max_depth, 20) * (8 if rules.exact else 1)
     batch = max(1, min(WORK_PER_BATCH // work, NODES_PER_BATCH // most_nodes, longest_batch))
 
     with meeting_places(size) as locks, threads(size) as each:
         if rules.exact:
-            bins, in_order = distinct_bins(X, is_categorical)
+            bins, *binned = distinct_bins(X, is_categorical)
         else:
             bins = quantile_bins(X, is_categorical, max_bins, each)
-        team, shares = new_team(bins, locks, rules), each(share_of, range(size))
+            binned = each(lambda own: to_bins(X[own], bins), parts)
+        team = new_team(bins, locks, rules)
+        shares = [
+            new_share(member, binned[member], target[own], weights[own], first_scores, rules)
+            for member, own in enumerate(parts)
+        ]
         for first in range(0, n_stages, batch):
             count = min(batch, n_stages - first)
             # Allocated here: a thread that failed on its own would leave the others waiting.
