@@ -33,20 +33,7 @@ BACKGROUND_WORDS = {
     *("sex", "gender", "age", "year", "month", "day", "date"),
     *("id", "num", "code", "zip", "fold", "split", "lat", "lon", "latitude", "longitude"),
 }
-AFFIRMATIVE = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "positive",
-    "pos",
-    "+",
-    "ja",
-    "oui",
-    "si",
-    "sí",
-    "sim",
-}
+AFFIRMATIVE = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí", "sim"}
 NEGATIVE = r"(no|not|non|none|n|false|negative|neg|nein|não)\b"
 
 

@@ -1,6 +1,6 @@
 """Counts and users' own words, as they appear in notes and errors."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 LONGEST_QUOTE = 60
@@ -15,7 +15,11 @@ def listed(items: Collection[object], most: int = 8) -> str:
     shown = [quoted(item) for item in islice(items, most)]
     if len(items) > most:
         shown.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown)
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

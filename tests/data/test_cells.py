@@ -75,8 +75,7 @@ def test_any_amount_in_any_style_reads_back(cents, marks, style):
         (["1,234", "987"], "0.5", 1234),
         (["1.234", "987"], "0,5", 1234),
         (["1.234", "2.500"], "0.5", 1.234),
-        (["1,234", "2,500"], "0,125", 1.234),
-        (["1,234", "2,500"], "1.000,5", 1.234),
+        (["1,759", "1,819"], "0,5", 1.759),
         (["3,393", "12,500", "987", "45", "120", "7", "610"], "0,5", 3393),
         (["3.393", "12.500", "987", "45", "120", "7", "610"], "0.5", 3393),
         (["3,393", "12,500", "987", "45", "120", "7", "610"], "1", 3393),
@@ -86,13 +85,21 @@ def test_a_doubtful_number_is_settled_by_its_column_or_the_file(cells, beside, f
     assert read(cells, beside)["x"][0] == first
 
 
-@pytest.mark.parametrize("separator", ";,\t")
-@pytest.mark.parametrize("cells", [["987", "3,393"], ["5,130", "3,393"]])
-def test_decimal_commas_elsewhere_do_not_make_thousands_into_decimals(cells, separator):
+@pytest.mark.parametrize(
+    ("other", "separator"),
+    [("987", ";"), ("987", ","), ("987", "\t"), ("5,130", ","), ("5,130", "\t")],
+)
+def test_decimal_commas_elsewhere_do_not_make_thousands_into_decimals(other, separator):
+    cells = [other, "3,393"]
     with pytest.raises(DataError, match=r"of “x” could be a decimal or thousands"):
         read(cells, "0,5", separator)
     assert read(cells, "0,5", separator, decimal=".").iloc[1].tolist() == [3393, 0.5]
     assert read(cells, "0,5", separator, decimal=",").iloc[1].tolist() == [3.393, 0.5]
+
+
+@pytest.mark.parametrize("beside", ["0,125", "1.000,5"])
+def test_european_columns_settle_a_decimal_comma_without_semicolons(beside):
+    assert read(["1,234", "2,500"], beside, "\t")["x"][0] == 1.234
 
 
 @pytest.mark.parametrize("value", ["1.234", "1,234"])

@@ -240,7 +240,8 @@ class Numbers:
         if written in habits.decimal_marks and (written, separator) != (".", ","):
             # The same mark may be for decimals in one column and for thousands in the next.
             has_bare = (self.is_read & ~two_ways & matches(self.text.values, "[1-9]")).any()
-            if has_bare or (written == "," and not habits.has_european_style):
+            is_european = separator == ";" or habits.has_european_style
+            if has_bare or (written == "," and not is_european):
                 return None
         # Outside semicolon files, a column of nothing but x.xxx is rounded, not all in thousands.
         is_rounded = separator != ";" and written == "." and (two_ways == self.is_read).all()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from gbt.data.wording import counted
+from gbt.data.wording import counted, joined
 from gbt.experiments.comparison.bootstrap import Lead
 from gbt.experiments.comparison.metrics import ROC_AUC, Metric
 from gbt.experiments.models import BASELINE, MODELS
@@ -48,7 +48,7 @@ def verdict(
             "which is more than chance."
         )
     return (
-        f"{leader} scores best, but cannot be told apart from {' or '.join(level)}. With "
+        f"{leader} scores best, but cannot be told apart from {joined(level, 'or')}. With "
         f"{scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
         f"It clearly beats {'the baseline' if behind == [baseline] else 'all the others'}."
     )
