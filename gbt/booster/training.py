@@ -7,7 +7,7 @@ import numpy as np
 from gbt.booster.binning import distinct_bins, quantile_bins, to_bins
 from gbt.booster.boosting import boost
 from gbt.booster.losses import LOG_LOSS
-from gbt.booster.state import Rules, Share, new_share, new_team
+from gbt.booster.state import Rules, new_share, new_team
 from gbt.booster.team import meeting_places, team_size, threads
 from gbt.booster.trees import NODE, Trees
 
