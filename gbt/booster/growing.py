@@ -3,6 +3,7 @@
 import numpy as np
 
 from gbt.booster.binning import MISSING
+from gbt.booster.categories import measure_noise
 from gbt.booster.compiling import inlined, kernel
 from gbt.booster.exact import list_distinct_values, partition_in_order
 from gbt.booster.histograms import complete_histograms, list_occupied_bins, sum_own_rows
@@ -20,6 +21,7 @@ def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
     root = share.spans[0]
     root["start"], root["stop"] = 0, share.n_rows
     share.open_nodes[0] = 0
+    measure_noise(share, team, rules)
     _find_best_splits(share, team, rules, 0, 0)
     for part in range(2):
         root["total"][part] = share.open_splits[0]["total"][part]
@@ -81,7 +83,7 @@ def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larg
                 size = list_occupied_bins(share, team, feature, slot, larger)
             candidate = team.candidates[feature, leaf]
             candidate["feature"] = feature
-            find_split(share, rules, size, team.bins.is_categorical[feature], candidate)
+            find_split(share, team, rules, size, candidate)
     meet(team.locks[SEARCHED], share.member, share.naps)
 
     for leaf in range(1 + both):

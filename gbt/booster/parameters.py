@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from gbt.booster.categories import FREE_CATEGORIES
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, STEPS_FROM_SUMS
 from gbt.booster.state import Rules
 from gbt.booster.sums import largest_scale
@@ -75,6 +76,7 @@ def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) ->
     second_order = loss == LOG_LOSS and model.leaf_values == "newton" and not exact
     # Weights that add up to one must not make every leaf look empty.
     weight_unit = min(float(weights.mean()), 1.0)
+    most_categories = max(0 if known is None else len(known) for known in model.categories_)
     is_random = model.subsample < 1
     return Rules(
         loss=loss,
@@ -89,6 +91,7 @@ def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) ->
         min_hessian=MIN_HESSIAN * weight_unit if second_order else 0.0,
         l2=float(model.l2_regularization),
         category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * weight_unit,
+        has_many_categories=most_categories > FREE_CATEGORIES,
         huber_quantile=float(getattr(model, "alpha", 0.9)),
         largest_residual=4 * float(np.ptp(target)),
         n_rows=n_rows,

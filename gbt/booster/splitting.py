@@ -7,8 +7,9 @@ Entry 0 is always the bin of missing values, even when it is empty.
 import numpy as np
 
 from gbt.booster.binning import MISSING
+from gbt.booster.categories import gain_by_chance, mark_left_categories, sort_categories
 from gbt.booster.compiling import inlined, kernel
-from gbt.booster.state import Rules, Share
+from gbt.booster.state import Rules, Share, Team
 from gbt.booster.sums import count_of, hessian_of
 
 #: Scores this close are equal but for rounding. The first of them wins.
@@ -16,10 +17,11 @@ TIE = 1e-14
 
 
 @inlined
-def find_split(share: Share, rules: Rules, size: int, is_categorical: bool, split: np.void) -> None:
+def find_split(share: Share, team: Team, rules: Rules, size: int, split: np.void) -> None:
+    is_categorical = team.bins.is_categorical[split["feature"]]
     residuals, packed, scale = share.running[0], share.running[1], rules.scale
     if is_categorical:
-        _sort_categories(share, rules, size)
+        sort_categories(share, rules, size)
     total_residual, total_packed = residuals[size - 1], packed[size - 1]
     split["total"][0], split["total"][1] = total_residual, total_packed
     split["score"] = split["gain"] = 0.0
@@ -39,8 +41,10 @@ def find_split(share: Share, rules: Rules, size: int, is_categorical: bool, spli
             left_is_larger = 2 * count_of(left_packed, scale) > count_of(total_packed, scale)
             split["missing_left"] = not missing_right if has_missing else left_is_larger
             if is_categorical:
-                _mark_left_categories(share.occupied[:size], cut, split)
+                mark_left_categories(share.occupied[:size], cut, split)
 
+    if is_categorical:
+        split["score"] -= gain_by_chance(team, rules, size - 1)
     hessian = hessian_of(total_packed, scale) + rules.l2 * scale.hessian
     gain = split["score"] - float(total_residual) ** 2 / hessian
     if gain > TIE * split["score"]:
@@ -86,38 +90,3 @@ def _best_cut(
         if scores[cut] >= good_enough:
             return first + cut, scores[cut]
     return 0, 0.0
-
-
-@kernel
-def _sort_categories(share: Share, rules: Rules, size: int) -> None:
-    """Once categories are in order of mean residual, the best subset is a cut (Fisher, 1958)."""
-    bins, residuals, packed = share.occupied, share.running[0], share.running[1]
-    means, smoothing = share.cut_scores, rules.category_smoothing * rules.scale.hessian
-    for i in range(size - 1, 0, -1):
-        residuals[i] -= residuals[i - 1]
-        packed[i] -= packed[i - 1]
-    for i in range(1, size):  # An insertion sort: there are seldom many categories.
-        entry = bins[i], residuals[i], packed[i]
-        mean = residuals[i] / (hessian_of(packed[i], rules.scale) + smoothing + 1)
-        at = i
-        while at > 1 and means[at - 1] > mean:
-            bins[at], residuals[at], packed[at] = bins[at - 1], residuals[at - 1], packed[at - 1]
-            means[at] = means[at - 1]
-            at -= 1
-        bins[at], residuals[at], packed[at] = entry
-        means[at] = mean
-    for i in range(1, size):
-        residuals[i] += residuals[i - 1]
-        packed[i] += packed[i - 1]
-
-
-@kernel
-def _mark_left_categories(bins: np.ndarray, cut: int, split: np.void) -> None:
-    # Categories that this node has not seen go where missing values go.
-    bits = split["left_categories"]
-    for byte in range(len(bits)):
-        bits[byte] = 255 if split["missing_left"] else 0
-    for i in range(1, len(bins)):
-        category = bins[i] - 1
-        if (i <= cut) != split["missing_left"]:
-            bits[category >> 3] ^= 1 << (category & 7)

@@ -28,6 +28,7 @@ class Rules(NamedTuple):
     min_hessian: float
     l2: float
     category_smoothing: float
+    has_many_categories: bool
     huber_quantile: float
     #: A bound on squared-error residuals, which sets their scale.
     largest_residual: float
@@ -72,6 +73,8 @@ class Team(NamedTuple):
     #: (open leaf, feature): the bins that hold any of its rows, and how many those are.
     occupied: np.ndarray
     n_occupied: np.ndarray
+    #: (thread, a pair): the sums of its rows' squared residuals and of their hessians.
+    noise: np.ndarray
     #: (feature, child) of SPLIT
     candidates: np.ndarray
 
@@ -141,6 +144,7 @@ def new_team(bins: Bins, locks: np.ndarray, rules: Rules) -> Team:
         histograms=_aligned((n_slots, n_summed, 2 * STRIDE)),
         occupied=np.empty((n_slots, n_summed, BINS), np.uint8),
         n_occupied=np.empty((n_slots, n_summed), np.int64),
+        noise=np.zeros((size, 2), np.int64),
         candidates=np.zeros((len(bins.counts), 2), SPLIT),
     )
 

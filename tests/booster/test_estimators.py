@@ -267,3 +267,30 @@ def test_hundreds_of_classes_keep_their_labels():
     y = np.arange(300).repeat(2)
     X = np.c_[y // 20, y % 20]
     assert_array_equal(BoostingClassifier(2, max_depth=4).fit(X, y).predict(X), y)
+
+
+def postcode_table(effect, rows=6000):
+    """The score has a known best loss, since the noise is added here."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=rows), "code": rng.integers(0, 120, rows)})
+    score = X["x"] + effect * rng.normal(size=120)[X["code"]]
+    return X.astype({"code": "category"}), score.to_numpy(), rng
+
+
+@pytest.mark.parametrize("algorithm", ["histogram", "exact"])
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+@pytest.mark.parametrize(("effect", "allowed"), [(0, 1.04), (1, 1.25)])
+def test_many_categories_are_used_only_if_they_mean_something(effect, allowed, unit, algorithm):
+    X, score, rng = postcode_table(effect)
+    y = unit * (score + rng.normal(size=len(X)))
+    model = BoostingRegressor(60, max_depth=2, algorithm=algorithm).fit(X[:2000], y[:2000])
+    floor = np.mean((y - unit * score)[2000:] ** 2)
+    assert np.mean((model.predict(X[2000:]) - y[2000:]) ** 2) < allowed * floor
+
+
+def test_meaningless_categories_do_not_spoil_probabilities():
+    X, score, rng = postcode_table(0)
+    y = score + rng.logistic(size=len(X)) > 0
+    losses = BoostingClassifier(max_depth=2).fit(X[:2000], y[:2000]).staged_loss(X[2000:], y[2000:])
+    floor = np.log1p(np.exp(np.where(y, -score, score)))[2000:].mean()
+    assert losses.min() < 1.015 * floor

@@ -74,7 +74,7 @@ def test_weights_act_as_repeated_rows(table, algorithm):
 
 def with_categories(X):
     """The table, and its first column again as categories."""
-    return pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical(X[:, 0].round()))
+    return pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical((4 * X[:, 0]).round()))
 
 
 @given(tables(), parameters, st.integers(2, 4))

@@ -1,0 +1,72 @@
+"""Splitting a feature's categories into two groups, without being fooled by having many."""
+
+import numpy as np
+
+from gbt.booster.compiling import kernel
+from gbt.booster.state import Rules, Share, Team, weight_of
+from gbt.booster.sums import hessian_of
+
+#: Up to this many, categories gain no more by chance than a numeric feature's thresholds do.
+FREE_CATEGORIES = 8
+#: Of the noise's variance, what one more category gains: 2/π if it has many rows, 1 if only one.
+CHANCE_SHARE = 0.8
+
+
+@kernel
+def measure_noise(share: Share, team: Team, rules: Rules) -> None:
+    """Sum this thread's squared residuals and hessians, if `gain_by_chance` will need them."""
+    if not rules.has_many_categories:
+        return
+    squares, packed, per_unit = 0, 0, 1 / rules.scale.residual
+    for row in range(share.n_rows):
+        residual, weight = share.derivatives[2 * row], weight_of(share.weights, row)
+        squares += int(residual * per_unit * residual / weight)
+        packed += share.derivatives[2 * row + 1]
+    team.noise[share.member, 0], team.noise[share.member, 1] = squares, packed
+
+
+@kernel
+def gain_by_chance(team: Team, rules: Rules, n_categories: int) -> float:
+    """What a meaningless feature would gain, by sending each category where its noise points."""
+    if n_categories <= FREE_CATEGORIES:
+        return 0.0
+    squares, packed = 0, 0
+    for member in range(team.size):
+        squares, packed = squares + team.noise[member, 0], packed + team.noise[member, 1]
+    variance = squares * rules.scale.residual / (hessian_of(packed, rules.scale) + 1)
+    return CHANCE_SHARE * (n_categories - FREE_CATEGORIES) * variance
+
+
+@kernel
+def sort_categories(share: Share, rules: Rules, size: int) -> None:
+    """Once categories are in order of mean residual, the best subset is a cut (Fisher, 1958)."""
+    bins, residuals, packed = share.occupied, share.running[0], share.running[1]
+    means, smoothing = share.cut_scores, rules.category_smoothing * rules.scale.hessian
+    for i in range(size - 1, 0, -1):
+        residuals[i] -= residuals[i - 1]
+        packed[i] -= packed[i - 1]
+    for i in range(1, size):  # An insertion sort: there are seldom many categories.
+        entry = bins[i], residuals[i], packed[i]
+        mean = residuals[i] / (hessian_of(packed[i], rules.scale) + smoothing + 1)
+        at = i
+        while at > 1 and means[at - 1] > mean:
+            bins[at], residuals[at], packed[at] = bins[at - 1], residuals[at - 1], packed[at - 1]
+            means[at] = means[at - 1]
+            at -= 1
+        bins[at], residuals[at], packed[at] = entry
+        means[at] = mean
+    for i in range(1, size):
+        residuals[i] += residuals[i - 1]
+        packed[i] += packed[i - 1]
+
+
+@kernel
+def mark_left_categories(bins: np.ndarray, cut: int, split: np.void) -> None:
+    # Categories that this node has not seen go where missing values go.
+    bits = split["left_categories"]
+    for byte in range(len(bits)):
+        bits[byte] = 255 if split["missing_left"] else 0
+    for i in range(1, len(bins)):
+        category = bins[i] - 1
+        if (i <= cut) != split["missing_left"]:
+            bits[category >> 3] ^= 1 << (category & 7)
