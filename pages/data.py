@@ -3,12 +3,12 @@
 import streamlit as st
 
 from gbt.data.preparing import giveaway_note
-from gbt.data.summary import overview, plain_dates, with_uses
+from gbt.data.summary import notes_by_weight, overview, with_uses
 from gbt.data.wording import counted
 from gbt.figures.balance import target_spread
 from gbt.ui import reading_controls, table_controls
 from gbt.ui.upload import current_draft, current_upload, settle, use_upload
-from gbt.ui.widgets import chart, literal
+from gbt.ui.widgets import chart, literal, show_rows
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 STEPS = {
@@ -64,10 +64,11 @@ if draft and prepared:
             alert.warning(literal(warning), icon=":material/visibility:")
             with remedy:
                 table_controls.leave_out_button(draft, prepared)
-        notes = [f"- {literal(note)}" for note in prepared.notes if note != warning]
+        notes = [
+            f"- {literal(note)}" for note in notes_by_weight(prepared.notes) if note != warning
+        ]
         if notes:
-            with st.container(height=200 if len(notes) > 6 else "content", border=False):
-                st.markdown("\n".join(notes))
+            st.markdown("\n".join(notes))
     with picture:
         chart(*target_spread(dataset), key="target_spread")
 
@@ -78,8 +79,8 @@ if draft and draft.reading:
     table = draft.reading.table
     preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     rows_tab, columns_tab = st.tabs(["Preview", "Columns"])
-    days = dict.fromkeys(plain_dates(preview), st.column_config.DateColumn())
-    rows_tab.dataframe(preview, hide_index=True, height=320, placeholder="", column_config=days)
+    with rows_tab:
+        show_rows(preview)
     shown = f"The first {len(preview):,} of" if len(preview) < len(table) else "All"
     cut = f", in the first {PREVIEW_COLUMNS} columns" if table.shape[1] > PREVIEW_COLUMNS else ""
     rows_tab.caption(

@@ -26,6 +26,8 @@ class Dataset:
     extent: tuple[float, float] | None = None
     #: One visitor's own data, whose results must stay out of shared caches.
     private: bool = False
+    #: The columns that hold a date, as a time in years.
+    dates: tuple[str, ...] = ()
 
     @property
     def is_regression(self) -> bool:

@@ -39,6 +39,10 @@ def labels_of(column: pd.Series | pd.Index) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"))
 
 
+def _folded(labels: pd.Series) -> pd.Series:
+    return labels.str.casefold().str.replace(r"\s+", " ", regex=True)
+
+
 def is_constant(column: pd.Series) -> bool:
     # The first rows usually settle it.
     return all((part == column.iloc[0]).all() for part in (column.head(100), column))
@@ -124,12 +128,20 @@ class Feature:
         categories = pd.Index(self.categories, dtype="str")
         return [(self.name, pd.Series(pd.Categorical.from_codes(positions[codes], categories)))]
 
+    def respellings(self, written: pd.Series) -> pd.DataFrame:
+        """The labels "before" and "after", in the rows that match only but for case or spacing."""
+        before = written.dropna().astype("str").str.strip()
+        before = before[~before.isin(self.categories)]
+        known = pd.Series(self.categories, dtype="str")
+        after = _folded(before).map(dict(zip(_folded(known), known, strict=True)))
+        return pd.DataFrame({"before": before, "after": after}).dropna()
+
     def _positions(self, values: pd.Series) -> np.ndarray:
         """Where each value is among the categories, however another file spelled or typed it."""
         known = pd.Series(self.categories, dtype="str")
         text = pd.Series(labels_of(values)).astype("str")
         found = pd.Index(known).get_indexer(text)
-        for key in (lambda x: x.str.casefold(), lambda x: pd.to_numeric(x, errors="coerce")):
+        for key in (_folded, lambda x: pd.to_numeric(x, errors="coerce")):
             if (found >= 0).all():
                 break
             keys = key(known).dropna().drop_duplicates()

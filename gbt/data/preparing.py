@@ -13,6 +13,7 @@ import pandas as pd
 
 from gbt.data.cells.columns import side_by_side
 from gbt.data.cells.habits import AmbiguityError
+from gbt.data.cells.labels import RESPELLED, respelling_note
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
@@ -74,7 +75,12 @@ class Prepared:
             habits = replace(self.read_as, separator=cells.found.separator)
             table, notes, _ = tidy(given, habits, kinds)
         encoded = _encode(self.features, table)
-        for name in kinds:
+        # Labels end up spelled as in the first table, whichever spelling is commonest in this one.
+        notes = [note for note in notes if not note.startswith(RESPELLED)]
+        for feature in self.features:
+            name = feature.name
+            if feature.categories and len(changed := feature.respellings(given[name])):
+                notes.append(respelling_note(name, len(changed), *changed.iloc[0]))
             if len(unseen := table[name][table[name].notna() & encoded[name].isna()]):
                 notes.append(
                     f"Treated as missing {counted(len(unseen), 'value')} of {quoted(name)} that "
@@ -148,7 +154,10 @@ def prepare(
     left_out = _unused_columns(whole, target, task, columns)
     used = tuple(column for column in table if column != target and column not in left_out)
     features = tuple(side_by_side(lambda column: Feature.of(table[column]), used).values())
-    dataset = Dataset(name, _encode(features, table), values, classes, target, private=True)
+    dates = tuple(feature.name for feature in features if feature.kind == "date")
+    dataset = Dataset(
+        name, _encode(features, table), values, classes, target, private=True, dates=dates
+    )
     telling = tuple(column for column in giveaways(dataset) if column in used)
     notes += _column_notes(features, left_out)
     if telling:

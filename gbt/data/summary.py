@@ -1,10 +1,16 @@
 """What was understood of each column, for the visitor to check."""
 
+import re
+from collections.abc import Iterable
+
 import pandas as pd
 
 from gbt.data.cells.columns import side_by_side
 from gbt.data.preparing import Prepared
-from gbt.data.wording import counted
+from gbt.data.wording import counted, joined
+
+#: How notes begin, from what was lost to what was changed. The rest only say how cells were read.
+WEIGHTIEST = ("Left out “", "Left out", "Treated as missing", "Kept", "Respelled", "Turned")
 
 
 def _kind(column: pd.Series) -> str:
@@ -44,6 +50,18 @@ def overview(prepared: Prepared) -> str:
     gaps = sum(dataset.features[feature.name].hasnans for feature in prepared.features)
     missing = f" Values are missing in {counted(gaps, 'column')}." if gaps else ""
     return f"**{rows}** and **{columns}** to predict {aim}.{missing}"
+
+
+def notes_by_weight(notes: Iterable[str]) -> list[str]:
+    """The weightiest first, with one note for all the columns that share a unit."""
+    others, units = [], dict[str, list[str]]()
+    for note in notes:
+        if read := re.fullmatch(r"Read (“.*”) as amounts in (.+)\.", note):
+            units.setdefault(read[2], []).append(read[1])
+        else:
+            others.append(note)
+    others.sort(key=lambda note: [*map(note.startswith, WEIGHTIEST), True].index(True))
+    return others + [f"Read {joined(names)} as amounts in {unit}." for unit, names in units.items()]
 
 
 def with_uses(columns: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:

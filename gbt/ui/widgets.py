@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from gbt.data.summary import plain_dates
 from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.visitor import choose, chosen, visitor
 
@@ -57,6 +59,12 @@ def literal(text: object) -> str:
     # The word joiner stops what escaping does not: bare links, emoji codes and arrows.
     apart = re.sub(r"([:@]|ww(?=w\.)|-(?=[->])|[<>](?=[-=]))", "\\1\u2060", str(text), flags=re.I)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(apart.split()))
+
+
+def show_rows(rows: pd.DataFrame, height: int = 320) -> None:
+    """Rows of a visitor's table, with blanks left blank and no midnight added to a date."""
+    days = dict.fromkeys(plain_dates(rows), st.column_config.DateColumn())
+    st.dataframe(rows, hide_index=True, height=height, placeholder="", column_config=days)
 
 
 def chart(figure: go.Figure, caption: str, key: str, **extra: Any) -> Any:

@@ -14,6 +14,7 @@ from gbt.data.generators import GENERATORS, generate
 from gbt.data.pairs import most_informative_pair
 from gbt.data.preparing import prepare
 from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
+from gbt.data.summary import notes_by_weight
 
 pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
 N = 200
@@ -285,3 +286,22 @@ def test_exported_text_is_never_a_formula():
     assert header == ["'=name", "n"]
     expected = ["'=1+1", "' @SUM(A1)", "'-2+3", "'+x", "-2.5", "a=b", "a;'=1", ""]
     assert rows == [[cell, "-1.5"] for cell in expected]
+
+
+@pytest.mark.parametrize("spelling", ["new york", "New  York"])
+def test_a_second_table_takes_the_first_ones_spelling(spelling):
+    first = pd.DataFrame({"town": ["New York", "Rome"] * 10, "y": [0, 0, 1, 1] * 5})
+    second = pd.DataFrame({"town": [spelling, spelling, "New York", "Rome"]})
+    features, [note] = prepare(first, "y").features_of(second)
+    assert list(features["town"]) == ["New York"] * 3 + ["Rome"]
+    assert note.startswith("Respelled 2 labels")
+    assert note.endswith(f"“{spelling}” as “New York”.")
+
+
+def test_notes_begin_with_what_was_left_out_and_name_a_unit_once():
+    rows = "".join(f"C-{n},€{n % 7},€{n % 5},{n % 2}\n" for n in range(40))
+    with pytest.warns(UserWarning, match="amounts"):
+        table = read_table(f"id,fee,paid,y\n{rows}".encode())
+    first, last = notes_by_weight(prepare(table, "y").notes)
+    assert first.startswith("Left out “id”")
+    assert last == "Read “fee” and “paid” as amounts in €."

@@ -10,6 +10,7 @@ from gbt.data.wording import counted, listed, quoted
 
 #: With more values than this a column holds names or codes, in which case may matter.
 MOST_MERGED = 10_000
+RESPELLED = "Respelled"
 NOT_CODES = {"YES", "NO", "TRUE", "FALSE", "MALE"}
 
 
@@ -45,8 +46,12 @@ def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Arra
     merged = frame["key"].map(commonest.set_index("key")["label"])
     changed = frame[frame["label"].notna() & (merged != frame["label"])]
     before, after = changed["label"].iloc[0], merged[changed.index[0]]
-    notes.append(
-        f"Respelled {counted(changed['rows'].sum(), 'label')} in {quoted(text.name)} for case or "
-        f"spacing, such as {quoted(before)} as {quoted(after)}."
-    )
+    notes.append(respelling_note(text.name, changed["rows"].sum(), before, after))
     return pa.array(merged, labels.type)
+
+
+def respelling_note(column: str, count: int, before: str, after: str) -> str:
+    return (
+        f"{RESPELLED} {counted(count, 'label')} in {quoted(column)} for case or spacing, "
+        f"such as {quoted(before)} as {quoted(after)}."
+    )

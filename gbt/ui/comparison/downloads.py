@@ -9,6 +9,7 @@ import streamlit as st
 
 from gbt.data.errors import DataError
 from gbt.data.exporting import safe_csv
+from gbt.data.summary import notes_by_weight
 from gbt.data.wording import counted
 from gbt.experiments.comparison.predictions import (
     held_out_predictions,
@@ -21,7 +22,7 @@ from gbt.ui import background
 from gbt.ui.comparison.source import Source
 from gbt.ui.comparison.views import pick_model
 from gbt.ui.upload import Upload
-from gbt.ui.widgets import literal
+from gbt.ui.widgets import literal, show_rows
 
 PURPOSE = "new rows"
 
@@ -78,7 +79,7 @@ def _second_file(found: Comparison, upload: Upload) -> None:
         new = replace(dataset, features=features, target=np.zeros(len(features)))
         st.session_state.second_file = key, table, new, notes
     _, table, new, notes = st.session_state.second_file
-    for note in notes:
+    for note in notes_by_weight(notes):
         st.caption(literal(note))
     background.start(PURPOSE, predict_new_rows, dataset, found.request, outcome, new)
     predicted: pd.DataFrame
@@ -93,4 +94,4 @@ def _show_predictions(table: pd.DataFrame, predicted: pd.DataFrame) -> None:
         lambda: safe_csv(side_by_side(table, predicted)),
         "The second file's rows in their order, with the predictions added.",
     )
-    st.dataframe(side_by_side(predicted.head(100), table.head(100)), hide_index=True, height=250)
+    show_rows(side_by_side(predicted.head(100), table.head(100)), height=250)

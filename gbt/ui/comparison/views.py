@@ -15,7 +15,7 @@ from gbt.figures.comparison.exhibit import USUAL_HEIGHT, Exhibit
 from gbt.ui.comparison.source import Source
 from gbt.ui.options import Number
 from gbt.ui.pictures import panel_chart
-from gbt.ui.widgets import chart, control, literal
+from gbt.ui.widgets import chart, control, literal, show_rows
 
 THRESHOLD = Number(
     "compare_threshold",
@@ -121,7 +121,7 @@ def mistakes_of_one(found: Comparison, source: Source) -> None:
     with right:
         st.markdown("**Worst-predicted rows**")
         worst = worst_rows(found, outcome, source.rows(found.test_rows))
-        st.dataframe(worst, hide_index=True, height=320, placeholder="")
+        show_rows(worst)
         losses = np.sort(row_losses(found.target, outcome.predicted))
         share = losses[-len(worst) :].sum() / (losses.sum() or 1)
         st.caption(
