@@ -65,7 +65,7 @@ else:
     player.play(scene, settings, model, notes=notes, can_draw=True)
     if in_play.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
-        show_rivals(in_play, settings)
+        show_rivals(in_play, scene.plane, settings)
         losses = model["loss"]["test"]
         st.caption(
             f"On the same points, your booster ends at {loss_text(losses[-1])}, "

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import Encoded, Fitted, quiet_fitting
 from gbt.experiments.comparison.metrics import ACCURACY, RMSE, row_losses
 from gbt.experiments.comparison.tuning import Search, best_trial
 from gbt.experiments.folds import make_folds, record_groups, subsample
+from gbt.experiments.galleries import grid_for
 from gbt.experiments.models import MODELS, Grid, grid
 from gbt.experiments.plane import Plane
 from gbt.experiments.staged import usable_split
@@ -28,13 +30,14 @@ class Rival:
     #: On the test part: log-loss and accuracy, or mean squared error and RMSE.
     loss: float
     score: float
-    #: Its predictions on `Plane.of(dataset).grid(GRID_SIZE)`.
+    #: Its predictions on `Rivals.plane.grid(GRID_SIZE)`.
     surface: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
     models: list[Rival]
+    plane: Plane
     n_train: int
     #: A few of the test rows, to draw.
     points: Dataset
@@ -42,10 +45,13 @@ class Rivals:
     digest: str
 
 
-def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rivals]:
-    """A job of one step, on the split that the booster uses."""
+def fit_rivals(
+    dataset: Dataset, test_share: float, seed: int, plane: Plane | None = None
+) -> Iterator[Rivals]:
+    """A job of one step, on the split that the booster uses. `plane` names coded categories."""
     train, test = usable_split(dataset, test_share, seed)
-    cells, rivals = Plane.of(dataset).grid(GRID_SIZE), []
+    plane, rivals = plane or Plane.of(dataset), []
+    cells = pd.DataFrame(grid_for(plane, GRID_SIZE), columns=dataset.features.columns)
     for name, most_rows in MOST_ROWS.items():
         sample = train.with_rows(subsample(train, np.arange(len(train)), most_rows, seed))
         with quiet_fitting():
@@ -56,7 +62,7 @@ def fit_rivals(dataset: Dataset, test_share: float, seed: int) -> Iterator[Rival
         score = (RMSE if dataset.is_regression else ACCURACY)(test.target, predicted)
         rivals.append(Rival(MODELS[name].title, len(sample), loss, score, surface))
     points = test.with_rows(subsample(test, np.arange(len(test)), POINTS_SHOWN, seed))
-    yield Rivals(rivals, len(train), points, f"{dataset.digest} {test_share} {seed}")
+    yield Rivals(rivals, plane, len(train), points, f"{dataset.digest} {test_share} {seed} {plane}")
 
 
 def _small_grid(name: str, train: Dataset) -> Grid:

@@ -22,10 +22,12 @@ from gbt.ui.visitor import visitor
 HEAD_START_SECONDS = 1.0
 
 
-def show_rivals(dataset: Dataset, settings: Settings) -> None:
+def show_rivals(dataset: Dataset, plane: Plane, settings: Settings) -> None:
     """Call it last on a page. Only new data or a new split starts new work."""
     st.subheader("Other models on the same split")
-    background.start("rivals", fit_rivals, dataset, settings.test, settings.seed, pool=SHORT_JOBS)
+    background.start(
+        "rivals", fit_rivals, dataset, settings.test, settings.seed, plane, pool=SHORT_JOBS
+    )
     if visitor().is_first_run:
         time.sleep(HEAD_START_SECONDS)
     rivals: Rivals
@@ -40,7 +42,7 @@ def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
         return f"RMSE {RMSE.text(value)}" if dataset.is_regression else f"accuracy {value:.1%}"
 
     panels = {f"{rival.title}\ntest {score(rival.score)}": rival.surface for rival in rivals.models}
-    return prediction_surfaces(Plane.of(dataset), panels, dataset, points=rivals.points)
+    return prediction_surfaces(rivals.plane, panels, dataset, points=rivals.points)
 
 
 def _caption(rivals: Rivals, dataset: Dataset) -> str:

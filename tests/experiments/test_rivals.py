@@ -6,6 +6,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.plane import Plane
 from gbt.experiments.rivals import GRID_SIZE, fit_rivals
+from gbt.experiments.scene import complete_rows
 from gbt.experiments.staged import usable_split
 
 
@@ -35,3 +36,16 @@ def test_rivals_fit_a_numeric_target_in_any_units():
     points = pd.DataFrame(np.random.default_rng(0).random((500, 2)) * [1e6, 1e-9]).add_prefix("x")
     [rivals] = fit_rivals(Dataset("price", points, (points.x0 + 1e15 * points.x1).values), 0.3, 0)
     assert all(rival.score < 1e5 for rival in rivals.models)
+
+
+def test_a_category_is_drawn_as_named_bands():
+    rng = np.random.default_rng(0)
+    kinds = pd.Categorical(rng.choice(["a", "b"], 200))
+    features = pd.DataFrame({"kind": kinds, "noise": rng.random(200)})
+    dataset = Dataset("t", features, kinds.codes.astype(int), ("no", "yes"))
+    [rivals] = fit_rivals(complete_rows(dataset, ("kind", "noise")), 0.3, 0, Plane.of(dataset))
+    assert rivals.plane.x.ticks() == ([0.25, 0.75], ["a", "b"])
+    for rival in rivals.models:
+        left, right = np.hsplit(rival.surface[:, 1].reshape(GRID_SIZE, GRID_SIZE), 2)
+        assert left.mean() < 0.2 < 0.8 < right.mean()
+        assert np.allclose(left, left[:, :1])
