@@ -24,6 +24,8 @@ class Axis:
     categories: tuple[str, ...] = ()
     #: (centre, width) of the part kept linear, where far values are compressed logarithmically.
     core: tuple[float, float] | None = None
+    #: Its values are then times in years, which the player writes as dates.
+    is_date: bool = False
 
     @classmethod
     def of(cls, column: pd.Series, extent: tuple[float, float] | None = None) -> Self:

@@ -85,7 +85,8 @@ def unsplit_scene(dataset: Dataset) -> Scene:
 def axes_of(dataset: Dataset, columns: tuple[str, ...] = ()) -> tuple[Axis, ...]:
     """Of these columns, or else of all."""
     names = columns or dataset.features
-    return tuple(Axis.of(dataset.features[name], dataset.extent) for name in names)
+    axes = (Axis.of(dataset.features[name], dataset.extent) for name in names)
+    return tuple(replace(axis, is_date=axis.name in dataset.dates) for axis in axes)
 
 
 def scene_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scene:

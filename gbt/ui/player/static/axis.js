@@ -4,6 +4,7 @@ import { clamp, roundTicks, short } from "./numbers.js";
 
 // No comma in four digits, which may be a year.
 const GROUPING = { useGrouping: "min2" };
+const YEAR_MS = 365.2425 * 24 * 3600 * 1000;
 
 export function valueAt({ low, high, core }, position) {
   if (!core) return low + position * (high - low);
@@ -12,7 +13,14 @@ export function valueAt({ low, high, core }, position) {
   return Math.sinh(start + position * (end - start)) * width + centre;
 }
 
-export function valueLabel({ low, high, core, categories }, value) {
+// The way back from features.py's time in years. Within a week, the time of day matters too.
+function dateLabel(years, span) {
+  const date = new Date((years - 1970) * YEAR_MS).toISOString();
+  return span < 1 / 52 ? date.slice(0, 16).replace("T", " ") : date.slice(0, 10);
+}
+
+export function valueLabel({ low, high, core, categories, is_date }, value) {
+  if (is_date) return dateLabel(value, high - low);
   if (categories.length) return categories[clamp(Math.round(value), 0, categories.length - 1)];
   // Values far from zero, such as years or latitudes, need more digits to be told apart.
   const extra = Math.log10(Math.abs(value) / (core ? core[1] : high - low));

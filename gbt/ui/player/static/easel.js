@@ -13,7 +13,8 @@ const TOOLS = {
   flip: ["Flip", "Give the nearest point the next class, and follow it.", 0.03],
 };
 const SPRAY_SPACING = 0.012;
-const DRAWING_STAGE = 100;
+// Early enough that, at the usual rate, even two clean strokes still leave its tree a split.
+const DRAWING_STAGE = 60;
 const MOST_UNDOS = 100;
 
 // Kept by the module, which outlives the player: a drawing can be undone after a change of page.

@@ -12,7 +12,7 @@ const DEEPEST_RATIO = 1e8;
 const MEANINGS = {
   train: "The loss on the points that the trees learn from; lower is better.",
   test: "The loss on points that were kept out of training; lower is better.",
-  floor: "The test loss of the truth itself, the best that a model can hope for.",
+  floor: "The test loss of the truth itself, the best that a model can hope for, but for luck.",
 };
 
 const explained = (name, node) => Object.assign(node, { title: MEANINGS[name] });
@@ -119,6 +119,8 @@ function verdict(run) {
   }
   const opening = `Test loss is lowest, ${lowest(run)}`;
   if (best === 0) return `${opening}: no tree helps on new points.`;
+  if (run.floor && loss.test[best] < run.floor)
+    return `${opening}: below the floor only because a small test sample can be lucky.`;
   if (loss.test[stages] > 1.01 * loss.test[best]) return `${opening}; later trees learn the noise.`;
   const isFalling = loss.test[Math.floor(0.8 * stages)] > 1.005 * loss.test[stages];
   return `${opening}, and ${isFalling ? "still falling" : "has levelled off"}.`;

@@ -20,6 +20,16 @@ export class Model {
     this.dotSums = new DotSums(this);
   }
 
+  // The best stage or, if its tree is blank, the last before it that splits and is nearly as good.
+  get opening() {
+    const { best, loss } = this;
+    if (!best) return best;
+    const nearly = loss.test[best] + 0.02 * (loss.test[0] - loss.test[best]);
+    for (let stage = best; stage > 0 && loss.test[stage] <= nearly; stage--)
+      if (this.feature[this.starts[this.treeAt(stage, 0)]] >= 0) return stage;
+    return best;
+  }
+
   treeAt(stage, k) {
     return (stage - 1) * this.outputs + k;
   }

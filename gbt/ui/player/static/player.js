@@ -118,7 +118,7 @@ export class Player {
 
   // It opens at the best stage. The view keeps one beyond the last, for when there are more trees.
   get chosenStage() {
-    return Math.min(this.view.stage ?? (this.run.model?.best || Infinity), this.lastStage);
+    return Math.min(this.view.stage ?? (this.run.model?.opening || Infinity), this.lastStage);
   }
 
   get stage() {

@@ -47,7 +47,9 @@ export class TreePanel {
     );
     if (changed(this.legend, run, player.k)) {
       const ends = [-1, 1].map((sign) => sign * leafReach(run));
-      const scale = { name: "leaf", pair: colours.pair(run, player.k), ends };
+      const { value, feature } = run.model;
+      const isOpen = value.some((leaf, node) => Math.abs(leaf) > ends[1] && feature[node] < 0);
+      const scale = { name: "leaf", pair: colours.pair(run, player.k), ends, isOpen };
       this.legend.replaceChildren(...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
     }
     if (!plot.width || !plot.height || !changed(this, run, tree, lit, dot, view.zoom, plot.size))

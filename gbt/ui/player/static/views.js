@@ -39,7 +39,7 @@ function classViews({ run, colours, k }) {
       isOutlined: true,
       cell: leading((p) => (p - chance) / (1 - chance)),
       scale: chances,
-      sentence: run.isMulticlass ? "Colour is the likeliest class, paler where unsure" : "",
+      sentence: run.isMulticlass ? "Colour is the likeliest class, fainter where unsure" : "",
     },
     decision: {
       title: "Decision",
