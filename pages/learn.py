@@ -7,7 +7,7 @@ from gbt.ui.challenges import list_challenges
 from gbt.ui.controls import generated_data
 from gbt.ui.fitting import fitted
 from gbt.ui.lessons import LESSONS, lesson_text
-from gbt.ui.links import as_link, playground_link
+from gbt.ui.links import as_link, parabola_link, playground_link
 from gbt.ui.options import Choice
 from gbt.ui.pictures import panel_chart
 from gbt.ui.player import cast
@@ -32,6 +32,9 @@ if name not in LESSONS:
 else:
     lesson = LESSONS[name]
     text, live = st.container(key="lesson").columns(2, gap="large")
+    if name == LESSON.default:
+        with text:
+            parabola_link("Start with a picture: step through three trees on a parabola")
     text.markdown(lesson_text(name), anchors=False)
 
     with live.container(border=True):

@@ -6,12 +6,13 @@ from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, plane_for
 from gbt.experiments.playing import cut_short
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
 from gbt.ui.cache import remember
-from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
+from gbt.ui.controls import DATA, booster_controls, current_data, current_settings, data_controls
 from gbt.ui.fitting import fitted
 from gbt.ui.links import as_link, replace_choices
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.pictures import panel_chart
 from gbt.ui.player import cast
+from gbt.ui.visitor import chosen, visitor
 from gbt.ui.widgets import chart, control, literal
 
 LOG_STAGES = Switch(
@@ -23,8 +24,10 @@ LOG_STAGES = Switch(
 
 with st.sidebar:
     data_controls()
+    own_data = st.container()
     booster_controls()
-    st.button(
+if chosen(DATA) not in visitor().own_data:
+    st.sidebar.button(
         "Noisy circle experiment",
         help="Resets everything to 10,000 points of the circle and 1,000 exact trees of depth 2.",
         icon=":material/science:",
@@ -40,7 +43,8 @@ status = heading.empty()
 settings = current_settings()
 with st.container():
     original = current_data()
-    dataset, scene, notes = cast(original, settings)
+    with own_data:
+        dataset, scene, notes = cast(original, settings)
     run = fitted(scene, settings, status)
     for note in cut_short(scene, settings) + notes:
         st.caption(literal(note))

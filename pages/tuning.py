@@ -7,6 +7,7 @@ import streamlit as st
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.search import MOST_TREES, SUSY_SETTINGS
 from gbt.ui.controls import (
+    DATA,
     FINER_OPTIONS,
     MAIN_OPTIONS,
     booster_controls,
@@ -28,6 +29,7 @@ STUDY = Choice(
     "curves",
     {name: study.title for name, study in STUDIES.items()},
 )
+SUSY_STUDIES = ("search", "stopping", "algorithms")
 
 
 def use_susy_settings() -> None:
@@ -35,8 +37,6 @@ def use_susy_settings() -> None:
         choose(option, getattr(SUSY_SETTINGS, option.name))
     for option in SUSY_OPTIONS:
         choose(option, option.default)
-    if chosen(STUDY) not in ("stopping", "algorithms"):
-        choose(STUDY, "search")
 
 
 apply_style()
@@ -57,7 +57,8 @@ with st.sidebar:
     else:
         booster_controls()
     size_controls = st.container()
-    st.button(
+if name in SUSY_STUDIES and chosen(DATA) == "uploaded":
+    st.sidebar.button(
         "SUSY experiment",
         help="Sets the booster, search and early stopping as for the SUSY particle physics "
         "table, and keeps the current data.",

@@ -36,6 +36,9 @@ class Goal:
     def value(self, run: Run) -> float:
         return float(MEASURES[self.measure](run))
 
+    def text(self, value: float) -> str:
+        return f"{100 * value:.4g}%" if self.measure == "test accuracy" else f"{value:,.4g}"
+
     def is_met(self, value: float) -> bool:
         return value <= self.target if self.bound == "at most" else value >= self.target
 

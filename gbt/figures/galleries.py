@@ -63,7 +63,8 @@ def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
     best = min(stages, key=lambda stage: run.test_loss[stage])
     later = "" if best == stages[-1] else "; the detail added after it does not help on new points"
     return prediction_surfaces(plane, panels, run.train, per_row=3), (
-        f"Of these sums of trees, stage {best:,} has the lowest test {loss_name(run.train)}{later}."
+        f"Of the {len(stages)} stages shown, stage {best:,} has the lowest test "
+        f"{loss_name(run.train)}{later}."
     )
 
 
@@ -77,6 +78,8 @@ def _losses_caption(run: Run) -> str:
     words = f"Test {loss_name(run.train)} is lowest at stage {best:,}: {loss_text(lowest)}"
     if run.floor is not None:
         words += f", against {loss_text(run.floor)} for the truth itself"
+        if lowest < run.floor:
+            words += " (a small test sample can be lucky)"
     if best == last:
         return f"{words}; that is the last stage, so more trees may help."
     return (

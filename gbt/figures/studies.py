@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount
+from gbt.data.wording import amount, counted
 from gbt.experiments.comparison.metrics import Metric
 from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.plane import Plane
@@ -146,11 +146,17 @@ def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
         curves.append(Curve("Had it gone on", loss[stopped:], TRAIN_COLOUR, later, "dot"))
     drawn = loss_curves(curves, f"Validation {loss_name(dataset)}", log_stages=True)
     waiting = {"fillcolor": translucent(TEST_COLOUR, 0.2), "line_width": 0, "showlegend": True}
-    drawn.add_vrect(max(kept, 1), stopped, name="Waiting for a gain", **waiting)
+    drawn.add_vrect(max(stopping.waited_from, 1), stopped, name="Waiting for a gain", **waiting)
     mark_stage(drawn, max(kept, 1), f"Kept: stage {kept:,}")
-    ending = f"It stopped at stage {stopped:,}" if stopped < last else "It ran to the last stage"
+    ending = "It ran to the last stage"
+    if stopped < last:
+        ending = (
+            f"After stage {stopping.waited_from:,} the loss did not fall by another 0.01% in "
+            f"{counted(stopped - stopping.waited_from, 'stage')}, "
+            f"so it stopped at stage {stopped:,}"
+        )
     missed = "" if loss.argmin() == kept else f", missing a lower loss at stage {loss.argmin():,}"
-    return drawn, f"{ending} and kept stage {kept:,}{missed}."
+    return drawn, f"{ending} and kept stage {kept:,}, the lowest so far{missed}."
 
 
 def race_bars(race: Race) -> Picture:

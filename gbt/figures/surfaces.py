@@ -81,7 +81,7 @@ def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[
         "len": 0.7,
         "nticks": 5,
     }
-    bar |= BELOW | {"ypad": 2, "outlinewidth": 0}
+    bar |= BELOW | {"ypad": 8, "outlinewidth": 0}
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gbt import limits
-from gbt.experiments.challenges import CHALLENGES, Challenge, Goal
+from gbt.experiments.challenges import CHALLENGES, Goal
 from gbt.experiments.playing import Run
 from gbt.ui.controls import (
     DATA,
@@ -60,30 +60,32 @@ def show_challenge(run: Run) -> None:
     """The challenge that the link names, judged on this run."""
     name = chosen(CHALLENGE)
     challenge = CHALLENGES[name]
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    # Solved or not, it has the same two rows, so that the player below stays where it is.
+    banner = st.container(border=True, gap=None, key="challenge")
+    words = challenge.task
+    with banner.container(horizontal=True, vertical_alignment="center"):
         if broken := challenge.broken_rules(run.settings):
             labels = ", ".join(LABELS[setting] for setting in broken)
             verdict = f":orange[This challenge does not allow changing: {labels}.]"
         else:
-            verdict = _verdict(name, challenge, run)
-        st.markdown(f"**{challenge.title}** · {challenge.task}  \n{verdict}", width="stretch")
+            opening = "At the last stage:"
+            if challenge.is_solved(run):
+                _solved().add(name)
+                opening, words = ":green-badge[:material/check: Solved]", challenge.moral
+            verdict = " ".join([opening, *(_badge(goal, run) for goal in challenge.goals)])
+        st.markdown(f"**{challenge.title}** · {verdict}", width="stretch")
         following = next((other for other in CHALLENGES if other not in _solved()), None)
         if name in _solved() and following:
             purpose = "Opens the first challenge that you have not solved."
             st.button("Next", help=purpose, on_click=_start, args=(following,), type="primary")
         st.button("Restart", help="Puts every setting back.", on_click=_start, args=(name,))
         st.button("Leave", help="Hides the challenge.", on_click=choose, args=(CHALLENGE, ""))
-
-
-def _verdict(name: str, challenge: Challenge, run: Run) -> str:
-    if challenge.is_solved(run):
-        _solved().add(name)
-        return f":green-badge[:material/check: Solved] {challenge.moral}"
-    return "At the last stage: " + " ".join(_badge(goal, run) for goal in challenge.goals)
+    banner.markdown(words)
 
 
 def _badge(goal: Goal, run: Run) -> str:
     value = goal.value(run)
     if goal.is_met(value):
-        return f":green-badge[:material/check: {goal.measure}: {value:,.4g}]"
-    return f":gray-badge[{goal.measure}: {value:,.4g}, needs {goal.bound} {goal.target:g}]"
+        return f":green-badge[:material/check: {goal.measure}: {goal.text(value)}]"
+    needs = f"needs {goal.bound} {goal.text(goal.target)}"
+    return f":gray-badge[{goal.measure}: {goal.text(value)}, {needs}]"

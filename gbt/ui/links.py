@@ -28,6 +28,15 @@ def learn_link(label: str) -> None:
     st.page_link(page, label=f":primary[**{label}**]", icon=":material/school:")
 
 
+def parabola_link(label: str) -> None:
+    st.page_link(
+        APP_FOLDER / "pages" / "regression.py",
+        label=f":primary[**{label}**]",
+        icon=":material/play_circle:",
+        query_params={"rate": "1", "depth": "2", "trees": "3", "stage": "1"},
+    )
+
+
 def replace_choices(choices: Mapping[str, str]) -> None:
     """Follow a link without leaving the page. Use it as a callback."""
     visitor().choices = dict(choices)

@@ -151,6 +151,10 @@ def test_early_stopping_waits_for_its_patience_and_beats_going_on():
     assert len(result.validation_loss) == 1001
     assert result.kept == result.validation_loss[: result.stopped + 1].argmin()
     assert result.kept < result.stopped <= result.kept + 10
+    loss, since = result.validation_loss, result.waited_from
+    assert result.stopped == since + 10
+    assert loss[since] < loss[:since].min()
+    assert loss[since : result.stopped + 1].min() >= 0.9999 * loss[since]
     assert result.test_loss < result.test_loss_unstopped - 0.1
 
 

@@ -119,9 +119,12 @@ def test_the_winners_link_holds_its_settings_and_the_visitors_data(open_page):
 
 def test_the_susy_preset_keeps_the_data(open_page):
     page = open_page("tuning", study="stopping", data="moons", points=200, patience=50)
-    press(page, "SUSY experiment")
+    assert "SUSY experiment" not in [button.label for button in page.button]
+    page.session_state["visitor"].own_data["uploaded"] = table("one column")
+    page.session_state["visitor"].choices["data"] = "uploaded"
+    press(page.run(), "SUSY experiment")
     assert page.session_state["visitor"].choices == {
-        **{"study": "stopping", "data": "moons", "points": "200"},
+        **{"study": "stopping", "data": "uploaded", "points": "200"},
         **{"depth": "3", "trees": "200", "min_leaf": "20", "leaves": "31"},
     }
 
@@ -131,7 +134,8 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     page, lesson = open_page("learn", lesson=name), LESSONS[name]
     assert "$$" in page.markdown[0].value
     assert len(page.get("plotly_chart")) == 1
-    (link,) = playground_links(page)
+    *pointers, link = playground_links(page)
+    assert [pointer["trees"] for pointer in pointers] == ["3"] * (name == "additive")
     assert (link["data"], link["points"]) == (lesson.settings.data, str(lesson.settings.points))
     run = fit_run(
         split_scene(generated_data(lesson.settings), lesson.settings.test, 0), lesson.settings

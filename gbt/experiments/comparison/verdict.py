@@ -42,6 +42,7 @@ def verdict(
         )
     level = [title for title, lead in leads.items() if not lead.is_clear]
     behind = [title for title in leads if title not in level]
+    beaten = ["the baseline" if title == baseline else title for title in behind]
     if not level:
         return (
             f"{leader} is best. With {scored}, it leads {behind[0]} by {over(behind[0])}, "
@@ -50,5 +51,5 @@ def verdict(
     return (
         f"{leader} scores best, but cannot be told apart from {joined(level, 'or')}. With "
         f"{scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
-        f"It clearly beats {'the baseline' if behind == [baseline] else 'all the others'}."
+        f"It clearly beats {joined(beaten)}."
     )

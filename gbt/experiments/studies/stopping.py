@@ -23,6 +23,8 @@ class Stopping:
     #: The last stage that was tried, and the one that the model was cut back to.
     stopped: int
     kept: int
+    #: Where patience last began to count. A fall too small to count may still be the one kept.
+    waited_from: int
     test_loss: float
     #: Of a model with every tree, trained on the validation rows as well.
     test_loss_unstopped: float
@@ -44,9 +46,11 @@ def early_stopping(
 
     with parallel_map() as map_:
         unstopped, patient, stopped = map_(fit, (None, settings.trees, patience))
+    last_tried = len(stopped.validation_loss_) - 1
     yield Stopping(
         patient.validation_loss_,
-        len(stopped.validation_loss_) - 1,
+        last_tried,
         stopped.n_estimators_,
+        last_tried - patience if last_tried < settings.trees else stopped.n_estimators_,
         *(float(m.staged_loss(test.features, test.target)[-1]) for m in (stopped, unstopped)),
     )

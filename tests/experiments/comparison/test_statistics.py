@@ -98,3 +98,8 @@ def test_a_clear_lead_is_never_shown_as_zero(lead, text):
 def test_scores_in_the_targets_units_keep_four_digits():
     texts = [RMSE.text(value) for value in (48_123.4, 1.23456, 0.00012345678, 0)]
     assert texts == ["48,123", "1.235", "0.0001235", "0.000"]
+
+
+def test_the_verdict_names_the_models_that_are_clearly_beaten():
+    leads = {"A": UNCLEAR, "B": CLEAR, "Baseline": CLEAR}
+    assert verdict("SVM", 0.9, ROC_AUC, leads, 99).endswith("clearly beats B and the baseline.")
