@@ -34,7 +34,7 @@ else:
     text, live = st.container(key="lesson").columns(2, gap="large")
     if name == LESSON.default:
         with text:
-            parabola_link("Start with a picture: step through three trees on a parabola")
+            parabola_link("Start with three trees on a parabola")
     text.markdown(lesson_text(name), anchors=False)
 
     with live.container(border=True):

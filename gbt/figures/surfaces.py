@@ -181,7 +181,7 @@ def panel_grid(
         "meta": {
             "columns": n_columns,
             "aspect": (bottoms.max() + 1) / (lefts.max() + 1),
-            "tick_height": 70 if plane.x.categories else 0,
+            "label_height": title_height + (70 if plane.x.categories else 0),
         },
     }
     return go.Figure([*traces, _frames(corners)], layout)

@@ -11,8 +11,8 @@ from gbt.ui.cache import remember
 from gbt.ui.player import cast
 from gbt.ui.widgets import chart, literal
 
-#: Pixels that the top titles, ticks and the colour bar take, and that the page keeps around them.
-AROUND_PANELS, AROUND_CHART = 125, 250
+#: Pixels that the ticks and the colour bar take, and that the page keeps around them.
+AROUND_PANELS, AROUND_CHART = 108, 250
 
 
 def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
@@ -27,7 +27,7 @@ def panel_chart(figure: go.Figure, caption: str, key: str) -> None:
     """Like `chart`, but square panels fill the width, from a phone up to the window's height."""
     height = "max(320px, min(42vh, 60cqw))"
     if panels := figure.layout.meta:
-        around = AROUND_PANELS + panels["tick_height"]
+        around = AROUND_PANELS + panels["label_height"]
         natural = f"(100cqw - 57px) * {panels['aspect']:.3f} + {around}px"
         height = f"min({natural}, max(100vh - {AROUND_CHART}px, 420px))"
     st.html(
