@@ -1,20 +1,17 @@
 """The dashboard's pages and start-up. Run it with `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from gbt.data.errors import DataError
+from gbt.ui.links import page_file
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.server import lifespan, stay_offline, wait_for_compiler
 from gbt.ui.visitor import follow_link, publish_link
 from gbt.ui.widgets import apply_style, literal
 
-PAGES = Path(__file__).parent / "pages"
-
 
 def page(name: str, title: str, icon: str, default: bool = False) -> st.Page:
-    return st.Page(PAGES / f"{name}.py", title=title, icon=f":material/{icon}:", default=default)
+    return st.Page(page_file(name), title=title, icon=f":material/{icon}:", default=default)
 
 
 def main() -> None:

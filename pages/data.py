@@ -7,6 +7,7 @@ from gbt.data.summary import notes_by_weight, overview, with_uses
 from gbt.data.wording import counted
 from gbt.figures.balance import target_spread
 from gbt.ui import reading_controls, table_controls
+from gbt.ui.links import page_file
 from gbt.ui.upload import current_draft, current_upload, settle, use_upload
 from gbt.ui.widgets import chart, literal, show_rows
 
@@ -48,12 +49,12 @@ if draft and prepared:
     with heading.container(horizontal=True, width="content"):
         if st.button("Watch it learn", icon=":material/play_circle:", help=f"Open {player}."):
             use_upload()
-            st.switch_page(f"pages/{player.lower()}.py")
+            st.switch_page(page_file(player.lower()))
         if st.button(
             "Compare models", type="primary", icon=":material/leaderboard:", help="Open Compare."
         ):
             use_upload()
-            st.switch_page("pages/compare.py")
+            st.switch_page(page_file("compare"))
     with words:
         is_guess = draft.recipe.preparing.target is None and not draft.recipe.bundled
         guess = " The target is a guess: check it." if is_guess else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 
 import streamlit as st
 
@@ -10,13 +11,17 @@ from gbt.launcher import APP_FOLDER
 from gbt.ui.visitor import visitor
 
 
+def page_file(name: str) -> Path:
+    return APP_FOLDER / "pages" / f"{name}.py"
+
+
 def playground_link(label: str, choices: Mapping[str, object], keep_choices: bool = False) -> None:
     """`choices` are changes to the defaults or, with `keep_choices`, to the visitor's own."""
     kept = dict(visitor().choices) if keep_choices else {}
     for stale in ("stage", "challenge"):
         kept.pop(stale, None)
     st.page_link(
-        APP_FOLDER / "pages" / "playground.py",
+        page_file("playground"),
         label=f":primary[**{label}**]",
         icon=":material/play_circle:",
         query_params=kept | {name: str(value) for name, value in choices.items()},
@@ -24,13 +29,12 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
 
 
 def learn_link(label: str) -> None:
-    page = APP_FOLDER / "pages" / "learn.py"
-    st.page_link(page, label=f":primary[**{label}**]", icon=":material/school:")
+    st.page_link(page_file("learn"), label=f":primary[**{label}**]", icon=":material/school:")
 
 
 def parabola_link(label: str) -> None:
     st.page_link(
-        APP_FOLDER / "pages" / "regression.py",
+        page_file("regression"),
         label=f":primary[**{label}**]",
         icon=":material/play_circle:",
         query_params={"rate": "1", "depth": "2", "trees": "3", "stage": "1"},

@@ -101,9 +101,7 @@ def test_uploads_work_through_nginx_to_two_replicas_under_a_sub_path(
 
 
 def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser, stack, tmp_path):
-    for folder in (".streamlit", "pages"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "app.py", tmp_path)
+    shutil.copytree(ROOT / ".streamlit", tmp_path / ".streamlit")
     (tmp_path / "watched.py").write_text(WATCHED_APP)
     command = (sys.executable, "-m", "streamlit", "run", str(tmp_path / "watched.py"))
     env = {"PYTHONPATH": str(ROOT), "STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "6"}
