@@ -12,8 +12,11 @@ from gbt.booster.compiling import entry_point
 
 MISSING = 0
 BINS = 256
+#: Room for a feature's bins in a histogram. At exactly BINS, the first few bins of every
+#: feature would compete for the same few places in the processor's cache.
+STRIDE = BINS + 4
 ROWS_TO_FIND_EDGES = 200_000
-ROWS_AT_A_TIME = 4096
+CELLS_AT_A_TIME = 65_536
 
 
 class Bins(NamedTuple):
@@ -92,12 +95,15 @@ def _find_edges(values: np.ndarray, edges: np.ndarray) -> int:
     return n_edges
 
 
-def to_bins(X: np.ndarray, bins: Bins) -> np.ndarray:
+def to_bins(X: np.ndarray, bins: Bins, each: Callable[..., Any] = map) -> np.ndarray:
     """The bin of every cell, as (feature, row)."""
-    binned = np.empty(X.shape[::-1], np.uint8)
-    for start in range(0, len(X), ROWS_AT_A_TIME):
-        columns = np.array(X[start : start + ROWS_AT_A_TIME].T, float, order="C")
+    binned, n_rows = np.empty(X.shape[::-1], np.uint8), max(CELLS_AT_A_TIME // X.shape[1], 256)
+
+    def fill(start: int) -> None:
+        columns = np.array(X[start : start + n_rows].T, float, order="C")
         _search_bins(columns, bins.highest, binned, start)
+
+    list(each(fill, range(0, len(X), n_rows)))
     return binned
 
 

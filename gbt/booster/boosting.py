@@ -39,10 +39,10 @@ def boost(
 def _subsample(share: Share, team: Team, rules: Rules, stage: int) -> None:
     """Draw exactly `n_sampled` rows. Every thread makes the same draw, and keeps its part."""
     np.random.seed((rules.seed + stage * 2_654_435_761) % 2**32)
-    wanted, own_row, next_own = rules.n_sampled, 0, share.member
+    wanted, own_row, next_own = rules.n_sampled, 0, share.member % team.n_parts
     for row in range(rules.n_rows):
         is_drawn = np.random.random() * (rules.n_rows - row) < wanted
         wanted -= is_drawn
         if row == next_own:
             share.sampled_weights[own_row] = weight_of(share.weights, own_row) * is_drawn
-            own_row, next_own = own_row + 1, next_own + team.size
+            own_row, next_own = own_row + 1, next_own + team.n_parts

@@ -31,8 +31,8 @@ def gain_by_chance(team: Team, rules: Rules, n_categories: int) -> float:
     if n_categories <= FREE_CATEGORIES:
         return 0.0
     squares, packed = 0, 0
-    for member in range(team.size):
-        squares, packed = squares + team.noise[member, 0], packed + team.noise[member, 1]
+    for part in range(team.n_parts):
+        squares, packed = squares + team.noise[part, 0], packed + team.noise[part, 1]
     variance = squares * rules.scale.residual / (hessian_of(packed, rules.scale) + 1)
     return CHANCE_SHARE * (n_categories - FREE_CATEGORIES) * variance
 

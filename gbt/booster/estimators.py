@@ -148,3 +148,4 @@ def warm_up() -> None:
     model.staged_loss(X, y)
     model.predict(X)
     model.apply(X)
+    BoostingClassifier(1).fit(np.eye(4, 100), y)  # A sparse table has a kernel of its own.

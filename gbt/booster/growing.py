@@ -70,9 +70,9 @@ def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larg
         sum_own_rows(share, team, share.rows[span["start"] : span["stop"]], smaller)
     meet(team.locks[SUMMED], share.member, share.naps)
 
-    for feature in range(share.member, n_features, team.size):
+    for own, feature in enumerate(share.features):
         if not rules.exact:
-            complete_histograms(team, feature, smaller, larger)
+            complete_histograms(share, team, own, smaller, larger)
         for leaf in range(int(both), -1, -1):  # The larger is last: it overwrites its parent.
             slot = smaller if leaf else larger
             if rules.exact:
@@ -80,7 +80,7 @@ def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larg
                 entries = share.in_order[feature, span["start"] : span["stop"]]
                 size = list_distinct_values(share, entries)
             else:
-                size = list_occupied_bins(share, team, feature, slot, larger)
+                size = list_occupied_bins(share, own, slot, larger)
             candidate = team.candidates[feature, leaf]
             candidate["feature"] = feature
             find_split(share, team, rules, size, candidate)

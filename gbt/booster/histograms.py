@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from gbt.booster.binning import MISSING
+from gbt.booster.binning import MISSING, STRIDE
 from gbt.booster.compiling import inlined, kernel
 from gbt.booster.machine import add_pair, pair_at, prefetch
-from gbt.booster.state import STRIDE, Share, Team
+from gbt.booster.sparse import add_sparse_rows, fill_usual_bin
+from gbt.booster.state import Share, Team
 
 #: The histograms of this many features fit in the processor's nearest cache.
 FEATURES_PER_PASS = 6
@@ -47,27 +48,35 @@ def _add_rows(
 
 @inlined
 def sum_own_rows(share: Share, team: Team, rows: np.ndarray, slot: int) -> None:
-    """Make the histogram of this thread's rows of a node. Alone, it goes straight into `slot`."""
-    histogram = team.histograms[slot] if team.size == 1 else team.partial_histograms[share.member]
-    for feature in range(len(histogram)):
-        histogram[feature, : 2 * team.bins.counts[feature]] = 0
-    _add_rows(rows, share.bins_by_row, share.derivatives, histogram)
+    """Make the histogram of this thread's rows of a node: in `slot`, if they are all its rows."""
+    histogram, counts = share.histograms[slot], team.bins.counts[share.member :: team.size]
+    if team.n_parts > 1:
+        histogram, counts = team.partial_histograms[share.member], team.bins.counts[::1]
+    for i in range(len(histogram)):
+        histogram[i, : 2 * counts[i]] = 0
+    if len(share.unusual.starts) == 0:
+        _add_rows(rows, share.bins_by_row, share.derivatives, histogram)
+    else:
+        total = add_sparse_rows(rows, share.unusual, share.derivatives, histogram)
+        for i in range(len(histogram)):
+            fill_usual_bin(histogram[i, : 2 * counts[i]], share.unusual.usual_bins[i], total)
 
 
 @inlined
-def complete_histograms(team: Team, feature: int, slot: int, parent: int) -> None:
-    """Add up all threads' sums in `slot`. Taking that from the parent's leaves the sibling's."""
-    sums = team.histograms[slot, feature, : 2 * team.bins.counts[feature]]
-    if team.size > 1:
+def complete_histograms(share: Share, team: Team, own: int, slot: int, parent: int) -> None:
+    """Add up all parts' sums in `slot`. Taking that from the parent's leaves the sibling's."""
+    feature = share.features[own]
+    sums = share.histograms[slot, own, : 2 * team.bins.counts[feature]]
+    if team.n_parts > 1:
         sums[:] = 0
-        for member in range(team.size):
-            _add(sums, team.partial_histograms[member, feature], 1)
+        for part in range(team.n_parts):
+            _add(sums, team.partial_histograms[part, feature], 1)
     if parent != slot:
-        _add(team.histograms[parent, feature, : len(sums)], sums, -1)
+        _add(share.histograms[parent, own, : len(sums)], sums, -1)
     else:  # The root has no parent to rule out any bin.
-        team.n_occupied[slot, feature] = team.bins.counts[feature]
+        share.n_leaf_bins[slot, own] = team.bins.counts[feature]
         for bin_ in range(team.bins.counts[feature]):
-            team.occupied[slot, feature, bin_] = bin_
+            share.leaf_bins[slot, own, bin_] = bin_
 
 
 @kernel
@@ -77,10 +86,10 @@ def _add(sums: np.ndarray, others: np.ndarray, sign: int) -> None:
 
 
 @inlined
-def list_occupied_bins(share: Share, team: Team, feature: int, slot: int, parent: int) -> int:
+def list_occupied_bins(share: Share, own: int, slot: int, parent: int) -> int:
     """A node's rows can only be in bins that its parent's were in, so look at no others."""
-    histogram, remembered = team.histograms[slot, feature], team.occupied[slot, feature]
-    parents_bins = team.occupied[parent, feature, : team.n_occupied[parent, feature]]
+    histogram, remembered = share.histograms[slot, own], share.leaf_bins[slot, own]
+    parents_bins = share.leaf_bins[parent, own, : share.n_leaf_bins[parent, own]]
     occupied, residuals, packed = share.occupied, share.running[0], share.running[1]
     occupied[0], residuals[0], packed[0] = MISSING, histogram[0], histogram[1]
     residual_sum, packed_sum, size = histogram[0], histogram[1], np.uint64(1)
@@ -92,7 +101,7 @@ def list_occupied_bins(share: Share, team: Team, feature: int, slot: int, parent
         # Always write, and keep the entry by moving on: a branch here would be unpredictable.
         occupied[size], residuals[size], packed[size] = bin_, residual_sum, packed_sum
         size += np.uint64(bin_packed != 0)
-    team.n_occupied[slot, feature] = size
+    share.n_leaf_bins[slot, own] = size
     for i in range(np.int64(size)):
         remembered[i] = occupied[i]
     return int(np.int64(size))

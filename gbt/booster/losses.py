@@ -16,7 +16,7 @@ REGRESSION_LOSSES = {
     "absolute_error": ABSOLUTE_ERROR,
     "huber": HUBER,
 }
-#: Their steps need only a leaf's sums. Others read its rows, which one thread must then hold.
+#: Their steps need only a leaf's sums. Others read its rows, so a thread must hold them all.
 STEPS_FROM_SUMS = (LOG_LOSS, SQUARED_ERROR)
 
 #: Newton's step for log-loss is taken on trust while it moves a score by less than this.

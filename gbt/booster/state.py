@@ -1,16 +1,15 @@
 """What the kernels work on. They allocate nothing, so all their memory is laid out here."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from gbt.booster.binning import BINS, Bins
+from gbt.booster.binning import BINS, STRIDE, Bins
 from gbt.booster.compiling import kernel
+from gbt.booster.sparse import UnusualCells, unusual_cells
 from gbt.booster.sums import Scale
-
-#: Room for a feature's bins in a histogram. At exactly BINS, the first few bins of every
-#: feature would compete for the same few places in the processor's cache.
-STRIDE = BINS + 4
 
 
 class Rules(NamedTuple):
@@ -50,6 +49,7 @@ SPLIT = np.dtype(
         ("left", "i8", 2),  # The sums over the left child, and over the whole node.
         ("total", "i8", 2),
         ("left_categories", "u1", 32),
+        ("padding", "u1", 16),  # Up to whole cache lines, which threads then need not fight over.
     ],
     align=True,
 )
@@ -64,15 +64,12 @@ class Team(NamedTuple):
     """What all threads of a fit see."""
 
     size: int
+    #: Into how many parts the rows are divided: one for each thread, or one that all hold.
+    n_parts: int
     bins: Bins
     locks: np.ndarray
-    #: (thread, feature, a pair for each bin): one node's histogram over each thread's rows.
+    #: (part, feature, a pair for each bin): one node's histogram over each part's rows.
     partial_histograms: np.ndarray
-    #: (open leaf, feature, a pair for each bin)
-    histograms: np.ndarray
-    #: (open leaf, feature): the bins that hold any of its rows, and how many those are.
-    occupied: np.ndarray
-    n_occupied: np.ndarray
     #: (thread, a pair): the sums of its rows' squared residuals and of their hessians.
     noise: np.ndarray
     #: (feature, child) of SPLIT
@@ -80,9 +77,11 @@ class Team(NamedTuple):
 
 
 class Share(NamedTuple):
-    """One thread's rows: every n-th of the table, starting at row `member`."""
+    """What one thread works on. Its rows are every `n_parts`-th, from row `member % n_parts`."""
 
     member: int
+    #: The features whose splits it looks for.
+    features: np.ndarray
     #: One number: how many of its latest waits for other threads ended in sleep.
     naps: np.ndarray
     n_rows: int
@@ -105,6 +104,12 @@ class Share(NamedTuple):
     # The histogram algorithm reads bins a column at a time to split, a row at a time to sum.
     bins_by_feature: np.ndarray
     bins_by_row: np.ndarray
+    unusual: UnusualCells
+    #: (open leaf, own feature, a pair for each bin)
+    histograms: np.ndarray
+    #: (open leaf, own feature): the bins that hold any of its rows, and how many those are.
+    leaf_bins: np.ndarray
+    n_leaf_bins: np.ndarray
     # The exact one keeps (bin, row) entries in layers like `rows`, sorted within each node.
     in_order: np.ndarray
     goes_left: np.ndarray
@@ -133,29 +138,27 @@ def most_open_leaves(rules: Rules) -> int:
     return rules.max_leaves if rules.best_first else min(rules.max_depth, 32) + 2
 
 
-def new_team(bins: Bins, locks: np.ndarray, rules: Rules) -> Team:
-    size, n_slots = locks.shape[1], most_open_leaves(rules)
-    n_summed = 0 if rules.exact else len(bins.counts)
+def new_team(bins: Bins, locks: np.ndarray, n_parts: int) -> Team:
+    size, n_features = locks.shape[1], len(bins.counts)
     return Team(
         size=size,
+        n_parts=n_parts,
         bins=bins,
         locks=locks,
-        partial_histograms=_aligned((size, n_summed, 2 * STRIDE)),
-        histograms=_aligned((n_slots, n_summed, 2 * STRIDE)),
-        occupied=np.empty((n_slots, n_summed, BINS), np.uint8),
-        n_occupied=np.empty((n_slots, n_summed), np.int64),
+        partial_histograms=_aligned((n_parts, n_features if n_parts > 1 else 0, 2 * STRIDE)),
         noise=np.zeros((size, 2), np.int64),
-        candidates=np.zeros((len(bins.counts), 2), SPLIT),
+        candidates=_aligned((n_features, 2), SPLIT),
     )
 
 
-def _aligned(shape: tuple[int, ...]) -> np.ndarray:
-    size = int(np.prod(shape))
-    space = np.empty(size + 8, np.int64)
-    return space[-space.ctypes.data % 64 // 8 :][:size].reshape(shape)
+def _aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    space = np.zeros(size + 128, np.uint8)
+    return space[-space.ctypes.data % 128 :][:size].view(dtype).reshape(shape)
 
 
 def new_share(
+    team: Team,
     member: int,
     binned: np.ndarray,
     target: np.ndarray,
@@ -168,12 +171,17 @@ def new_share(
     has_labels = target.dtype.kind != "f"
     weights = np.array(weights if (weights != 1).any() else [], float)
     by_feature = np.empty((0, 0), np.uint8) if rules.exact else binned
+    features, n_slots = np.arange(member, len(binned), team.size), most_open_leaves(rules)
+    # With all the rows, a thread need only sum its own features.
+    by_row = (by_feature if team.n_parts > 1 else by_feature[member :: team.size]).T.copy()
+    n_summed = 0 if rules.exact else len(features)
     in_order = np.empty((len(binned) if rules.exact else 0, 3 * n_rows), np.uint64)
     if rules.exact:
         in_order[:, :n_rows] = binned
     most_bins = max(n_rows + 1, BINS) if rules.exact else BINS
     return Share(
         member=member,
+        features=features,
         naps=np.zeros(1, np.int64),
         n_rows=n_rows,
         labels=np.array(target if has_labels else [], np.uint16),
@@ -185,12 +193,16 @@ def new_share(
         derivatives=np.empty(2 * n_rows, np.int64),
         rows=np.arange(3 * n_rows, dtype=np.uint32),
         bins_by_feature=by_feature,
-        bins_by_row=by_feature.T.flatten(),
+        bins_by_row=by_row.ravel(),
+        unusual=unusual_cells(by_row),
+        histograms=_aligned((n_slots, n_summed, 2 * STRIDE)),
+        leaf_bins=np.empty((n_slots, n_summed, BINS), np.uint8),
+        n_leaf_bins=np.empty((n_slots, n_summed), np.int64),
         in_order=in_order,
         goes_left=np.empty(most_bins, np.uint8),
         spans=np.empty(2 * rules.max_leaves, SPAN),
-        open_nodes=np.empty(most_open_leaves(rules), np.int64),
-        open_splits=np.zeros(most_open_leaves(rules), SPLIT),
+        open_nodes=np.empty(n_slots, np.int64),
+        open_splits=np.zeros(n_slots, SPLIT),
         occupied=np.empty(most_bins, np.uint32),
         running=np.empty((2, most_bins), np.int64),
         cut_scores=np.empty(most_bins),

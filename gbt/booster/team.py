@@ -1,9 +1,10 @@
-"""Threads that grow each tree together, each on its own share of the rows.
+"""Threads that grow each tree together, each on its own share of the rows or of the features.
 
 They wait for each other inside compiled code, on Python's own portable locks.
 """
 
 import ctypes
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +15,16 @@ import numpy as np
 from joblib import cpu_count
 from numba import types
 
+from gbt.booster.binning import Bins
 from gbt.booster.compiling import kernel
+from gbt.booster.state import Rules
 
-#: A thread must have this many table cells to itself to repay the waiting.
+#: A thread must have this many table cells to itself to repay the waiting, and this many
+#: features if it does not have rows of its own.
 CELLS_PER_THREAD = 5000
+FEATURES_PER_THREAD = 6
+#: Passing one bin to another core takes about as long as sending this many rows down a level.
+ROWS_PER_BIN = 4
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
 TRIES_BEFORE_SLEEPING = 2000
 NAPS_BEFORE_DOUBT, NAPS_BETWEEN_TRIES = 3, 32
@@ -40,6 +47,19 @@ def team_size(n_jobs: int | None, n_cells: int) -> int:
     most = n_jobs or (int(allowed) if allowed.isdecimal() else _CORES)
     most += _CORES + 1 if most < 0 else 0  # As in scikit-learn, -1 is all cores.
     return max(1, min(most, _CORES, n_cells // CELLS_PER_THREAD))
+
+
+def division_of_work(most_threads: int, rules: Rules, bins: Bins) -> tuple[int, int]:
+    """How many threads should grow each tree, and in how many parts they should take the rows.
+
+    Threads that divide the rows must exchange their histograms at every split. Those that divide
+    only the features need not, but each must send every row down the tree for itself.
+    """
+    n_searches = max(rules.max_leaves // 2, 1)
+    exchanged, repeated = n_searches * bins.counts.sum(), rules.n_rows * math.log2(2 * n_searches)
+    if not rules.steps_read_rows and ROWS_PER_BIN * exchanged < repeated:
+        return most_threads, most_threads
+    return max(1, min(most_threads, len(bins.counts) // FEATURES_PER_THREAD)), 1
 
 
 @contextmanager

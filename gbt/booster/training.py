@@ -8,7 +8,7 @@ from gbt.booster.binning import distinct_bins, quantile_bins, to_bins
 from gbt.booster.boosting import boost
 from gbt.booster.losses import LOG_LOSS
 from gbt.booster.state import Rules, new_share, new_team
-from gbt.booster.team import meeting_places, team_size, threads
+from gbt.booster.team import division_of_work, meeting_places, team_size, threads
 from gbt.booster.trees import NODE, Trees
 
 #: Cells visited between two reports: some tens of milliseconds.
@@ -30,24 +30,25 @@ def train(
     n_jobs: int | None,
 ) -> Iterator[Trees]:
     """Yield the trees of `n_stages` stages, in batches."""
-    size = 1 if rules.steps_read_rows else team_size(n_jobs, X.size)
+    most_threads = 1 if rules.exact else team_size(n_jobs, X.size)
+    with threads(most_threads) as each:
+        if rules.exact:
+            bins, *binned = distinct_bins(X, is_categorical)
+            size, n_parts = 1, 1
+        else:
+            bins = quantile_bins(X, is_categorical, max_bins, each)
+            size, n_parts = division_of_work(most_threads, rules, bins)
+            binned = [to_bins(X[part::n_parts], bins, each) for part in range(n_parts)]
+
     first_scores = np.exp(baseline) if rules.loss == LOG_LOSS else baseline
-    parts = [slice(member, None, size) for member in range(size)]
     most_nodes = len(baseline) * (2 * rules.max_leaves - 1)
     work = X.size * len(baseline) * min(rules.max_depth, 20) * (8 if rules.exact else 1)
     batch = max(1, min(WORK_PER_BATCH // work, NODES_PER_BATCH // most_nodes, longest_batch))
 
     with meeting_places(size) as locks, threads(size) as each:
-        if rules.exact:
-            bins, *binned = distinct_bins(X, is_categorical)
-        else:
-            bins = quantile_bins(X, is_categorical, max_bins, each)
-            binned = each(lambda own: to_bins(X[own], bins), parts)
-        team = new_team(bins, locks, rules)
-        shares = [
-            new_share(member, binned[member], target[own], weights[own], first_scores, rules)
-            for member, own in enumerate(parts)
-        ]
+        team = new_team(bins, locks, n_parts)
+        parts = [(binned[p], target[p::n_parts], weights[p::n_parts]) for p in range(n_parts)]
+        shares = [new_share(team, m, *parts[m % n_parts], first_scores, rules) for m in range(size)]
         for first in range(0, n_stages, batch):
             count = min(batch, n_stages - first)
             # Allocated here: a thread that failed on its own would leave the others waiting.

@@ -143,6 +143,7 @@ def test_the_rarest_of_many_categories_count_as_missing():
 )
 def test_the_thread_count_does_not_change_the_model(model, monkeypatch):
     monkeypatch.setattr(team, "CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(team, "ROWS_PER_BIN", 0)
     monkeypatch.setattr(team, "_CORES", 5)
     rng = np.random.default_rng(0)
     table = X.assign(

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gbt.booster import BoostingClassifier, BoostingRegressor, team
+from gbt.booster import BoostingClassifier, BoostingRegressor, sparse, team
 from gbt.booster.binning import quantile_bins, to_bins
 
 
@@ -72,19 +72,42 @@ def test_weights_act_as_repeated_rows(table, algorithm):
     assert_allclose(weighted, repeated, atol=1e-8)
 
 
+def eager_threads(divided):
+    costs = {"CELLS_PER_THREAD": 2, "FEATURES_PER_THREAD": 1}
+    return mock.patch.multiple(team, _CORES=4, ROWS_PER_BIN=1e9 * (divided != "rows"), **costs)
+
+
 def with_categories(X):
     """The table, and its first column again as categories."""
     return pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical((4 * X[:, 0]).round()))
 
 
-@given(tables(), parameters, st.integers(2, 4))
-def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads):
+@given(tables(), parameters, st.integers(2, 4), st.sampled_from(["rows", "features"]))
+def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads, divided):
     X, y = with_categories(table[0]), table[1].argsort().argsort() % 3
     model = BoostingClassifier(subsample=0.8, random_state=0, **settings)
     alone = model.set_params(n_jobs=1).fit(X, y).trees_.nodes
-    with mock.patch.multiple(team, _CORES=4, CELLS_PER_THREAD=2):
+    with eager_threads(divided):
         together = model.set_params(n_jobs=n_threads).fit(X, y).trees_.nodes
     assert_array_equal(together, alone)
+
+
+@given(tables(), parameters, st.sampled_from(["absolute_error", "huber"]))
+def test_threads_agree_on_steps_that_need_a_leafs_rows(table, settings, loss):
+    model = BoostingRegressor(loss=loss, subsample=0.8, random_state=0, **settings)
+    alone = model.set_params(n_jobs=1).fit(*table).trees_.nodes
+    with eager_threads("rows"):
+        assert_array_equal(model.set_params(n_jobs=3).fit(*table).trees_.nodes, alone)
+
+
+@given(tables(), parameters, st.integers(1, 3), st.sampled_from(["rows", "features"]))
+def test_skipping_usual_values_grows_the_same_trees(table, settings, n_threads, divided):
+    X, y = with_categories(table[0]), table[1]
+    model = BoostingRegressor(subsample=0.8, random_state=0, n_jobs=n_threads, **settings)
+    with mock.patch.object(sparse, "ROW_COST", 1e9):
+        dense = model.fit(X, y).trees_.nodes
+    with eager_threads(divided), mock.patch.multiple(sparse, ROW_COST=0, CELL_COST=0):
+        assert_array_equal(model.fit(X, y).trees_.nodes, dense)
 
 
 @given(tables(), parameters)
