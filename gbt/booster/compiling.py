@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -14,6 +15,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # otherwise cost more than the work in a small node.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+#: Given a plain 0 or 1, a kernel is compiled once more for just that value, which can take seconds.
+ZERO: Any = np.int64(0)
+ONE: Any = np.int64(1)
 
 
 def kernel(function: Function) -> Function:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbt.booster.binning import MISSING
 from gbt.booster.categories import measure_noise
-from gbt.booster.compiling import inlined, kernel
+from gbt.booster.compiling import ONE, ZERO, inlined, kernel
 from gbt.booster.exact import list_distinct_values, partition_in_order
 from gbt.booster.histograms import complete_histograms, list_occupied_bins, sum_own_rows
 from gbt.booster.partitioning import partition_by_bin
@@ -22,12 +22,12 @@ def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
     root["start"], root["stop"] = 0, share.n_rows
     share.open_nodes[0] = 0
     measure_noise(share, team, rules)
-    _find_best_splits(share, team, rules, 0, 0)
+    _find_best_splits(share, team, rules, ZERO, ZERO)
     for part in range(2):
         root["total"][part] = share.open_splits[0]["total"][part]
-    _make_leaf(nodes, 0, 0, count_of(root["total"][1], rules.scale))
+    _make_leaf(nodes, ZERO, ZERO, count_of(root["total"][1], rules.scale))
 
-    n_nodes, n_open = 1, 1
+    n_nodes, n_open = ONE, ONE
     while n_open > 0 and n_nodes < 2 * rules.max_leaves - 1:
         slot = _most_gainful(share.open_splits[:n_open]) if rules.best_first else n_open - 1
         split = share.open_splits[slot]
