@@ -17,25 +17,23 @@ def page(name: str, title: str, icon: str, default: bool = False) -> st.Page:
 def main() -> None:
     # Without an icon of its own, a tab would fetch the page's from an outside font service.
     st.set_page_config(layout="wide", page_icon="🌲")
-    apply_style()
-    current = st.navigation(
-        {
-            "Start here": [
-                page("playground", "Playground", "play_circle", default=True),
-                page("learn", "Learn", "school"),
-            ],
-            "Look closer": [
-                page("stages", "Stages", "grid_view"),
-                page("regression", "Regression", "show_chart"),
-                page("tuning", "Tuning", "tune"),
-            ],
-            "Bring a table": [
-                page("data", "Your data", "upload_file"),
-                page("compare", "Compare", "leaderboard"),
-            ],
-        },
-        position="top",
-    )
+    menus = {
+        "Start here": [
+            page("playground", "Playground", "play_circle", default=True),
+            page("learn", "Learn", "school"),
+        ],
+        "Look closer": [
+            page("stages", "Stages", "grid_view"),
+            page("regression", "Regression", "show_chart"),
+            page("tuning", "Tuning", "tune"),
+        ],
+        "Bring a table": [
+            page("data", "Your data", "upload_file"),
+            page("compare", "Compare", "leaderboard"),
+        ],
+    }
+    current = st.navigation(menus, position="top")
+    apply_style(current_menu=[current in pages for pages in menus.values()].index(True))
     follow_link(current.url_path)
     wait_for_compiler()
     try:

@@ -13,11 +13,11 @@ from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.visitor import choose, chosen, visitor
 
 ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
-_STYLE = f"<style>{(Path(__file__).parent / 'style.css').read_text()}</style>"
+_STYLE = (Path(__file__).parent / "style.css").read_text()
 
 
-def apply_style() -> None:
-    st.html(_STYLE)
+def apply_style(current_menu: int) -> None:
+    st.html(f"<style>{_STYLE.replace('CURRENT_MENU', str(current_menu + 1))}</style>")
 
 
 def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
