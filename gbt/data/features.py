@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.recipe import Kind
+from gbt.data.years import as_years
 
 MAX_CATEGORIES = 250
 OTHER = "(other)"
@@ -21,7 +22,6 @@ DATE_PARTS = {
     "weekday": lambda dates: dates.dt.day_of_week + 1,
     "hour": lambda dates: dates.dt.hour,
 }
-YEAR = pd.Timedelta(days=365.2425)
 
 
 def words_in(name: object) -> list[str]:
@@ -120,7 +120,7 @@ class Feature:
         if self.kind == "number":
             return [(self.name, column.astype(float))]
         if self.kind == "date":
-            years = 1970 + (column.dt.as_unit("us") - np.datetime64(0, "us")) / YEAR.as_unit("us")
+            years = pd.Series(as_years(column), column.index)
             parts = [(f"{self.name} ({p})", DATE_PARTS[p](column)) for p in self.date_parts]
             return [(name, part.astype(float)) for name, part in [(self.name, years), *parts]]
         codes, values = pd.factorize(column)

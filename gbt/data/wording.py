@@ -1,6 +1,7 @@
 """Counts and users' own words, as they appear in notes and errors."""
 
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from itertools import islice
 
 LONGEST_QUOTE = 60
@@ -32,4 +33,5 @@ def amount(value: float, digits: int = 3) -> str:
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
         if size <= abs(rounded) < 1000 * size:
             return f"{rounded / size:g}{letter}"
-    return f"{rounded:,g}"
+    # Zeros are easier to read than an exponent, until they are too many to count.
+    return f"{Decimal(f'{rounded:g}'):f}" if 1e-7 <= abs(rounded) < 1e-4 else f"{rounded:,g}"

@@ -11,8 +11,7 @@ from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.booster.predicting import add_trees
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import over_all_classes
-from gbt.experiments.plane import Axis, Plane
-from gbt.experiments.scene import axes_of
+from gbt.experiments.plane import Axis, Plane, axes_of
 from gbt.experiments.settings import Settings
 
 PANELS = 9

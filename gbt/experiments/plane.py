@@ -1,12 +1,13 @@
 """Two columns laid out on the unit square, whatever their units, for drawing surfaces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
+from gbt.data.years import FEWEST_TICKS, calendar_ticks, date_text
 
 MARGIN = 0.04
 #: An axis is compressed when the middle 90% of its values would fill less of it than this.
@@ -24,7 +25,7 @@ class Axis:
     categories: tuple[str, ...] = ()
     #: (centre, width) of the part kept linear, where far values are compressed logarithmically.
     core: tuple[float, float] | None = None
-    #: Its values are then times in years, which the player writes as dates.
+    #: Its values are then times in years, which are written as dates.
     is_date: bool = False
 
     @classmethod
@@ -68,6 +69,12 @@ class Axis:
         if self.categories:
             codes = np.arange(0, len(self.categories), len(self.categories) // 12 + 1)
             return self.positions(codes).tolist(), [self.categories[code] for code in codes]
+        if self.is_date and self.core:  # Too uneven for round dates.
+            at = np.array([0.15, 0.5, 0.85])
+            return at.tolist(), [date_text(value, self.core[1]) for value in self.values(at)]
+        if self.is_date and self.high - self.low < FEWEST_TICKS:
+            values, labels = calendar_ticks(self.low, self.high)
+            return self.positions(values).tolist(), labels
         if self.core:
             edges = self.values(np.linspace(0, 1, 12))
             steps = _round_step(np.diff(edges)[1::2])
@@ -85,6 +92,13 @@ def _round_step(most: np.ndarray) -> np.ndarray:
     return power * np.select([most >= 5 * power, most >= 2 * power], [5, 2], 1)
 
 
+def axes_of(dataset: Dataset, columns: tuple[str, ...] = ()) -> tuple[Axis, ...]:
+    """Of these columns, or else of all."""
+    names = columns or dataset.features
+    axes = (Axis.of(dataset.features[name], dataset.extent) for name in names)
+    return tuple(replace(axis, is_date=axis.name in dataset.dates) for axis in axes)
+
+
 @dataclass(frozen=True)
 class Plane:
     x: Axis
@@ -92,8 +106,7 @@ class Plane:
 
     @classmethod
     def of(cls, dataset: Dataset, columns: tuple[str, str] | None = None) -> Self:
-        names = columns or dataset.features.columns[:2]
-        return cls(*(Axis.of(dataset.features[name], dataset.extent) for name in names))
+        return cls(*axes_of(dataset, columns or tuple(dataset.features)[:2]))
 
     def positions(self, features: pd.DataFrame) -> np.ndarray:
         """One (x, y) for each row, with NaN where a value is missing."""

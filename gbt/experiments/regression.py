@@ -9,8 +9,9 @@ from sklearn.ensemble import GradientBoostingRegressor
 from gbt.booster.losses import REGRESSION_LOSSES
 from gbt.data.curves import generate_curve
 from gbt.data.dataset import Dataset
+from gbt.experiments.plane import axes_of
 from gbt.experiments.rectangles import Rectangles
-from gbt.experiments.scene import Scene, axes_of, scene_of
+from gbt.experiments.scene import Scene, scene_of
 from gbt.experiments.settings import Settings
 
 LOSSES = {name: name.removesuffix("_error").capitalize() for name in REGRESSION_LOSSES}

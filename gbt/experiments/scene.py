@@ -9,7 +9,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.splitting import split
 from gbt.data.wording import listed
-from gbt.experiments.plane import MARGIN, Axis, Plane
+from gbt.experiments.plane import MARGIN, Axis, Plane, axes_of
 from gbt.experiments.staged import loss_floor, usable_split
 
 MOST_DOTS = 10_000
@@ -80,13 +80,6 @@ def split_scene(
 def unsplit_scene(dataset: Dataset) -> Scene:
     """For points that cannot be learned from yet."""
     return scene_of(dataset, dataset.with_rows(np.arange(0)), axes_of(dataset))
-
-
-def axes_of(dataset: Dataset, columns: tuple[str, ...] = ()) -> tuple[Axis, ...]:
-    """Of these columns, or else of all."""
-    names = columns or dataset.features
-    axes = (Axis.of(dataset.features[name], dataset.extent) for name in names)
-    return tuple(replace(axis, is_date=axis.name in dataset.dates) for axis in axes)
 
 
 def scene_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scene:

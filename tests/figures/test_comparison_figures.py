@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.metrics import auc, average_precision_score, roc_auc_score
 
 from gbt.data.dataset import Dataset
+from gbt.data.preparing import prepare
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
 from gbt.experiments.comparison.running import compare_and_explain
@@ -90,3 +91,14 @@ def test_thinned_curves_keep_their_areas_even_for_a_rare_class(binary):
         line = exhibit.figure.data[1]
         assert len(line.x) <= mistakes.MOST_CURVE_POINTS
         assert auc(line.x, line.y) == pytest.approx(area, abs=0.01)
+
+
+def test_a_date_is_drawn_and_named_as_a_date():
+    days = pd.date_range("2024-03-01", periods=15).repeat(10)
+    table = pd.DataFrame({"day": days, "sold": np.arange(150) // 10 % 14 + np.arange(150) % 2 / 9})
+    dataset = prepare(table, "sold", columns=["day"]).dataset
+    found = finished(dataset)
+    exhibit = reasons.dependence(found, found.explanation, dataset, "day", 0)
+    assert pd.DatetimeIndex(exhibit.figure.data[0].x).tolist() == days.unique().tolist()
+    assert "when it is 2024-03-01, and highest" in exhibit.caption
+    assert "day = 2024-0" in reasons.disagreement_map(found, found.explanation).caption

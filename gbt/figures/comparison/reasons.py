@@ -1,13 +1,16 @@
 """What the models learned: their surfaces, where they disagree, and the columns behind it."""
 
+from typing import Any
+
 import numpy as np
-import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.data.wording import amount, counted, quoted
+from gbt.data.years import as_dates, date_text
 from gbt.experiments.comparison.explaining import Explanation, disagreement
 from gbt.experiments.comparison.metrics import MAE
 from gbt.experiments.comparison.results import Comparison
+from gbt.experiments.plane import Axis, axes_of
 from gbt.figures.comparison.exhibit import (
     USUAL_HEIGHT,
     Exhibit,
@@ -54,14 +57,18 @@ def disagreement_map(found: Comparison, explanation: Explanation) -> Exhibit:
         plane, panels, label, (0, min(top, max(widest, top / 4))), colours=SEQUENTIAL
     )
     cell = plane.grid(round(len(gap) ** 0.5)).iloc[gap.argmax()]
-    place = ", ".join(f"{name} = {_short(value)}" for name, value in cell.items())
+    place = ", ".join(
+        f"{axis.name} = {_short(cell[axis.name], axis)}" for axis in (plane.x, plane.y)
+    )
     size = f"{100 * widest:.0f} points" if found.classes else MAE.text(widest)
     return Exhibit("Disagreement", drawn, f"They differ most, by {size}, near {place}.")
 
 
-def _short(value: object) -> str:
-    if not isinstance(value, float):
+def _short(value: Any, axis: Axis) -> str:
+    if axis.categories:
         return str(value)
+    if axis.is_date:
+        return date_text(value, axis.high - axis.low)
     return amount(value, 4) if abs(value) >= 10_000 else f"{value:.4g}"  # A year has no comma.
 
 
@@ -96,11 +103,13 @@ def dependence(
     values, means = explanation.dependence[column].values, explanation.dependence[column].means
     if found.classes:
         means = {title: probabilities[:, label] for title, probabilities in means.items()}
-    is_category = isinstance(values, pd.Categorical)
+    [axis] = axes_of(dataset, (column,))
     lines = [
         {"type": "bar", "y": means[o.title], "name": o.title, "marker": {"color": model_colour(o)}}
-        if is_category
-        else model_line(o, values, means[o.title], "lines+markers")
+        if axis.categories
+        else model_line(
+            o, as_dates(values) if axis.is_date else values, means[o.title], "lines+markers"
+        )
         for o in found.contenders
     ]
     what = (
@@ -109,12 +118,12 @@ def dependence(
         else dataset.target_name
     )
     drawn = figure(lines, column, f"Mean {what}")
-    if is_category:
+    if axis.categories:
         drawn.update_xaxes(named_ticks(values))
     average = np.mean(list(means.values()), axis=0)
     text = "{:.0%}".format if found.classes else MAE.text
     ends = average.argmin(), average.argmax()
-    low, high = (f"({text(average[at])}) when it is {_short(values[at])}" for at in ends)
+    low, high = (f"({text(average[at])}) when it is {_short(values[at], axis)}" for at in ends)
     caption = (
         f"With every row given the same {quoted(column)}, the models' mean prediction is lowest "
         f"{low}, and highest {high}."

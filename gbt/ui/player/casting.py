@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.experiments.scene import Scene, axes_of, playable_rows, split_scene
+from gbt.experiments.plane import axes_of
+from gbt.experiments.scene import Scene, playable_rows, split_scene
 from gbt.experiments.settings import Settings
 from gbt.ui.cache import remember
 from gbt.ui.columns import two_columns

@@ -13,7 +13,7 @@ export function valueAt({ low, high, core }, position) {
   return Math.sinh(start + position * (end - start)) * width + centre;
 }
 
-// The way back from features.py's time in years. Within a week, the time of day matters too.
+// The way back from years.py's time in years. Within a week, the time of day matters too.
 function dateLabel(years, span) {
   const date = new Date((years - 1970) * YEAR_MS).toISOString();
   return span < 1 / 52 ? date.slice(0, 16).replace("T", " ") : date.slice(0, 10);
@@ -34,7 +34,7 @@ export const placeLabel = (axis, position) =>
 export function scaleOf(axis, start, span, pixels) {
   if (!axis.name) return { title: "(spread out to be seen)", ticks: [] };
   const count = clamp(pixels / 80, 2, 8);
-  if (!axis.core && !axis.categories.length) {
+  if (!axis.core && !axis.is_date && !axis.categories.length) {
     const ticks = roundTicks(valueAt(axis, start), valueAt(axis, start + span), count, 0, GROUPING);
     return { title: axis.title, ticks };
   }
@@ -42,6 +42,6 @@ export function scaleOf(axis, start, span, pixels) {
   const ticks = positions
     .map((position, i) => [(position - start) / span, labels[i]])
     .filter(([position]) => position >= 0 && position <= 1);
-  const every = Math.ceil(ticks.length / (1.5 * count));
+  const every = Math.ceil(ticks.length / ((axis.is_date ? 1 : 1.5) * count));
   return { title: axis.title, ticks: ticks.filter((_, i) => i % every === 0) };
 }
