@@ -23,7 +23,7 @@ lock:
 
 .venv/.run: requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 
 .venv/.test .venv/.benchmarks: .venv/.%: .venv/.run pyproject.toml

@@ -40,13 +40,15 @@ found = progress.found if progress.found and progress.found.contenders else None
 has_views = found is not None and progress.is_over
 
 views.apply_style()
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    st.title("Compare", anchor=False, width="content")
-    view = control(VIEW, buttons=True, label_visibility="collapsed", disabled=not has_views)
 size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
 if source.upload and (used := len(source.upload.prepared.features)) < dataset.features.shape[1]:
     size += f" from {counted(used, 'column')}"
-st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
+with st.container(
+    key="compare_heading", horizontal=True, vertical_alignment="center", gap="medium"
+):
+    st.title("Compare", anchor=False, width="content")
+    view = control(VIEW, buttons=True, label_visibility="collapsed", disabled=not has_views)
+    st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
 
 # The page waits on the job last, so whatever an earlier run left here must be replaced first.
 status = st.container()

@@ -4,10 +4,20 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+
+
+class Groups(NamedTuple):
+    """Rows that every split keeps together."""
+
+    column: str
+    #: Each row's group.
+    numbers: np.ndarray
+    #: If so, the numbers rise with time, and the latest are the ones held out.
+    are_periods: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +38,7 @@ class Dataset:
     private: bool = False
     #: The columns that hold a date, as a time in years.
     dates: tuple[str, ...] = ()
+    groups: Groups | None = None
 
     @property
     def is_regression(self) -> bool:
@@ -40,6 +51,8 @@ class Dataset:
         digest = hashlib.sha256(repr(description).encode())
         digest.update(pd.util.hash_pandas_object(self.features).to_numpy().tobytes())
         digest.update(self.target.tobytes())
+        if self.groups:
+            digest.update(self.groups.column.encode() + self.groups.numbers.tobytes())
         return digest.hexdigest()
 
     def __len__(self) -> int:
@@ -52,7 +65,9 @@ class Dataset:
         return isinstance(other, Dataset) and self.digest == other.digest
 
     def with_rows(self, rows: np.ndarray) -> Self:
-        return replace(self, features=self.features.iloc[rows], target=self.target[rows])
+        groups = self.groups and self.groups._replace(numbers=self.groups.numbers[rows])
+        features, target = self.features.iloc[rows], self.target[rows]
+        return replace(self, features=features, target=target, groups=groups)
 
     def with_columns(self, columns: Sequence[str]) -> Self:
         return replace(self, features=self.features[list(columns)])

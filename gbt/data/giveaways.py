@@ -11,6 +11,7 @@ GIVEAWAY_SHARE = 0.97
 #: A match must hold on this many rows that differ from the usual answer, so as not to be luck.
 ENOUGH_ROWS = 10
 JUDGED_ROWS = 20_000
+MOST_TERMS = 300
 
 
 def copies_of(target: str, table: pd.DataFrame, is_regression: bool) -> list[str]:
@@ -22,7 +23,23 @@ def copies_of(target: str, table: pd.DataFrame, is_regression: bool) -> list[str
     if len(answers) - answers.value_counts().max() < ENOUGH_ROWS:
         return []
     is_copy = _is_in_step if is_regression else _marks_classes
-    return [str(name) for name, column in sample.items() if is_copy(column, answers)]
+    copies = [str(name) for name, column in sample.items() if is_copy(column, answers)]
+    return copies + (_terms_of(answers, sample.drop(columns=copies)) if is_regression else [])
+
+
+def _terms_of(amounts: pd.Series, table: pd.DataFrame) -> list[str]:
+    """The columns whose sum or difference is the target, as income and costs are of profit."""
+    terms = table.select_dtypes("number").dropna(axis=1)
+    if amounts.dtype.kind not in "if" or not 2 <= terms.shape[1] <= min(len(terms) / 3, MOST_TERMS):
+        return []
+    X, y = terms.to_numpy(float), amounts.to_numpy(float)
+    X, y = X - X.mean(axis=0), y - y.mean()
+    spread = np.maximum(X.std(axis=0), 1e-300)
+    standardised = X / spread
+    weights = np.linalg.lstsq(standardised.T @ standardised, standardised.T @ y)[0] / spread
+    signs = np.where(np.abs(np.abs(weights) - 1) < 0.1, np.sign(weights), 0)
+    is_exact = np.abs(X @ signs - y).max() < 1e-3 * y.std()  # But for rounding.
+    return list(terms.columns[signs != 0]) if is_exact else []
 
 
 def _marks_classes(values: pd.Series, classes: pd.Series) -> bool:

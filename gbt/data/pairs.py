@@ -18,12 +18,14 @@ FEW_VALUES, FEW_VALUES_WEIGHT = 10, 0.75
 
 
 def sample_of(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
-    """Features, and the target as a column per class or as one column of ranks."""
     rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SAMPLE_ROWS), False)
     sample = dataset.with_rows(rows)
-    if dataset.is_regression:
-        return sample.features, pd.Series(sample.target).rank().to_numpy()[:, None]
-    return sample.features, np.eye(len(dataset.classes))[sample.target]
+    return sample.features, target_columns(sample.target, len(dataset.classes))
+
+
+def target_columns(target: np.ndarray, n_classes: int) -> np.ndarray:
+    """A column for each class or, with none, one column of ranks."""
+    return np.eye(n_classes)[target] if n_classes else pd.Series(target).rank().to_numpy()[:, None]
 
 
 def bins_of(column: pd.Series, count: int) -> np.ndarray:

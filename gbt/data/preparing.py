@@ -4,8 +4,7 @@
 gives the same data set again.
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -13,19 +12,19 @@ import pandas as pd
 
 from gbt.data.cells.columns import side_by_side
 from gbt.data.cells.habits import AmbiguityError
-from gbt.data.cells.labels import RESPELLED, respelling_note
-from gbt.data.dataset import Dataset
+from gbt.data.dataset import Dataset, Groups
 from gbt.data.errors import DataError
 from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
-from gbt.data.formats.layout import Cells, numbered_names
-from gbt.data.frames import tidy, unique_names
+from gbt.data.frames import tidy
 from gbt.data.giveaways import copies_of, giveaways
-from gbt.data.reading import Source, read_cells
+from gbt.data.grouping import grouping_note, groups_by, suggest_split
+from gbt.data.prepared import Prepared, encode
 from gbt.data.recipe import PrepareOptions, ReadOptions, Task
 from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
-from gbt.data.wording import counted, listed, quoted
+from gbt.data.wording import counted, joined, listed, quoted
 
-Table: TypeAlias = pd.DataFrame | Cells | Source
+#: All the columns to use or, as a mapping, whether to use some whatever is suggested.
+Columns: TypeAlias = Iterable[Hashable] | Mapping[Hashable, bool] | None
 
 MIN_ROWS = 10
 REASONS = {
@@ -38,86 +37,14 @@ REASONS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    dataset: Dataset
-    #: Sentences on whatever was dropped, coerced or suspicious, from reading onwards.
-    notes: tuple[str, ...]
-    options: PrepareOptions
-    #: The position in the table of each row of the data set.
-    rows: np.ndarray
-    #: Each unused column, with its key in REASONS.
-    left_out: dict[str, str]
-    #: Columns in use that predict the target almost perfectly alone.
-    giveaways: tuple[str, ...]
-    features: tuple[Feature, ...]
-    table_columns: tuple[str, ...]
-    read_as: ReadOptions
-
-    def features_of(self, other: Table) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        """The same features for every row of another table, and notes on what did not fit.
-
-        Give the file rather than a DataFrame where there is one: its cells are then typed as
-        the first table's were, not by their own look.
-        """
-        cells = self.cells_of(other)
-        names = self._matching_names(unique_names(cells.frame.columns))
-        kinds = {feature.name: feature.kind for feature in self.features}
-        if absent := [name for name in kinds if name not in names]:
-            raise DataError(
-                f"The table lacks {listed(absent)}, which the models use: give it the same "
-                "columns as the first table."
-            )
-        given = cells.frame.set_axis(names, axis=1)[list(kinds)]
-        try:
-            table, notes, _ = tidy(given, cells.found, kinds)
-        except AmbiguityError:  # A few rows may not settle what the first file did.
-            habits = replace(self.read_as, separator=cells.found.separator)
-            table, notes, _ = tidy(given, habits, kinds)
-        encoded = _encode(self.features, table)
-        # Labels end up spelled as in the first table, whichever spelling is commonest in this one.
-        notes = [note for note in notes if not note.startswith(RESPELLED)]
-        for feature in self.features:
-            name = feature.name
-            if feature.categories and len(changed := feature.respellings(given[name])):
-                notes.append(respelling_note(name, len(changed), *changed.iloc[0]))
-            if len(unseen := table[name][table[name].notna() & encoded[name].isna()]):
-                notes.append(
-                    f"Treated as missing {counted(len(unseen), 'value')} of {quoted(name)} that "
-                    f"the first table does not have: {listed(unseen.unique(), 3)}."
-                )
-        return encoded, (*cells.notes, *notes)
-
-    def cells_of(self, other: Table) -> Cells:
-        """Another table as it was written, with a header if the first one had one."""
-        if isinstance(other, Cells):
-            return other
-        if isinstance(other, pd.DataFrame):
-            return Cells(other, list(other.attrs.get("notes", ())), ReadOptions())
-        return read_cells(other, ReadOptions(header=self.read_as.header))
-
-    def _matching_names(self, names: list[str]) -> list[str]:
-        ours = list(self.table_columns)
-        if names == numbered_names(len(names)):  # With no header, only positions can match.
-            if len(names) == len(ours) - 1:
-                ours.remove(self.dataset.target_name)
-            if len(names) != len(ours):
-                raise DataError(
-                    f"The table has no header and {counted(len(names), 'column')}, where the "
-                    f"first has {len(ours)}: give it the same columns, with or without the target."
-                )
-            return ours
-        spelling = {name.casefold(): name for name in ours if name not in names}
-        return [name if name in ours else spelling.pop(name.casefold(), name) for name in names]
-
-
 def prepare(
     table: pd.DataFrame,
     target: Hashable | None = None,
     *,
     task: Task | None = None,
     positive_class: object = None,
-    columns: Iterable[Hashable] | None = None,
+    columns: Columns = None,
+    split_by: Hashable | None = None,
     name: str = "Your table",
 ) -> Prepared:
     """Whatever is left as None is suggested. A number that names no column is a position."""
@@ -151,18 +78,29 @@ def prepare(
     values, classes = (
         (amounts_of(answers), ()) if task == "regression" else classes_of(answers, positive_class)
     )
-    left_out = _unused_columns(whole, target, task, columns)
+    groups = _groups(table, target, split_by, values, len(classes))
+    left_out = _unused_columns(whole, target, task, _wanted(whole, columns), groups)
     used = tuple(column for column in table if column != target and column not in left_out)
     features = tuple(side_by_side(lambda column: Feature.of(table[column]), used).values())
     dates = tuple(feature.name for feature in features if feature.kind == "date")
     dataset = Dataset(
-        name, _encode(features, table), values, classes, target, private=True, dates=dates
+        name,
+        encode(features, table),
+        values,
+        classes,
+        target,
+        private=True,
+        dates=dates,
+        groups=groups,
     )
     telling = tuple(column for column in giveaways(dataset) if column in used)
     notes += _column_notes(features, left_out)
+    if groups:
+        notes.append(grouping_note(groups))
     if telling:
         notes.append(giveaway_note(telling, target))
-    options = PrepareOptions(target, task, classes[1] if len(classes) == 2 else None, used)
+    positive = classes[1] if len(classes) == 2 else None
+    options = PrepareOptions(target, task, positive, used, groups.column if groups else False)
     return Prepared(
         dataset, tuple(notes), options, rows, left_out, telling, features, tuple(table), read_as
     )
@@ -194,21 +132,47 @@ def _column_name(table: pd.DataFrame, wanted: Hashable) -> str:
     )
 
 
+def _groups(
+    table: pd.DataFrame, target: str, split_by: Hashable | None, values: np.ndarray, n_classes: int
+) -> Groups | None:
+    if split_by is None:
+        split_by = suggest_split(table.drop(columns=target), values, n_classes) or False
+    if split_by is False:
+        return None
+    if (name := _column_name(table, split_by)) == target:
+        raise DataError(f"{quoted(target)} is the target: split by another column.")
+    return groups_by(table[name])
+
+
+def _wanted(table: pd.DataFrame, columns: Columns) -> dict[str, bool]:
+    """Whether to use each of the columns that are not left to the suggestion."""
+    if columns is None:
+        return {}
+    if isinstance(columns, Mapping):
+        return {_column_name(table, name): bool(is_used) for name, is_used in columns.items()}
+    names = [columns] if isinstance(columns, str) else columns
+    return dict.fromkeys(table, False) | {_column_name(table, name): True for name in names}
+
+
 def _unused_columns(
-    table: pd.DataFrame, target: str, task: Task, columns: Iterable[Hashable] | None
+    table: pd.DataFrame, target: str, task: Task, wanted: dict[str, bool], groups: Groups | None
 ) -> dict[str, str]:
     """Each with its key in REASONS."""
     others = [name for name in table if name != target]
-    wanted = [columns] if isinstance(columns, str) else columns
-    chosen = set() if wanted is None else {_column_name(table, column) for column in wanted}
-    judged = [name for name in others if name not in chosen or table[name].isna().all()]
+    judged = [name for name in others if not wanted.get(name) or table[name].isna().all()]
     reasons = side_by_side(lambda name: reason_to_leave_out(table[name]), judged)
-    useful = [name for name in judged if not reasons[name]]
+    if groups and not groups.are_periods and groups.column in judged:
+        reasons[groups.column] = "identifier"
+    useful = [name for name in others if not reasons.get(name)]
     copies = copies_of(target, table[[*useful, target]], task == "regression")
-    if chosen or copies != useful:  # With nothing else to learn from, they are the lesson: y = x³.
+    # With nothing else to learn from, they are the lesson: y = x³.
+    if any(wanted.get(name, name not in copies) for name in useful):
         reasons |= dict.fromkeys(copies, "copy of the target")
-    default = None if columns is None else "not chosen"
-    unused = {name: why for name in judged if (why := reasons[name] or default)}
+    unused = {
+        name: reasons[name] or "not chosen"
+        for name in judged
+        if reasons[name] or not wanted.get(name, True)
+    }
     if len(unused) == len(others):
         raise DataError(
             f"No column is left to predict {quoted(target)} from, once identifiers, constants and "
@@ -217,25 +181,18 @@ def _unused_columns(
     return unused
 
 
-def _encode(features: tuple[Feature, ...], table: pd.DataFrame) -> pd.DataFrame:
-    named = {feature.name: feature for feature in features}
-    encoded = side_by_side(lambda name: named[name].encode(table[name]), named)
-    pairs = [pair for parts in encoded.values() for pair in parts]
-    names = unique_names([name for name, _ in pairs])
-    return pd.DataFrame(dict(zip(names, (column for _, column in pairs), strict=True)), copy=False)
-
-
 def _column_notes(features: tuple[Feature, ...], left_out: dict[str, str]) -> list[str]:
     notes = [
         f"Left out {listed(names)}: {explanation}."
         for reason, explanation in REASONS.items()
         if (names := [name for name, why in left_out.items() if why == reason])
     ]
+    if dates := [feature for feature in features if feature.kind == "date"]:
+        parts = list(dict.fromkeys(part for feature in dates for part in feature.date_parts))
+        names, more = [feature.name for feature in dates], f", plus the {joined(parts)}"
+        notes.append(f"Turned {listed(names)} into a time in years{more if parts else ''}.")
     for feature in features:
-        if feature.kind == "date":
-            parts = "".join(f" and its {part}" for part in feature.date_parts)
-            notes.append(f"Turned the date {quoted(feature.name)} into a time in years{parts}.")
-        elif len(feature.categories) >= MAX_CATEGORIES - 1 and feature.categories[-1] == OTHER:
+        if len(feature.categories) >= MAX_CATEGORIES - 1 and feature.categories[-1] == OTHER:
             notes.append(
                 f"Kept the {len(feature.categories) - 1} commonest values of "
                 f"{quoted(feature.name)} and pooled the rest as {quoted(OTHER)}."

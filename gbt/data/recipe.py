@@ -1,5 +1,6 @@
 """Every choice that turns a file into a data set, so that code can repeat what the page did."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -34,7 +35,12 @@ class PrepareOptions(Keywords):
     target: str | None = None
     task: Task | None = None
     positive_class: str | None = None
-    columns: tuple[str, ...] | None = None
+    columns: tuple[str, ...] | dict[str, bool] | None = None
+    split_by: str | Literal[False] | None = None
+
+    def fits(self, names: Iterable[str]) -> bool:
+        """Whether every column that it mentions is among these."""
+        return set(filter(None, (self.target, self.split_by, *(self.columns or ())))) <= set(names)
 
 
 @dataclass(frozen=True)

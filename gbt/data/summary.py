@@ -1,16 +1,24 @@
 """What was understood of each column, for the visitor to check."""
 
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from gbt.data.cells.columns import side_by_side
-from gbt.data.preparing import Prepared
+from gbt.data.cells.units import AMOUNTS
+from gbt.data.prepared import Prepared
 from gbt.data.wording import counted, joined
 
 #: How notes begin, from what was lost to what was changed. The rest only say how cells were read.
-WEIGHTIEST = ("Left out “", "Left out", "Treated as missing", "Kept", "Respelled", "Turned")
+WEIGHTIEST = (
+    "Held out",
+    "Left out “",
+    "Left out",
+    "Treated as missing",
+    "Kept",
+    "Respelled",
+    "Turned",
+)
 
 
 def _kind(column: pd.Series) -> str:
@@ -56,7 +64,7 @@ def notes_by_weight(notes: Iterable[str]) -> list[str]:
     """The weightiest first, with one note for all the columns that share a unit."""
     others, units = [], dict[str, list[str]]()
     for note in notes:
-        if read := re.fullmatch(r"Read (“.*”) as amounts in (.+)\.", note):
+        if read := AMOUNTS.fullmatch(note):
             units.setdefault(read[2], []).append(read[1])
         else:
             others.append(note)

@@ -6,6 +6,8 @@ rightly share a row, and holding out all of them would test models on cases they
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from gbt.data.dataset import Dataset
 
@@ -21,6 +23,20 @@ Fold = tuple[np.ndarray, np.ndarray]
 
 
 def record_groups(dataset: Dataset) -> np.ndarray:
+    """For each row a number, which it shares only with its copies and the rest of its group."""
+    if dataset.groups is None:
+        return copy_numbers(dataset)
+    given = dataset.groups.numbers
+    if dataset.groups.are_periods:
+        return given
+    copies = copy_numbers(dataset) + given.max() + 1
+    links = coo_array((np.ones(len(given)), (given, copies)), shape=(copies.max() + 1,) * 2)
+    joined = connected_components(links, directed=False)[1][given]
+    # Rows that are equal by chance could chain most of the groups together.
+    return joined if np.bincount(joined).max() <= len(given) / 4 else given
+
+
+def copy_numbers(dataset: Dataset) -> np.ndarray:
     """For each row a number from 0, which it shares only with its copies."""
     pattern = _number(pd.util.hash_pandas_object(dataset.features, index=False))
     repeats = np.bincount(pattern)
@@ -73,7 +89,12 @@ def _first_rows(numbers: np.ndarray) -> np.ndarray:
 def _shuffled_classes(
     dataset: Dataset, groups: np.ndarray, rows: np.ndarray, seed: int
 ) -> list[np.ndarray]:
-    """The groups among `rows`, class by class and in random order. Regression has one class."""
+    """The groups among `rows`, class by class and in random order. Regression has one class.
+
+    So have periods, which come latest first.
+    """
+    if dataset.groups and dataset.groups.are_periods:
+        return [np.unique(groups[rows])[::-1]]
     rng = np.random.default_rng(seed)
     if dataset.is_regression:
         return [rng.permutation(np.unique(groups[rows]))]
@@ -91,6 +112,9 @@ def hold_out(dataset: Dataset, groups: np.ndarray, test_share: float, seed: int)
         for members in _shuffled_classes(dataset, groups, np.arange(len(dataset)), seed)
     ]
     is_held = np.isin(groups, np.concatenate(held))
+    if dataset.groups and dataset.classes:  # A class may lie in held groups alone.
+        for label in np.setdiff1d(dataset.target, dataset.target[~is_held]):
+            is_held[groups == groups[dataset.target == label].min()] = False
     return np.flatnonzero(~is_held), np.flatnonzero(is_held)
 
 

@@ -93,7 +93,8 @@ def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[n
 def _quick_booster_grid(data: Dataset) -> Grid:
     shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
     # In a wide table, searching every column's bins costs far more than filling them.
-    shared = {"subsample": 0.8} | ({"max_bins": 31} if data.features.shape[1] > 200 else {})
+    shared: Parameters = {"max_bins": 31} if data.features.shape[1] > 200 else {}
+    shared |= {"learning_rate": 0.1, "subsample": 0.8}
     candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
     return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
 
@@ -125,7 +126,7 @@ def _features_per_split(data: Dataset) -> tuple[int, int]:
 
 def _quick_forest_grid(data: Dataset) -> Grid:
     few, many = _features_per_split(data)
-    shapes = ((few, 1), (many, 3), (few, 8), (many, 20))
+    shapes = ((few, 1), (many, 3), (few, 6), (few, 25))
     candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
     return Grid(candidates, trees=(40,), final_trees=200)
 
@@ -176,7 +177,7 @@ MODELS = {
         _booster,
         encoding.unchanged,
         quick=_quick_booster_grid,
-        full=lambda _: grid(FULL_TREE_COUNTS),
+        full=lambda _: grid(FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3]),
         prefixes=_booster_prefixes,
     ),
     "forest": Model(

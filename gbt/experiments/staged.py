@@ -5,10 +5,15 @@ import numpy as np
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.splitting import split
+from gbt.experiments.folds import hold_out
 
 
 def usable_split(dataset: Dataset, test_share: float, seed: int) -> tuple[Dataset, Dataset]:
-    train, test = split(dataset, test_share, seed)
+    if dataset.groups:
+        parts = hold_out(dataset, dataset.groups.numbers, test_share, seed)
+        train, test = map(dataset.with_rows, parts)
+    else:
+        train, test = split(dataset, test_share, seed)
     if not dataset.is_regression and len(np.unique(train.target)) < 2:
         raise DataError("All points have the same class. Add points of another class.")
     if len(test) == 0:

@@ -45,6 +45,8 @@ def _class_balance(dataset: Dataset) -> tuple[go.Figure, str]:
     if counts.min() < FEW_ROWS:
         rarest = f"{quoted(names[counts.argmin()])} has only {counted(counts.min(), 'row')}"
         return drawn, f"{sentence}, and {rarest}, too few to score reliably."
+    if len(names) == 2 and counts.min() < 0.15 * len(dataset):
+        return drawn, f"{sentence}, so accuracy says little: models are ranked by AUC."
     return drawn, f"{sentence}, so a model must beat that."
 
 

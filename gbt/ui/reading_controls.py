@@ -10,7 +10,7 @@ import streamlit as st
 from gbt.data.cells.habits import AmbiguityError
 from gbt.data.formats.separators import SEPARATORS
 from gbt.data.formats.workbooks import sheet_names
-from gbt.data.recipe import PrepareOptions, ReadOptions
+from gbt.data.recipe import ReadOptions
 from gbt.data.wording import quoted
 from gbt.ui.table_controls import empty_sources, menu
 from gbt.ui.upload import Draft, Upload, propose
@@ -62,8 +62,9 @@ AUTOMATIC = "automatic"
 
 def _reread(draft: Draft, option: str, value: Any) -> None:
     options = replace(draft.recipe.reading, **{option: None if value == AUTOMATIC else value})
-    keeps_columns = option in ("decimal", "day_first")
-    choices = draft.recipe.preparing if keeps_columns else PrepareOptions()
+    choices = draft.recipe.preparing
+    if option in ("encoding", "sheet"):  # The classes may have other names then.
+        choices = replace(choices, positive_class=None)
     propose(Draft(draft.content, replace(draft.recipe, reading=options, preparing=choices)))
 
 

@@ -13,7 +13,7 @@ import streamlit as st
 from gbt import limits
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
 from gbt.data.errors import DataError
-from gbt.data.preparing import Prepared
+from gbt.data.prepared import Prepared
 from gbt.data.reading import content_of
 from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
 from gbt.ui.upload import Draft, propose
@@ -41,6 +41,7 @@ def menu(
 
 
 def _start(name: str, content: Callable[[], bytes], bundled: bool = False) -> None:
+    st.session_state.pop("second_file", None)  # Compare's, which went with the last table.
     recipe = Recipe(name, ReadOptions(), PrepareOptions(), bundled)
     try:
         propose(Draft(content(), recipe))
@@ -99,18 +100,26 @@ def _prepare_with(draft: Draft, **changes: Any) -> None:
     propose(replace(draft, recipe=recipe, error=None))
 
 
-def _leave_out(draft: Draft, names: list[str], target: str | None) -> None:
-    assert draft.reading
-    used = tuple(name for name in draft.reading.table if name not in names)
-    _prepare_with(draft, columns=used, target=target)
+def _use(draft: Draft, changes: dict[str, bool], target: str | None) -> None:
+    """Only the visitor's own changes are kept, so that the rest follows a new target."""
+    earlier = draft.recipe.preparing.columns
+    _prepare_with(
+        draft, columns=(earlier if isinstance(earlier, dict) else {}) | changes, target=target
+    )
+
+
+def _change_target(draft: Draft, name: str) -> None:
+    split_by = draft.recipe.preparing.split_by
+    split_by = None if split_by == name else split_by
+    _prepare_with(draft, target=name, task=None, positive_class=None, split_by=split_by)
 
 
 def leave_out_button(draft: Draft, prepared: Prepared) -> None:
     st.button(
         "Leave it out" if len(prepared.giveaways) == 1 else "Leave them out",
         help="Keep whatever gives the target away from the models.",
-        on_click=_leave_out,
-        args=(draft, [*prepared.left_out, *prepared.giveaways], prepared.options.target),
+        on_click=_use,
+        args=(draft, dict.fromkeys(prepared.giveaways, False), prepared.options.target),
     )
 
 
@@ -129,7 +138,7 @@ def target_controls(draft: Draft, prepared: Prepared | None) -> None:
             "The column that the models predict from the others.",
             {name: name for name in table},
             now.target,
-            lambda name: _prepare_with(draft, target=name, task=None, positive_class=None),
+            partial(_change_target, draft),
         )
     if has_task:
         with next(places):
@@ -153,14 +162,46 @@ def target_controls(draft: Draft, prepared: Prepared | None) -> None:
                 now.positive_class,
                 lambda name: _prepare_with(draft, target=now.target, positive_class=name),
             )
-    others = [name for name in table if name != now.target]
-    used = others if now.columns is None else now.columns
-    st.session_state.table_left_out = [name for name in others if name not in used]
+    left_out, held_out = st.columns([3, 2])
+    with left_out:
+        _left_out_control(draft, prepared, now.target)
+    with held_out:
+        _split_control(draft, now)
+
+
+def _left_out_control(draft: Draft, prepared: Prepared | None, target: str | None) -> None:
+    assert draft.reading
+    others = [name for name in draft.reading.table if name != target]
+    changes = draft.recipe.preparing.columns
+    by_hand = [n for n in others if isinstance(changes, dict) and changes.get(n) is False]
+    st.session_state.table_left_out = before = list(prepared.left_out) if prepared else by_hand
+
+    def change() -> None:
+        after = st.session_state.table_left_out
+        _use(draft, {name: name in before for name in {*before} ^ {*after}}, target)
+
     st.multiselect(
         "Columns left out",
         others,
         key="table_left_out",
         placeholder="None",
         help="Add a column here to keep it from the models, or remove one to use it after all.",
-        on_change=lambda: _leave_out(draft, st.session_state.table_left_out, now.target),
+        on_change=change,
+    )
+
+
+def _split_control(draft: Draft, now: PrepareOptions) -> None:
+    assert draft.reading
+    titles: dict[Any, str] = {False: "Random rows"}
+    for name, dtype in draft.reading.table.dtypes.items():
+        if name != now.target:
+            titles[name] = f"The latest by {name}" if dtype.kind == "M" else f"Groups of {name}"
+    menu(
+        "split",
+        "Hold out",
+        "What the models are tested on: whole groups if one customer, say, has several rows, and "
+        "the latest rows if they are to predict the future.",
+        titles,
+        now.split_by or False,
+        lambda name: _prepare_with(draft, target=now.target, split_by=name),
     )

@@ -12,10 +12,10 @@ import streamlit as st
 
 from gbt.data.catalogue import BUNDLED
 from gbt.data.errors import DataError
-from gbt.data.frames import unique_names
-from gbt.data.preparing import Prepared, prepare
+from gbt.data.prepared import Prepared
+from gbt.data.preparing import prepare
 from gbt.data.reading import Reading, read
-from gbt.data.recipe import Recipe
+from gbt.data.recipe import PrepareOptions, Recipe
 from gbt.data.summary import describe_columns
 from gbt.ui.controls import DATA
 from gbt.ui.visitor import choose, visitor
@@ -46,12 +46,6 @@ class Upload:
         """With the suggested target and columns spelled out, for a script to repeat."""
         return replace(self.draft.recipe, preparing=self.prepared.options)
 
-    def features_of(self, content: bytes) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, ...]]:
-        """A second file as it was written, its features for the models, and notes on both."""
-        cells = self.prepared.cells_of(content)
-        written = cells.frame.set_axis(unique_names(cells.frame), axis=1)
-        return written, *self.prepared.features_of(cells)
-
 
 def current_upload() -> Upload | None:
     """What lies behind `visitor().own_data["uploaded"]`."""
@@ -81,6 +75,8 @@ def settle() -> None:
             reading = draft.reading or read(draft.content, draft.recipe.reading)
             columns = describe_columns(reading.table) if draft.columns is None else draft.columns
             draft = replace(draft, reading=reading, columns=columns)
+            if not draft.recipe.preparing.fits(reading.table):  # It was read with other names.
+                draft = replace(draft, recipe=replace(draft.recipe, preparing=PrepareOptions()))
             choices = draft.recipe.preparing.keywords()
             prepared = prepare(reading.table, name=draft.title, **choices)
         except DataError as error:

@@ -86,6 +86,16 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
     assert new.id.tolist() == unlabelled.id.tolist()
     assert (new.iloc[:, 3].str.lstrip("'") == unlabelled.churn).mean() > 0.8
 
+    # The file outlasts a look at another view, and the threshold chosen there applies to it.
+    look_at(page, "Mistakes")
+    page.get_by_text("Above 0.51").wait_for()
+    page.get_by_role("slider", name="Threshold").press("End")
+    page.get_by_text("Above 0.99").wait_for()
+    look_at(page, "Download")
+    guess, probability = pd.read_csv(download(page, "40 new rows", tmp_path)).iloc[:, 3:].T.values
+    assert ((probability > 0.5) & (probability <= 0.99)).any()
+    assert len(set(guess[probability <= 0.99])) == 1
+
 
 def test_cancel_frees_the_cpu_and_keeps_the_finished_models(visit, server):
     def busy_seconds():

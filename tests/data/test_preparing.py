@@ -305,3 +305,19 @@ def test_notes_begin_with_what_was_left_out_and_name_a_unit_once():
     first, last = notes_by_weight(prepare(table, "y").notes)
     assert first.startswith("Left out “id”")
     assert last == "Read “fee” and “paid” as amounts in €."
+
+
+def test_the_terms_of_a_sum_give_it_away(rng):
+    table = pd.DataFrame(rng.normal(size=(N, 4)) * [900, 40, 1, 1e9], columns=[*"abcd"])
+    table = table.assign(profit=table.a - table.b).round(2)
+    assert prepare(table, "profit").left_out == dict.fromkeys("ab", "copy of the target")
+    assert prepare(table, "profit", columns={"a": True, "c": False}).options.columns == ("a", "d")
+    assert not prepare(table[["a", "b", "profit"]], "profit").left_out
+    for other in (table.a - 7 * table.b, table.profit + rng.normal(0, 30, N)):
+        assert not prepare(table.assign(profit=other), "profit").left_out
+
+
+def test_a_semicolon_file_keeps_its_numbers_and_defuses_its_formulas():
+    frame = pd.DataFrame({"sum": ["-957,55 €", "-1+A1", "x,=A1"], "p": 0.25})
+    lines = safe_csv(frame, ";", ",").decode("utf-8-sig").splitlines()
+    assert lines == ["sum;p", "-957,55 €;0,25", "'-1+A1;0,25", "x,'=A1;0,25"]

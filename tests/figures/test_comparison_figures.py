@@ -65,7 +65,8 @@ def test_the_confusion_matrix_follows_the_threshold(binary, threshold):
     exhibit = mistakes.confusion(found, found.ranking[0], threshold)
     numbers = exhibit.figure.data[1]
     for x, y, text in zip(numbers.x, numbers.y, numbers.text, strict=True):
-        assert int(text) == np.sum((called == x) & (is_yes == y))
+        count, share = np.sum((called == x) & (is_yes == y)), np.mean(called[is_yes == y] == x)
+        assert text.startswith(f"{count}<br><sup>{share:.0%} of")
     assert f"finds {np.sum(called & is_yes)} of the {is_yes.sum()} rows" in exhibit.caption
 
 
@@ -101,4 +102,4 @@ def test_a_date_is_drawn_and_named_as_a_date():
     exhibit = reasons.dependence(found, found.explanation, dataset, "day", 0)
     assert pd.DatetimeIndex(exhibit.figure.data[0].x).tolist() == days.unique().tolist()
     assert "when it is 2024-03-01, and highest" in exhibit.caption
-    assert "day = 2024-0" in reasons.disagreement_map(found, found.explanation).caption
+    assert "day = 2024-0" in reasons.disagreement_map(found, found.explanation, dataset).caption

@@ -25,4 +25,6 @@ def test_every_view_shows_the_same_finished_comparison(open_page, data):
 
 def test_the_faces_sizes_do_not_carry_over_to_other_data(open_page):
     page = open_page("compare", data="moons", points=50, compare_bake_off=True)
-    assert any("Scores on 15 held-out rows" in caption.value for caption in page.caption)
+    assert any(
+        "Scores on 15 held-out rows" in caption.value.replace("\\", "") for caption in page.caption
+    )

@@ -158,3 +158,32 @@ def test_another_sheet_can_be_chosen(open_page, tmp_path):
     page = upload(open_page("data"), (tmp_path / "a.xlsx").read_bytes(), "a.xlsx")
     page.selectbox("table_sheet").set_value("Half").run()
     assert len(data(page)) == 30
+
+
+def test_choices_outlast_another_encoding(page):
+    page.selectbox(key="table_target").set_value("height").run()
+    page.multiselect(key="table_left_out").select("noise").run()
+    page.selectbox(key="table_encoding").set_value("cp1252").run()
+    assert (data(page).target_name, list(data(page).features)) == ("height", ["width", "sold"])
+    page.selectbox(key="table_header").set_value(False).run()
+    assert not page.exception and not page.error
+
+
+def test_only_the_visitors_own_changes_follow_a_new_target(open_page):
+    page = upload(open_page("data"), TABLE.assign(log_width=np.log(width)))
+    page.multiselect(key="table_left_out").select("noise").run()
+    for target, features in (
+        ("width", ["height", "sold"]),
+        ("height", ["width", "sold", "log_width"]),
+    ):
+        page.selectbox(key="table_target").set_value(target).run()
+        assert list(data(page).features) == features
+
+
+def test_the_visitor_chooses_what_is_held_out(open_page):
+    page = upload(open_page("data"), TABLE.assign(shop=np.arange(60) % 12))
+    page.selectbox(key="table_split").set_value("shop").run()
+    assert data(page).groups.numbers.tolist() == [*range(12)] * 5
+    assert "shop" not in data(page).features
+    page.selectbox(key="table_split").set_value(False).run()
+    assert data(page).groups is None and "shop" in data(page).features

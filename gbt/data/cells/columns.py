@@ -67,7 +67,7 @@ def _survey(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> Survey:
     text = Text.of(name, cells)
     if kind:
         return Numbers.of(text) if kind == "number" else Dates.of(text) if kind == "date" else text
-    if not text.is_mostly(matches(text.values, r"\d|^[-+]?(?i:inf)")):
+    if not text.is_mostly(matches(text.values, r"\d|\p{Sc}|^[-+]?(?i:inf)")):
         return text
     if (numbers := Numbers.of(text)).fits:
         return numbers

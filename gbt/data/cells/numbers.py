@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbt.data.cells.habits import AmbiguityError, Habits
-from gbt.data.cells.text import MISSING_NUMBERS, Text, matches
+from gbt.data.cells.text import FEW_NUMBERS, MISSING_NUMBERS, Text, matches
+from gbt.data.cells.units import PERCENT, unit_note
 from gbt.data.wording import listed, quoted
 
 HEAD_ROWS = 500
@@ -17,6 +18,10 @@ GAPS = " '’"
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|kr|zł|Kč)"
 UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]*)$"
 LONGEST_UNIT = 12
+#: How Excel's accounting format writes nothing at all: "$ -" or "- €".
+ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
+#: A value past the end of a scale: "<5", "≥ 90" or "1000+".
+BOUND = r"^(?:[<>]=?|[≤≥]) ?(\d[\d.,]*)$|^(\d[\d.,]*)\+$"
 #: A postcode or an account number, whose zeros matter.
 PADDED_CODE = r"^\s*0\d{3,}\s*$"
 TWO_WAYS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
@@ -114,13 +119,23 @@ class Numbers:
     with_point: np.ndarray
     with_comma: np.ndarray
     unit: str
+    #: The values that are bounds, as they were written.
+    bounds: list[str]
 
     @classmethod
     def of(cls, text: Text) -> Self:
+        values, bounds = text.values, []
+        is_bound = matches(values, BOUND)
+        if len(values) - is_bound.sum() > FEW_NUMBERS:
+            bounds = text.spellings(is_bound)
+        if bounds:
+            values = pc.replace_substring_regex(values, BOUND, r"\1\2")
+        text = replace(text, values=pc.replace_substring_regex(values, ACCOUNTING_ZERO, r"\10\2"))
         if unit := _shared_unit(text.values):
             bare = pc.replace_substring_regex(text.values, rf"(\d) ?{unit}$", r"\1")
             text = replace(text, values=bare)
-        return cls(text, matches(text.values, WITH_POINT), matches(text.values, WITH_COMMA), unit)
+        with_point, with_comma = matches(text.values, WITH_POINT), matches(text.values, WITH_COMMA)
+        return cls(text, with_point, with_comma, unit, bounds)
 
     @property
     def is_read(self) -> np.ndarray:
@@ -191,8 +206,12 @@ class Numbers:
         if (self.is_read & ~has_comma & ~self.with_comma).any() or two_ways.any():
             digits = pc.replace_substring(digits, ",", "")
         numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if self.bounds:
+            notes.append(
+                f"Read {listed(self.bounds, 3)} in {quoted(self.text.name)} as the bound itself."
+            )
         if self.unit:
-            notes.append(f"Read {quoted(self.text.name)} as amounts in {quoted(self.unit)}.")
+            notes.append(unit_note(self.text.name, quoted(self.unit)))
         return self._with_signs(numbers, values, notes) if is_dressed else numbers
 
     def _with_signs(self, numbers: np.ndarray, values: pa.Array, notes: list[str]) -> np.ndarray:
@@ -202,7 +221,7 @@ class Numbers:
         if is_percent.any() and (bare > 1).any():
             notes.append(f"Dropped the % sign that only some values of {name} have.")
         elif is_percent.any():
-            notes.append(f"Read the percentages in {name} as fractions: 50% is 0.5.")
+            notes.append(unit_note(self.text.name, PERCENT))
             # Dividing can be off in the last digit, where 0.07 written out is not.
             numbers = np.where(is_percent, np.round(numbers / 100, 14), numbers)
         signs = pc.extract_regex(values, f"(?P<sign>{CURRENCY})").drop_null().field("sign").unique()
@@ -211,7 +230,7 @@ class Numbers:
                 f"{name} mixes {listed(signs.to_pylist())}; the amounts were not converted."
             )
         elif len(signs):
-            notes.append(f"Read {name} as amounts in {signs[0].as_py()}.")
+            notes.append(unit_note(self.text.name, signs[0].as_py()))
         return numbers
 
     def _decimal_mark(self, two_ways: np.ndarray, habits: Habits, notes: list[str]) -> str:

@@ -18,6 +18,8 @@ MISSING_NUMBERS = {
     *("na", "n.a.", "N.A.", "NAN", "Null", "None", "none", "nil", "missing", "Missing"),
     *("-", "--", "–", "—", ".", "..", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!", "#NV"),
 }
+#: So few numbers may be labels, such as 0, 1, 2 and "3+".
+FEW_NUMBERS = 10
 PLAIN_FORMS = {
     **dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000], " "),
     **dict.fromkeys([0x200B, 0xFEFF], ""),
@@ -85,7 +87,7 @@ class Text:
         """Whether the values that could not be read are strays, rather than labels like "3+"."""
         is_stray = ~is_read & ~self.among(MISSING_NUMBERS)
         read, strays = self.counts[is_read].sum(), self.counts[is_stray].sum()
-        if np.count_nonzero(is_read) <= 10:
+        if np.count_nonzero(is_read) <= FEW_NUMBERS:
             return bool(read > 0 and strays <= max(read / 100, read >= 3))
         is_one_word = np.count_nonzero(is_stray) <= 3
         return bool(strays <= (read if is_one_word else read / 10))

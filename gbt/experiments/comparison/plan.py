@@ -6,7 +6,7 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
-from gbt.data.wording import counted, listed
+from gbt.data.wording import counted, listed, quoted
 from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
 from gbt.experiments.models import MODELS, trees_per_stage
 
@@ -41,7 +41,7 @@ class Request:
 class Plan:
     dataset: Dataset
     seed: int
-    #: For each row, a number that it shares only with its copies.
+    #: For each row, a number that it shares only with its copies and its group.
     groups: np.ndarray
     train: np.ndarray
     test: np.ndarray
@@ -84,9 +84,11 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
     test = subsample(dataset, all_test, _row_cap(dataset, TEST_BUDGET), seed)
     tuning = subsample(dataset, train, _row_cap(dataset, TUNING_BUDGET), seed)
     if len(np.unique(dataset.target[test])) < 2:
+        remedy = "Add rows with other values: two classes need at least two different rows each."
+        if dataset.groups:
+            remedy = f"Split by something other than {quoted(dataset.groups.column)}."
         raise DataError(
-            "The target is the same in every held-out row, so no model can be scored. "
-            "Add rows with other values: two classes need at least two different rows each."
+            f"The target is the same in every held-out row, so no model can be scored. {remedy}"
         )
     folds = _usable_folds(dataset, groups, tuning, seed)
 
@@ -96,7 +98,7 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
     ]
     if unused := len(dataset) - len(train) - len(test):
         notes.append(f"To bound the time, {unused:,} rows, chosen at random, were not used.")
-    if copies := len(dataset) - int(groups.max()) - 1:
+    if not dataset.groups and (copies := len(dataset) - int(groups.max()) - 1):
         notes.append(
             f"{counted(copies, 'row')} may repeat another. A copy stays with its original in "
             "every split, and they count as one record in the intervals."

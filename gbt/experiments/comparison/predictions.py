@@ -17,10 +17,19 @@ from gbt.experiments.models import MODELS
 WORST_ROWS = 20
 
 
-def prediction_columns(title: str, predicted: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
+def guesses(probabilities: np.ndarray, threshold: float) -> np.ndarray:
+    """Of more than two classes, the likeliest is predicted and `threshold` plays no part."""
+    if probabilities.shape[1] == 2:
+        return (probabilities[:, 1] > threshold).astype(int)
+    return probabilities.argmax(axis=1)
+
+
+def prediction_columns(
+    title: str, predicted: np.ndarray, classes: Sequence[str], threshold: float = 0.5
+) -> pd.DataFrame:
     if not classes:
         return pd.DataFrame({f"{title} prediction": predicted})
-    labels = {f"{title} prediction": np.array(classes)[predicted.argmax(axis=1)]}
+    labels = {f"{title} prediction": np.array(classes)[guesses(predicted, threshold)]}
     shown = [1] if len(classes) == 2 else range(len(classes))
     return pd.DataFrame(labels | {f"{title} P({classes[k]})": predicted[:, k] for k in shown})
 
@@ -35,18 +44,24 @@ def as_table(dataset: Dataset) -> pd.DataFrame:
     return side_by_side(dataset.features, pd.DataFrame({dataset.target_name: target}))
 
 
-def held_out_predictions(found: Comparison, rows: pd.DataFrame) -> pd.DataFrame:
+def held_out_predictions(
+    found: Comparison, rows: pd.DataFrame, threshold: float = 0.5
+) -> pd.DataFrame:
     """`rows` are the held-out rows as the user knows them, indexed by their place in the table."""
-    predictions = (prediction_columns(o.title, o.predicted, found.classes) for o in found.ranking)
+    predictions = (
+        prediction_columns(o.title, o.predicted, found.classes, threshold) for o in found.ranking
+    )
     return side_by_side(pd.DataFrame({"Row": rows.index + 1}), rows, *predictions)
 
 
-def worst_rows(found: Comparison, outcome: Outcome, rows: pd.DataFrame) -> pd.DataFrame:
+def worst_rows(
+    found: Comparison, outcome: Outcome, rows: pd.DataFrame, threshold: float = 0.5
+) -> pd.DataFrame:
     worst = np.argsort(-row_losses(found.target, outcome.predicted), kind="stable")[:WORST_ROWS]
     target, predicted = found.target[worst], outcome.predicted[worst]
     if found.classes:
         labels = np.array(found.classes)
-        told = {"Actual": labels[target], "Predicted": labels[predicted.argmax(axis=1)]}
+        told = {"Actual": labels[target], "Predicted": labels[guesses(predicted, threshold)]}
         told["P(actual)"] = predicted[np.arange(len(worst)), target]
     else:
         told = {"Actual": target, "Predicted": predicted, "Error": predicted - target}
@@ -55,10 +70,10 @@ def worst_rows(found: Comparison, outcome: Outcome, rows: pd.DataFrame) -> pd.Da
 
 def predict_new_rows(
     dataset: Dataset, request: Request, outcome: Outcome, new: Dataset
-) -> Iterator[pd.DataFrame]:
+) -> Iterator[np.ndarray]:
     """A job of one step: the very model that was scored, fitted again and given `new`'s rows."""
     plan = make_plan(dataset, request)
     with quiet_fitting():
         fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, plan)
         predicted = fitted.predict(new.features)
-    yield prediction_columns(outcome.title, predicted, dataset.classes)
+    yield predicted

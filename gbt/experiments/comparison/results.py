@@ -133,8 +133,9 @@ class Comparison:
     @property
     def verdict(self) -> str:
         leader, metric = self.ranking[0], self.metrics[0]
+        unit = "group" if len(self.groups) >= 2 * len(np.unique(self.groups)) else "row"
         words = verdict(
-            leader.title, leader.scores[metric.name], metric, self.leads, self.n_records
+            leader.title, leader.scores[metric.name], metric, self.leads, self.n_records, unit
         )
         return words if self.is_scored else f"Only the finished models are ranked. {words}"
 

@@ -27,7 +27,7 @@ print(*result.notes, sep="\\n")
 
 
 def script_for_file(recipe: Recipe, request: Request) -> str:
-    needs = "" if recipe.bundled else " Run it in the folder of your file."
+    needs = "" if recipe.bundled else "\nRun it in the folder of your file."
     return _script(recipe.reading_code(), recipe.preparing.keywords(), request, needs)
 
 
@@ -60,5 +60,7 @@ def _script(loading: str, keywords: dict[str, Any], request: Request, needs: str
     }
     arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())
     return SCRIPT.format(
-        needs=f"It needs gbt installed.{needs}", loading=loading, arguments=arguments
+        needs=f"It needs gbt installed: after `make run`, use .venv/bin/python.{needs}",
+        loading=loading,
+        arguments=arguments,
     )

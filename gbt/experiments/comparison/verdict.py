@@ -13,15 +13,20 @@ FEWEST_RECORDS = 5
 
 
 def verdict(
-    leader: str, score: float, metric: Metric, leads: Mapping[str, Lead], n_records: int
+    leader: str,
+    score: float,
+    metric: Metric,
+    leads: Mapping[str, Lead],
+    n_records: int,
+    unit: str = "row",
 ) -> str:
     """The first sentence is the finding, and the rest is its evidence."""
     baseline, scored = MODELS[BASELINE].title, f"{metric.title} {metric.text(score)}"
     if n_records < FEWEST_RECORDS:
         of_what = " of the rarer class" if metric is ROC_AUC else ""
         return (
-            f"The models cannot be told apart on so few rows. {leader} scores best ({scored}), "
-            f"but on only {counted(n_records, 'held-out row')}{of_what}."
+            f"The models cannot be told apart on so few {unit}s. {leader} scores best ({scored}), "
+            f"but on only {counted(n_records, f'held-out {unit}')}{of_what}."
         )
     if leader == baseline:
         return f"No model beats the baseline. It ignores every column, yet scores best ({scored})."

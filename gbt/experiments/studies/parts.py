@@ -24,7 +24,7 @@ class Parts:
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
         """The Playground's split, unless that could put a record's copy in the test part."""
         groups = record_groups(dataset)
-        if groups.max() + 1 == len(dataset):
+        if not dataset.groups and groups.max() + 1 == len(dataset):
             train, test = usable_split(dataset, settings.test, settings.seed)
             groups = np.arange(len(train))
         else:

@@ -14,6 +14,7 @@ from sklearn.metrics import (
 
 from gbt.data.wording import counted, quoted
 from gbt.experiments.comparison.metrics import MAE
+from gbt.experiments.comparison.predictions import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison.exhibit import (
     USUAL_HEIGHT,
@@ -42,13 +43,13 @@ def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _unit_chart(
-    lines: list[Any], x_title: str, y_title: str, corner: tuple[float, float]
+    lines: list[Any], x_title: str, y_title: str, corner: tuple[float, float], top: float = 1.0
 ) -> go.Figure:
     """The legend sits in the `corner` that the curves leave empty."""
     x, y = corner
     legend = {"x": x, "y": y, "xanchor": "auto", "yanchor": "auto", "orientation": "v"}
     legend |= {"bgcolor": "rgba(0,0,0,0)"}
-    unit = {"range": (-0.02, 1.02)}
+    unit = {"range": (-0.02 * top, 1.02 * top)}
     return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, legend=legend, margin={"t": 5})
 
 
@@ -79,7 +80,9 @@ def precision_recall(found: Comparison, label: int) -> Exhibit:
         f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
         f"guessing gives {is_member.mean():.3f}."
     )
-    drawn = _unit_chart(lines, "Recall", "Precision", (0.06, 0))
+    drawn = _unit_chart(
+        lines, "Recall", "Precision", (0.06, 0) if averages[best] > 0.55 else (1, 1)
+    )
     return Exhibit("Precision and recall", drawn, caption)
 
 
@@ -93,10 +96,13 @@ def calibration(found: Comparison, label: int) -> Exhibit:
         lines.append(model_line(outcome, claimed, seen, "lines+markers"))
         gaps[outcome.title] = np.abs(seen - claimed).mean()
     best = min(gaps, key=gaps.__getitem__)
-    drawn = _unit_chart(lines, "Predicted probability", "Observed share", (0, 1))
+    top = max(max(*line["x"], *line["y"]) for line in lines[1:])  # Low, for a rare class.
+    drawn = _unit_chart(
+        lines, "Predicted probability", "Observed share", (0, 1), min(1.25 * top, 1)
+    )
     caption = (
         f"On the diagonal, probabilities mean what they say: {best} stays closest, "
-        f"{100 * gaps[best]:.1f} points off on average."
+        f"{gaps[best]:.3f} off on average."
     )
     return Exhibit("Calibration", drawn, caption)
 
@@ -105,15 +111,17 @@ CLASS_CURVES = (roc, precision_recall, calibration)
 
 
 def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Exhibit:
-    """Of more than two classes, the likeliest is predicted and `threshold` plays no part."""
     names, is_binary = found.classes, len(found.classes) == 2
-    guess = outcome.predicted[:, 1] > threshold if is_binary else outcome.predicted.argmax(axis=1)
-    counts = confusion_matrix(found.target, guess.astype(int), labels=range(len(names)))
-    shades = {"type": "heatmap", "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)}
-    shades |= {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1.5, "showscale": False}
+    guess = guesses(outcome.predicted, threshold)
+    counts = confusion_matrix(found.target, guess, labels=range(len(names)))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    shades = {"type": "heatmap", "z": shares, "colorscale": SEQUENTIAL, "showscale": False}
+    shades |= {"zmin": 0, "zmax": 1.5}
     y, x = np.nonzero(counts | is_binary)
-    numbers = {"type": "scatter", "x": x, "y": y, "text": [f"{n:,}" for n in counts[y, x]]}
-    numbers |= {"mode": "text", "textfont": {"size": 20 if is_binary else 12}}
+    form = "{:,}<br><sup>{:.0%} of its row</sup>" if len(names) <= 3 else "{:,}"
+    numbers = {"type": "scatter", "x": x, "y": y, "mode": "text"}
+    numbers["text"] = list(map(form.format, counts[y, x], shares[y, x]))
+    numbers["textfont"] = {"size": 20 if is_binary else 15 if len(names) == 3 else 12}
     ticks = named_ticks(names) | {"showgrid": False, "fixedrange": True}
     drawn = figure(
         [shades | {"xgap": 2, "ygap": 2}, numbers],

@@ -46,22 +46,29 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> E
     return Exhibit("Surfaces", drawn, caption)
 
 
-def disagreement_map(found: Comparison, explanation: Explanation) -> Exhibit:
+def disagreement_map(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
     plane = explanation.plane
     assert plane
     gap = disagreement(list(explanation.surfaces.values()))
     widest = float(gap.max())
     label, top = ("Gap in probability", 1.0) if found.classes else ("Gap in value", widest or 1.0)
-    panels = {"Where they disagree\nwidest gap between two": gap}
+    panels = {"Where they disagree\n(the widest gap)": gap}
     drawn = value_surfaces(
         plane, panels, label, (0, min(top, max(widest, top / 4))), colours=SEQUENTIAL
     )
-    cell = plane.grid(round(len(gap) ** 0.5)).iloc[gap.argmax()]
+    # Far from any row, models differ without it mattering.
+    rows, side = dataset.features.iloc[found.train_rows], round(len(gap) ** 0.5)
+    across, up = (side * plane.positions(rows)).T
+    at_rows = np.zeros(len(rows))
+    is_drawn = np.isfinite(across + up)
+    cells = np.clip([up[is_drawn], across[is_drawn]], 0, side - 1).astype(int)
+    at_rows[is_drawn] = gap.reshape(side, side)[*cells]
+    row, size = rows.iloc[at_rows.argmax()], at_rows.max()
     place = ", ".join(
-        f"{axis.name} = {_short(cell[axis.name], axis)}" for axis in (plane.x, plane.y)
+        f"{axis.name} = {_short(row[axis.name], axis)}" for axis in (plane.x, plane.y)
     )
-    size = f"{100 * widest:.0f} points" if found.classes else MAE.text(widest)
-    return Exhibit("Disagreement", drawn, f"They differ most, by {size}, near {place}.")
+    words = f"{size:.2f} in probability" if found.classes else MAE.text(size)
+    return Exhibit("Disagreement", drawn, f"They differ most, by {words}, at a row with {place}.")
 
 
 def _short(value: Any, axis: Axis) -> str:

@@ -40,7 +40,7 @@ def _exhibits(found: Comparison, dataset: Dataset) -> Iterator[Exhibit]:
     explanation, label = found.explanation, mistakes.default_class(found)
     if explanation and explanation.plane:
         yield reasons.surfaces(found, explanation, dataset)
-        yield reasons.disagreement_map(found, explanation)
+        yield reasons.disagreement_map(found, explanation, dataset)
     if len(found.contenders) > 1:
         yield scores.leads(found)
     if found.classes:

@@ -4,13 +4,18 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
+from gbt.data.wording import quoted
 from gbt.experiments.comparison.bootstrap import interval
 from gbt.experiments.comparison.explaining import Explanation
 from gbt.experiments.comparison.metrics import Metric, row_losses
+from gbt.experiments.comparison.predictions import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison.exhibit import Exhibit, guide_line, model_colour, named_ticks
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text
 from gbt.figures.theme import figure
+
+#: Of the rarer class, a share so small that the usual threshold is of no use.
+FEW_FOUND = 0.25
 
 
 def heading(metric: Metric) -> str:
@@ -33,11 +38,21 @@ def score_table(found: Comparison, form: str = "{score} ({low} to {high})") -> p
 
 def score_caption(found: Comparison) -> str:
     metric = found.metrics[0]
-    return (
+    caption = (
         f"Scores on {len(found.target):,} held-out rows, with 95% intervals, ranked by "
         f"{metric.title} ({'higher' if metric.sign > 0 else 'lower'} is better). "
         "The baseline ignores every column."
     )
+    if len(found.classes) == 2 and found.ranked_contenders:
+        leader, rarer = found.ranked_contenders[0], int(found.target.mean() <= 0.5)
+        is_found = guesses(leader.predicted[found.target == rarer], 0.5) == rarer
+        if is_found.mean() < FEW_FOUND:
+            caption += (
+                f" Accuracy says little here: at a threshold of 0.5, {leader.title} finds "
+                f"{is_found.sum():,} of the {len(is_found):,} rows of class "
+                f"{quoted(found.classes[rarer])}."
+            )
+    return caption
 
 
 def settings_table(found: Comparison) -> pd.DataFrame:

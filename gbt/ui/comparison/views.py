@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gbt.data.grouping import grouping_note
 from gbt.data.preparing import giveaway_note
 from gbt.experiments.comparison.metrics import row_losses
 from gbt.experiments.comparison.predictions import worst_rows
@@ -41,10 +42,12 @@ def verdict(found: Comparison, source: Source) -> None:
 
 
 def score_table(found: Comparison, source: Source) -> None:
-    subsamples = " ".join(note for outcome in found.outcomes for note in outcome.notes)
+    notes = [note for outcome in found.outcomes for note in outcome.notes]
+    if source.dataset.groups:
+        notes.insert(0, grouping_note(source.dataset.groups))
     with st.container(gap="xsmall"):
         _table(scores.score_table(found, "**{score}** :small[({low} to {high})]"), "scores")
-        st.caption(f"{scores.score_caption(found)} {subsamples}")
+        st.caption(literal(" ".join([scores.score_caption(found), *notes])))
 
 
 def _table(frame: pd.DataFrame, key: str) -> None:
@@ -58,9 +61,18 @@ def _show(exhibit: Exhibit) -> None:
     show(exhibit.figure, exhibit.caption, exhibit.key)
 
 
-def pick_model(found: Comparison, words: str) -> Outcome:
+def pick_model(found: Comparison, source: Source) -> tuple[Outcome, float]:
+    """The model and its threshold, which hold in every view."""
     outcomes = {outcome.title: outcome for outcome in found.ranked_contenders}
-    return outcomes[st.selectbox("Model", list(outcomes), help=words, width=260)]
+    title = st.selectbox(
+        "Model",
+        list(outcomes),
+        key=f"model_{source.dataset.digest}",
+        help="The model whose mistakes are shown, and which predicts a second file.",
+        width=260,
+        persist_state="session",
+    )
+    return outcomes[title], control(THRESHOLD, width=320) if len(found.classes) == 2 else 0.5
 
 
 def _pick_class(found: Comparison) -> int:
@@ -84,7 +96,7 @@ def scores_and_surfaces(found: Comparison, source: Source) -> None:
     else:
         exhibits = (
             reasons.surfaces(found, found.explanation, source.dataset),
-            reasons.disagreement_map(found, found.explanation),
+            reasons.disagreement_map(found, found.explanation, source.dataset),
         )
         for place, exhibit in zip(st.columns([2.75, 1]), exhibits, strict=True):
             with place:
@@ -110,8 +122,7 @@ def curves(found: Comparison, source: Source) -> None:
 
 def mistakes_of_one(found: Comparison, source: Source) -> None:
     with st.container(horizontal=True, gap="medium"):
-        outcome = pick_model(found, "The model whose mistakes are shown.")
-        threshold = control(THRESHOLD, width=320) if len(found.classes) == 2 else 0.5
+        outcome, threshold = pick_model(found, source)
     left, right = st.columns([2, 3])
     with left:
         if found.classes:
@@ -120,13 +131,14 @@ def mistakes_of_one(found: Comparison, source: Source) -> None:
             _show(mistakes.predicted_against_actual(found, outcome, source.dataset.target_name))
     with right:
         st.markdown("**Worst-predicted rows**")
-        worst = worst_rows(found, outcome, source.rows(found.test_rows))
+        rows = source.rows(found.test_rows).drop(columns=source.dataset.target_name)
+        worst = worst_rows(found, outcome, rows, threshold)
         show_rows(worst)
         losses = np.sort(row_losses(found.target, outcome.predicted))
         share = losses[-len(worst) :].sum() / (losses.sum() or 1)
         st.caption(
             f"These {len(worst)} of the {len(losses):,} held-out rows cause {share:.0%} of the "
-            "loss: look here for errors in the data."
+            "loss. They may be errors in the data, or cases that these columns cannot explain."
         )
 
 

@@ -78,7 +78,7 @@ def test_new_rows_are_predicted_by_the_very_model_that_was_scored(dataset, direc
     backwards = dataset.with_rows(direct.test_rows[::-1])
     for outcome in direct.contenders:
         [predicted] = predict_new_rows(dataset, direct.request, outcome, backwards)
-        assert predicted.iloc[::-1, 0].to_numpy() == pytest.approx(outcome.predicted)
+        assert predicted[::-1] == pytest.approx(outcome.predicted)
 
 
 def test_the_worst_rows_lead_back_to_the_table(dataset, direct):

@@ -1,0 +1,95 @@
+"""Rows that are not separate cases: one customer's orders, or one day and the next.
+
+If such rows were split at random, a model could score well by remembering their neighbours.
+"""
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Groups
+from gbt.data.errors import DataError
+from gbt.data.features import IDENTIFIER_WORDS, is_named_identifier, words_in
+from gbt.data.pairs import explained, target_columns
+from gbt.data.wording import counted, quoted
+
+N_PERIODS = 50
+FEWEST_GROUPS, FEWEST_SUGGESTED = 10, 20
+JUDGED_ROWS = 20_000
+#: The share of the target that a row's fellows must explain, or its neighbours in time.
+ALIKE_IN_GROUP, ALIKE_IN_TIME = 0.02, 0.3
+PEOPLE = {
+    *("customer", "client", "user", "member", "account", "household", "employee", "person"),
+    *("patient", "subject", "participant", "respondent", "student"),
+}
+NAME_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "name"}
+
+
+def groups_by(column: pd.Series) -> Groups:
+    """Periods of about equally many rows for a date, and otherwise the column's values."""
+    is_date = column.dtype.kind == "M"
+    if is_date:
+        ranks = column.rank(method="min", na_option="top").to_numpy() - 1
+        numbers = (ranks * N_PERIODS // len(column)).astype(np.int64)
+    else:
+        numbers = pd.factorize(column)[0]
+        numbers[numbers < 0] = numbers.max() + 1 + np.arange(np.count_nonzero(numbers < 0))
+    if (count := np.count_nonzero(np.bincount(numbers))) < FEWEST_GROUPS:
+        raise DataError(
+            f"{quoted(column.name)} makes only {counted(int(count), 'group')}, too few to train, "
+            f"tune and test on: split by a column with at least {FEWEST_GROUPS} values."
+        )
+    return Groups(str(column.name), numbers, is_date)
+
+
+def grouping_note(groups: Groups) -> str:
+    if groups.are_periods:
+        return f"Held out the latest rows by {quoted(groups.column)}, to score as for the future."
+    return f"Held out whole groups of {quoted(groups.column)}, to score as for new ones."
+
+
+def suggest_split(table: pd.DataFrame, target: np.ndarray, n_classes: int) -> str | None:
+    """The column, if any, whose groups or whose times make rows alike in their target."""
+    repeated = [name for name in table if _names_a_group(table[name])]
+    dates = [name for name in table if table[name].dtype.kind == "M"]
+    for names, likeness, enough in (
+        (repeated, _likeness_in_groups, ALIKE_IN_GROUP),
+        (dates, _likeness_in_time, ALIKE_IN_TIME),
+    ):
+        alike = {name: likeness(table[name], target, n_classes) for name in names}
+        if max(alike.values(), default=0) > enough:
+            return max(alike, key=alike.__getitem__)
+    return None
+
+
+def _names_a_group(column: pd.Series) -> bool:
+    words = words_in(column.name)
+    is_person = bool(words) and words[0] in PEOPLE and NAME_WORDS.issuperset(words[1:])
+    if column.dtype.kind == "M" or not (is_person or IDENTIFIER_WORDS.intersection(words)):
+        return False
+    rows = np.random.default_rng(0).choice(len(column), min(len(column), JUDGED_ROWS), False)
+    if column.iloc[rows].is_unique or not (is_person or is_named_identifier(column)):
+        return False
+    sizes = column.value_counts()
+    return len(sizes) >= FEWEST_SUGGESTED and 1 < sizes.max() <= len(column) / 4
+
+
+def _likeness_in_groups(column: pd.Series, target: np.ndarray, n_classes: int) -> float:
+    numbers = groups_by(column).numbers
+    # Whole groups, from all over the table: its first rows may all be of one class.
+    rows = np.flatnonzero(numbers % (len(column) // JUDGED_ROWS + 1) == 0)
+    return explained(numbers[rows], target_columns(target[rows], n_classes), 1)
+
+
+def _likeness_in_time(dates: pd.Series, target: np.ndarray, n_classes: int) -> float:
+    """What a row's nearest neighbours explain of what a slow trend, which is no leak, does not."""
+    if dates.count() < 0.9 * len(dates) or dates.nunique() < N_PERIODS:
+        return 0.0
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(dates.notna()))
+    in_order = target[rows[np.argsort(dates.to_numpy()[rows], kind="stable")]]
+    tenth = len(in_order) // 10
+    if not (np.ptp(in_order[:tenth]) and np.ptp(in_order[-tenth:])):
+        return 0.0  # There would be nothing to learn from the past, or to score in the future.
+    answers = target_columns(in_order[-JUDGED_ROWS:], n_classes)
+    places = np.arange(len(answers))
+    by_trend = explained(places * 10 // len(places), answers, 0.01)
+    return (explained(places // 5, answers, 0.01) - by_trend) / (1.001 - by_trend)
