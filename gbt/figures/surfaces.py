@@ -26,8 +26,6 @@ MOST_POINTS = 1800
 COLUMN_GAP = 0.07
 #: In pixels: a line of a title, a letter of a tick's label, and an axis's title with its gaps.
 LINE, LETTER, AXIS_TITLE = 18, 7, 32
-#: Under one panel. Plotly slants labels that need more room.
-LETTERS_ACROSS = 26
 #: Keys sit under the panels, where they take no width from them on a phone.
 BELOW = {"orientation": "h", "x": 0.5, "xanchor": "center"}
 BELOW |= {"yref": "container", "y": 0, "yanchor": "bottom"}
@@ -164,7 +162,6 @@ def panel_grid(
         layout["images"] = [image | {"x": x, "y": y + 1} for x, y in corners]
 
     across, up = _axis(plane.x, lefts), _axis(plane.y, bottoms)
-    is_slanted = sum(len(name) + 2 for name in plane.x.categories) > LETTERS_ACROSS
     layout |= {
         "template": "none",
         "height": 380 if n_rows == 1 else 130 + 150 * n_rows,
@@ -184,7 +181,9 @@ def panel_grid(
         "meta": {
             "columns": n_columns,
             "aspect": (bottoms.max() + 1) / (lefts.max() + 1),
-            "label_height": title_height + (70 if is_slanted else 0),
+            "title_height": title_height,
+            # With less width than this, Plotly slants the names of categories.
+            "label_width": n_columns * LETTER * sum(len(name) + 2 for name in plane.x.categories),
         },
     }
     return go.Figure([*traces, _frames(corners)], layout)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gbt import limits
 from gbt.data.dataset import Dataset
+from gbt.data.grouping import grouping_note
 from gbt.experiments.plane import axes_of
 from gbt.experiments.scene import Scene, playable_rows, split_scene
 from gbt.experiments.settings import Settings
@@ -25,6 +26,8 @@ def cast(original: Dataset, settings: Settings) -> Cast:
     if len(flat) > limits.MAX_POINTS:
         dataset = remember(playable_rows, flat)
         notes.append(f"To stay quick, this uses a random {len(dataset):,} of {len(flat):,} rows.")
+    if original.groups:
+        notes.append(grouping_note(original.groups))
     # The original's axes, which still know the names of the categories.
     axes = remember(axes_of, original, tuple(flat.features))
     return Cast(dataset, remember(split_scene, dataset, settings.test, settings.seed, axes), notes)
