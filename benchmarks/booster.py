@@ -1,6 +1,6 @@
 """The booster beside the other libraries, through their public `fit` and `predict_proba`.
 
-python -m benchmarks.booster [plane] [wide] [tables] [exact] [predict] [memory] [compile]
+python -m benchmarks.booster [plane] [wide] [broad] [tables] [exact] [predict] [memory] [compile]
 """
 
 import multiprocessing
@@ -26,6 +26,7 @@ from benchmarks.workloads import (
     RIVALS,
     Sample,
     Workload,
+    broad,
     catboost,
     lightgbm,
     ours,
@@ -194,6 +195,15 @@ PARTS: dict[str, Callable[[], None]] = {
         ]
     ),
     "wide": lambda: fit_table([wide(rows, depth) for rows in (80_000, 10**6) for depth in (3, 6)]),
+    "broad": lambda: fit_table(
+        [
+            broad(500, 50),
+            broad(10_000, 200),
+            broad(1000, 1000),
+            broad(50_000, 100, 0.15, are_flags=True),
+            broad(50_000, 100, 0.05),
+        ]
+    ),
     "tables": lambda: fit_table(
         [
             wide(80_000, 4, classes=5),

@@ -1,5 +1,6 @@
 """The tables that boosters are timed on, and each library at equal settings."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +11,15 @@ import pandas as pd
 from benchmarks.serving import ROOT
 from gbt import BoostingClassifier, BoostingRegressor, read_table
 from gbt.data.generators import generate
+from gbt.data.reading import TableNote
 
 REAL = ROOT.parent / "shared" / "data" / "real"
 TEST_ROWS = 20_000
 MIN_LEAF = 20
 #: The training X and y, then the test X and y.
 Sample = tuple[Any, np.ndarray, Any, np.ndarray]
+
+warnings.simplefilter("ignore", TableNote)
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,21 @@ def wide(rows: int, depth: int, classes: int = 2) -> Workload:
     kind = {0: " regression", 2: ""}.get(classes, f" in {classes} classes")
     n_samples = 1 if rows > 100_000 else 4
     return Workload(f"{rows:,} × 18{kind}", load, 100, depth, not classes, n_samples)
+
+
+def broad(rows: int, columns: int, filled: float = 1.0, are_flags: bool = False) -> Workload:
+    """Many columns, of which 20 matter. All but the share that is `filled` are zero."""
+
+    def load(sample: int) -> Sample:
+        rng = np.random.default_rng(7 + sample)
+        shape = rows + TEST_ROWS, columns
+        X = (rng.random(shape) < filled) * (1.0 if are_flags else rng.normal(size=shape))
+        y = X[:, :20] @ rng.normal(0, 0.4 / filled**0.5, 20) + rng.logistic(size=len(X))
+        labels = (y > np.median(y)).astype(float)
+        return X[:rows], labels[:rows], X[rows:], labels[rows:]
+
+    kind = f", {filled:.0%} {'ones' if are_flags else 'filled'}" if filled < 1 else ""
+    return Workload(f"{rows:,} × {columns:,}{kind}", load, 100, 4, n_samples=4)
 
 
 def real(file: str, target: str | int, regression: bool = False) -> Workload:

@@ -115,6 +115,8 @@ def _search_bins(columns: np.ndarray, highest: np.ndarray, binned: np.ndarray, s
         # One binary search for all rows at once, which leaves no branch to mispredict.
         for power in range(7, -1, -1):
             step = np.uint8(1 << power)
+            if edges[step] == np.inf:  # The feature has too few bins to need this step.
+                continue
             for row in range(len(values)):
                 found[row] += step * (values[row] > edges[found[row] + step])
         for row in range(len(values)):
