@@ -1,6 +1,6 @@
 """A class of students on one local server, with the Docker image's limits. It stops by itself.
 
-python -m benchmarks.load [class] [busy] [link] [capacity] [soak]
+python -m benchmarks.load [class] [defaults] [busy] [link] [capacity] [soak]
 """
 
 import asyncio
@@ -38,6 +38,7 @@ class Lesson:
     seconds: float
     is_baseline: bool = False
     arrival: float = ARRIVAL_SECONDS
+    settings: str = SETTINGS
     waits: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
@@ -52,7 +53,9 @@ class Lesson:
         while time.monotonic() < self.end:
             # No two tabs ask for the same fit, so no answer comes from the cache.
             tab = next(_tabs)
-            query = SETTINGS if self.is_baseline else f"{SETTINGS}&seed={tab % 100}&l2={tab / 1e5}"
+            query = self.settings + (
+                "" if self.is_baseline else f"&seed={tab % 100}&l2={tab / 1e5}"
+            )
             async with visit(self.server, query=query) as student:
                 asked = time.monotonic()
                 await student.until(lambda: student.pictures)
@@ -135,6 +138,12 @@ def class_rows(server: Server) -> Iterator[list[object]]:
     yield Lesson(server, 40).run(100).row("100 students")
 
 
+def default_rows(server: Server) -> Iterator[list[object]]:
+    for students in (50, 100):
+        lesson = Lesson(server, 40, settings="data=circle").run(students)
+        yield lesson.row(f"{students} students at the default settings")
+
+
 def busy_rows(server: Server) -> Iterator[list[object]]:
     yield Lesson(server, 40).run(90, 10).row("90, while 10 compare or search")
 
@@ -176,6 +185,7 @@ def soak_rows(server: Server) -> Iterator[list[object]]:
 
 PARTS = {
     "class": class_rows,
+    "defaults": default_rows,
     "busy": busy_rows,
     "link": link_rows,
     "capacity": capacity_rows,
