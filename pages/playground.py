@@ -27,6 +27,7 @@ settings = current_settings()
 with heading:
     dataset = current_data()
 is_drawing = dataset.private and settings.data == "drawn"
+is_challenged = bool(chosen(CHALLENGE))
 banner = st.container()
 
 with st.sidebar:
@@ -55,14 +56,14 @@ except DataError as problem:
     words = str(problem) if len(dataset) else "Drag on the square to paint points of two classes."
     player.show_unfitted(dataset, words)
 else:
-    if chosen(CHALLENGE):
+    if is_challenged:
         run = fitted(scene, settings, status)
         with banner:
             show_challenge(run)
         model = remember(player.run_part, run)
     else:
         model = recorded(scene, settings, status)
-    player.play(scene, settings, model, notes=notes, can_draw=True)
+    player.play(scene, settings, model, notes=notes, can_draw=True, follows_last=is_challenged)
     if in_play.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
         show_rivals(in_play, scene.plane, settings)

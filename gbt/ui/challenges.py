@@ -71,7 +71,7 @@ def show_challenge(run: Run) -> None:
             opening = "At the last stage:"
             if challenge.is_solved(run):
                 _solved().add(name)
-                opening, words = ":green-badge[:material/check: Solved]", challenge.moral
+                opening, words = ":green-badge[Solved] at the last stage:", challenge.moral
             verdict = " ".join([opening, *(_badge(goal, run) for goal in challenge.goals)])
         st.markdown(f"**{challenge.title}** · {verdict}", width="stretch")
         following = next((other for other in CHALLENGES if other not in _solved()), None)

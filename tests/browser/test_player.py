@@ -336,3 +336,14 @@ def test_play_starts_from_the_first_tree_unless_a_stage_was_chosen(visit):
             }"""
         )
         assert int(stage) == first
+
+
+def test_in_a_challenge_a_refit_goes_to_the_stage_that_is_judged(visit):
+    page = open_player(visit, challenge="overfit", points=500, trees=100, stage=40)
+    stage_is(page, 40)
+    page.get_by_role("slider", name="Trees").press("End")
+    stage_is(page, 2000)
+    banner = page.locator(".st-key-challenge")
+    expect(banner).to_contain_text("Solved at the last stage")
+    judged = re.search(r"test loss: ([\d.]+)", banner.inner_text())[1]
+    assert number(page.locator("output.test").inner_text()) == pytest.approx(float(judged), 0.01)

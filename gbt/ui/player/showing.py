@@ -33,8 +33,9 @@ def play(
     labels: dict[str, str] | None = None,
     notes: Sequence[str] = (),
     can_draw: bool = False,
+    follows_last: bool = False,
 ) -> None:
-    """`labels` adds to the settings by which a pinned run is told from the current one."""
+    """With `follows_last`, every refit takes the player to its last stage."""
     options = (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS, *controls.SPLIT_OPTIONS)
     described = {option.label: getattr(settings, option.name) for option in options}
     message = {
@@ -43,6 +44,7 @@ def play(
         "settings": {"Data": scene.train.name, **described, **(labels or {})},
         "notes": [*cut_short(scene, settings), *notes],
         "canDraw": can_draw,
+        "followsLast": follows_last,
     }
     mount(payload.pack(remember(_scene_part, scene) | message))
 

@@ -74,8 +74,12 @@ export class Player {
     const isSame =
       this.#bytes?.length === bytes.length && bytes.every((byte, i) => byte === this.#bytes[i]);
     if (changed(this, ...theme) || !isSame) this.#show(readRun(bytes), theme);
+    const isRefit = this.#bytes !== null && !isSame;
     this.#bytes = bytes;
     this.easel.load(this.run);
+    // After the address has been read, or an older stage in it would win.
+    this.view.follow();
+    if (isRefit && this.run.followsLast) this.goTo(this.lastStage);
     this.#keepAddress();
     this.redraw();
   }
