@@ -19,7 +19,6 @@ def _above_floor(run: Run) -> float:
 MEASURES: dict[str, Callable[[Run], float]] = {
     "training loss": lambda run: run.train_loss[-1],
     "test loss": lambda run: run.test_loss[-1],
-    "rise in test loss": lambda run: run.test_loss[-1] - run.test_loss[0],
     "test loss above the floor": _above_floor,
     "test accuracy": lambda run: run.model.score(run.test.features.to_numpy(), run.test.target),
     "trees": lambda run: run.model.n_estimators_,
@@ -72,17 +71,19 @@ class Challenge:
 CHALLENGES = {
     "overfit": Challenge(
         "Overfit the circle",
-        "Fit the training points almost perfectly, while doing worse on test points than no trees.",
+        "Bring the training loss close to 0, and make the test loss end higher than it starts.",
         "Boosting can learn any labels, noise included, so a low training loss proves nothing.",
         Settings(points=500, trees=100),
-        (Goal("training loss", "at most", 0.05), Goal("rise in test loss", "at least", 0)),
+        # The second target is the test loss at stage 0, which only the data decides.
+        (Goal("training loss", "at most", 0.05), Goal("test loss", "at least", 0.551)),
     ),
     "xor": Challenge(
         "Why do stumps fail on XOR?",
-        "Try more stumps first, then reach 90% accuracy with the shallowest trees that can.",
+        "Try more stumps first. Then reach 90% accuracy with the shallowest trees that can, adding "
+        "trees if you fall just short.",
         "A stump sees one column, so a sum of stumps is f(x1) + g(x2). In XOR neither column says "
         "anything alone: a tree must ask about both.",
-        Settings(data="xor", points=2000, depth=1, trees=100),
+        Settings(data="xor", points=2000, depth=1, trees=200),
         (Goal("test accuracy", "at least", 0.9), Goal("depth", "at most", 2)),
     ),
     "stumps": Challenge(

@@ -10,7 +10,7 @@ from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
 
 SOLUTIONS = {
     "overfit": {"rate": 1.0, "depth": 4},
-    "xor": {"depth": 2, "trees": 1000},
+    "xor": {"depth": 2},
     "stumps": {"rate": 0.3, "trees": 200},
     "fewest": {"rate": 0.5, "depth": 3},
     "patience": {"rate": 0.01},
@@ -55,3 +55,8 @@ def test_meeting_the_main_goal_by_a_shortcut_does_not_count(name, shortcut):
 def test_no_number_of_stumps_learns_xor():
     run = run_of("xor", trees=2000, rate=1.0)
     assert run.model.score(run.test.features.to_numpy(), run.test.target) < 0.6
+
+
+def test_overfitting_means_ending_above_the_test_loss_of_stage_0():
+    goal = CHALLENGES["overfit"].goals[1]
+    assert goal.target == pytest.approx(run_of("overfit").test_loss[0], abs=0.0005)
