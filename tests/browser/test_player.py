@@ -347,3 +347,11 @@ def test_in_a_challenge_a_refit_goes_to_the_stage_that_is_judged(visit):
     expect(banner).to_contain_text("Solved at the last stage")
     judged = re.search(r"test loss: ([\d.]+)", banner.inner_text())[1]
     assert number(page.locator("output.test").inner_text()) == pytest.approx(float(judged), 0.01)
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (390, 844)])
+def test_a_challenge_keeps_its_sliders_and_a_clicked_point_within_reach(visit, size):
+    page = open_player(visit, size=size, challenge="overfit", points=500, trees=100)
+    expect(page.get_by_text("for the sliders")).to_be_visible(visible=size[0] < 768)
+    page.locator(".model canvas").press("Enter")
+    expect(page.locator(".worksheet")).to_be_in_viewport(ratio=0.99)

@@ -41,6 +41,7 @@ export class Player {
     this.notes = element("p.notes", { role: "status" });
     const kinds = [ModelPanel, TreePanel, Diagram, LossPanel, Worksheet, Strip];
     this.panels = kinds.map((Panel) => new Panel(this));
+    this.worksheet = this.panels[kinds.indexOf(Worksheet)];
     const parts = [this.transport.element, this.easel.element, this.notes];
     const board = element("div.board", {}, ...this.panels.map((panel) => panel.element));
     this.element = element("div.player", {}, ...parts, board);
@@ -165,6 +166,13 @@ export class Player {
   goTo(stage, k = this.view.tree_of) {
     this.preview = null;
     this.set({ stage: clamp(stage, 0, this.lastStage), tree_of: k });
+  }
+
+  // Scrolls no further than it takes to see all of a panel, which has its size once it is drawn.
+  reveal(panel) {
+    this.draw();
+    const isCalm = matchMedia("(prefers-reduced-motion)").matches;
+    panel.element.scrollIntoView({ block: "nearest", behavior: isCalm ? "instant" : "smooth" });
   }
 
   glance(preview) {

@@ -115,6 +115,7 @@ export class Pointer {
     this.player.set(
       point !== null && isMulticlass ? { point, tree_of: dots.target[point] } : { point },
     );
+    if (point !== null) this.player.reveal(this.player.worksheet);
   }
 
   #zoom(factor, around = this.#centre()) {
