@@ -355,3 +355,19 @@ def test_a_challenge_keeps_its_sliders_and_a_clicked_point_within_reach(visit, s
     expect(page.get_by_text("for the sliders")).to_be_visible(visible=size[0] < 768)
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_card_explains_a_probability_that_moves_against_its_score(visit):
+    link = {"data": "blobs", "points": 1000, "trees": 50}
+    page = open_player(visit, point=712, stage=30, **link)
+    point = generate("blobs", 1000).features.to_numpy()[[712]]
+    model, _ = fit(link)
+    scores = np.diff([model.at_stage(s).decision_function(point)[0] for s in range(51)], axis=0)
+    chances = np.diff([model.at_stage(s).predict_proba(point)[0, 0] for s in range(51)])
+    stage = np.flatnonzero((scores[:, 0] < 0) & (chances > 0))[0]
+    go_to(page, stage + 1)
+    caption = page.locator(".worksheet .caption").inner_text()
+    assert "this probability rises though its score falls" in caption
+    for k in (1, 2):
+        moved = re.search(rf"class {k} by ([^,)]+)", caption)[1]
+        assert number(moved) == pytest.approx(scores[stage, k], rel=0.05)

@@ -8,6 +8,8 @@ import { counted, roundTicks, short, signed, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
 const DIGITS = 4;
+// How many other classes are named, the likeliest first.
+const MOST_OTHERS = 2;
 
 export class Worksheet {
   constructor(player) {
@@ -97,10 +99,9 @@ export class Worksheet {
     let sentence = "No tree has been added yet: step forward to see the first one move this point.";
     if (tree !== null) {
       const leaf = model.leafHolding(tree, model.ranksOfDot(dot));
-      const leaves = model.leaves(tree);
       const [value, rows] = [model.value[leaf], model.rows[leaf]];
       steps.push(
-        ["leaf", `${leaves.indexOf(leaf) + 1} of ${leaves.length}`, counted(rows, "row")],
+        ["its leaf", counted(rows, "row"), "in training"],
         ["leaf value", signed(value, DIGITS), `tree ${whole(stage)}`],
         ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
         ["new score", number(at(this.scores, stage)), "the sum"],
@@ -109,6 +110,7 @@ export class Worksheet {
       const isCloser = Math.abs(this.#aim - at(this.predictions, stage)) <= Math.abs(residual);
       const unseen = run.dots.isTest[dot] ? " Trees never see test points." : "";
       sentence = `Its leaf is ${ruleOf(run, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
+      if (run.isMulticlass) sentence += ` ${this.#otherTrees()}`;
     }
     const cell = ([name, value, how]) =>
       element(
@@ -119,6 +121,24 @@ export class Worksheet {
       );
     this.steps.replaceChildren(...steps.filter(Boolean).map(cell));
     setText(this.caption, sentence);
+  }
+
+  // With three or more classes, a probability depends on every class's tree.
+  #otherTrees() {
+    const { run, stage, k } = this.player;
+    const at = (values, when, c) => values[when * run.model.outputs + c];
+    const change = (values, c) => at(values, stage, c) - at(values, stage - 1, c);
+    const others = [...run.classes.keys()].filter((c) => c !== k);
+    others.sort((a, b) => at(this.predictions, stage, b) - at(this.predictions, stage, a));
+    const moves = others
+      .slice(0, MOST_OTHERS)
+      .map((c) => `${run.classes[c].title} by ${signed(change(this.scores, c), 2)}`);
+    if (others.length > MOST_OTHERS) moves.push("…");
+    const [score, chance] = [this.scores, this.predictions].map((values) => change(values, k));
+    const way = (amount) => (amount > 0 ? "rises" : "falls");
+    const twist =
+      score * chance < 0 ? `, so this probability ${way(chance)} though its score ${way(score)}` : "";
+    return `The other classes' trees move their scores too (${moves.join(", ")}). Softmax compares the scores${twist}.`;
   }
 
   #drawPath() {
