@@ -12,15 +12,33 @@ const LEVEL_PIXELS = 42;
 // What stands for a column whose name does not fit: its direction in the picture.
 const DIRECTIONS = ["↔\ufe0e", "↕\ufe0e"];
 const LETTER_PIXELS = 6.3;
+const MOST_CATEGORIES = 3;
 
-const cutLabel = (axis, cut) => valueLabel(axis, axis.categories.length ? Math.floor(cut) : cut);
+// The cuts on either side of a node, undefined where it is open.
+const boundsOf = ({ cuts, low, high }, node) => [cuts[low[node] - 1], cuts[high[node] - 1]];
 
+// The categories between two cuts. They are neighbours on the axis, so its ends name a long run.
+function categoriesBetween({ categories }, [from = -1, to = Infinity], most = MOST_CATEGORIES) {
+  const names = categories.filter((_, code) => from < code && code <= to);
+  if (names.length === 1) return names[0];
+  if (names.length > most) return `${names[0]} … ${names.at(-1)}`;
+  return `${names.slice(0, -1).join(", ")} or ${names.at(-1)}`;
+}
+
+// What the rows that go left have in common, in the fullest words that fit.
 function question({ model, axes }, tree, node, room) {
   const side = model.feature[node];
-  const { name } = axes[side];
-  const test = `≤ ${cutLabel(axes[side], model.threshold(tree, node))}`;
-  const fits = name.length <= 2 || LETTER_PIXELS * (name.length + test.length + 2) <= room;
-  return `${fits ? name : DIRECTIONS[side]} ${test}`;
+  const axis = axes[side];
+  const bounds = boundsOf(model.sides[side], model.childrenOf(tree, node)[0]);
+  const tests = axis.categories.length
+    ? [MOST_CATEGORIES, 2].map((most) => `is ${categoriesBetween(axis, bounds, most)}`)
+    : [`≤ ${valueLabel(axis, bounds[1])}`];
+  const fitting = tests
+    .map((test) => `${axis.name} ${test}`)
+    .find((words) => LETTER_PIXELS * (words.length + 1) <= room);
+  if (fitting) return fitting;
+  if (axis.categories.length) return categoriesBetween(axis, bounds, 2);
+  return `${axis.name.length <= 2 ? axis.name : DIRECTIONS[side]} ${tests[0]}`;
 }
 
 // The nodes whose rectangles enclose this node's, from the root down to the node itself.
@@ -34,11 +52,13 @@ function lineage(model, tree, node) {
 
 // A node's rectangle in words.
 export function ruleOf({ model, axes }, node) {
-  const bounds = model.sides.flatMap(({ cuts, low, high }, side) => {
-    const axis = axes[side];
-    const label = (cut) => cutLabel(axis, cut);
-    const [from, to] = [cuts[low[node] - 1], cuts[high[node] - 1]];
-    if (from === undefined) return to === undefined ? [] : `${axis.name} ≤ ${label(to)}`;
+  const bounds = model.sides.flatMap((side, feature) => {
+    const axis = axes[feature];
+    const label = (cut) => valueLabel(axis, cut);
+    const [from, to] = boundsOf(side, node);
+    if (from === undefined && to === undefined) return [];
+    if (axis.categories.length) return `${axis.name} is ${categoriesBetween(axis, [from, to])}`;
+    if (from === undefined) return `${axis.name} ≤ ${label(to)}`;
     return to === undefined
       ? `${axis.name} > ${label(from)}`
       : `${label(from)} < ${axis.name} ≤ ${label(to)}`;

@@ -46,11 +46,6 @@ export class Model {
     return [0, 1].map((side) => this.starts[tree] + this.children[2 * node + side]);
   }
 
-  threshold(tree, node) {
-    const side = this.sides[this.feature[node]];
-    return side.cuts[side.high[this.childrenOf(tree, node)[0]] - 1];
-  }
-
   // Left, right, bottom and top on the unit square, infinite where the rectangle is open.
   box(node) {
     return [this.x, this.y].flatMap(({ places, low, high }) => [

@@ -109,7 +109,7 @@ export class Worksheet {
       );
       const isCloser = Math.abs(this.#aim - at(this.predictions, stage)) <= Math.abs(residual);
       const unseen = run.dots.isTest[dot] ? " Trees never see test points." : "";
-      sentence = `Its leaf is ${ruleOf(run, leaf)}; this stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
+      sentence = `Its leaf: ${ruleOf(run, leaf)}. This stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
       if (run.isMulticlass) sentence += ` ${this.#otherTrees()}`;
     }
     const cell = ([name, value, how]) =>
