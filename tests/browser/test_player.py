@@ -194,8 +194,8 @@ def test_leaves_and_rectangles_light_each_other_even_in_deep_trees(visit):
     leaves = model.apply(train.features.to_numpy())[:, 1]
     rows = np.count_nonzero(leaves == model.apply([[0.3, 0.6]])[0, 1])
     page.mouse.move(*at(page, 0.3, 0.6, ".tree"))
-    expect(page.locator(".leaf.lit")).to_have_accessible_name(re.compile(f"Leaf of {rows} "))
-    page.locator(".leaf.lit").hover()
+    expect(page.locator(".diagram .caption")).to_contain_text(f"Leaf of {rows} ")
+    page.locator(":is(.leaf, .chip).lit").hover()
     unveiled = (picture(page) == plain).all(axis=2)
     assert unveiled[int(0.4 * len(plain)), int(0.3 * len(plain))]
     assert unveiled.mean() < 0.5
@@ -387,3 +387,18 @@ def test_splits_on_a_category_read_as_sets(visit, tmp_path):
         expect(page.get_by_role("button", name=rule)).to_have_count(1)
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet .caption")).to_contain_text("Its leaf: plan is ")
+
+
+def test_folded_leaves_are_chips_that_can_be_pointed_at(visit):
+    link = {"data": "spiral", "points": 2000, "depth": 4, "trees": 200}
+    page = open_player(visit, stage=90, **link)
+    model, train = fit(link)
+    _, rows = np.unique(model.apply(train.features.to_numpy())[:, 89], return_counts=True)
+    shown = []
+    for leaf in page.locator(".leaf, .chip").all():
+        leaf.hover()
+        expect(leaf).to_have_class(re.compile(r"\blit\b"))
+        caption = page.locator(".diagram .caption").inner_text()
+        shown.append(number(re.match(r"Leaf of ([\d,]+)", caption)[1]))
+    assert page.locator(".chip").count() > 0
+    assert sorted(shown) == sorted(rows)

@@ -1,5 +1,6 @@
-// The current tree as a diagram. Only as many levels as can be read are shown at once: a deeper
-// branch opens when it is clicked, or when one of its leaves is pointed at on a surface.
+// The current tree as a diagram. Only as many levels as can be read are shown at once. A deeper
+// branch is folded, with a chip for each leaf if there is room. It opens when it is clicked, or
+// when a leaf that has no chip is pointed at on a surface.
 
 import { valueLabel } from "./axis.js";
 import { button, changed, element, setText, svg } from "./dom.js";
@@ -8,6 +9,7 @@ import { clamp, counted, signed, short } from "./numbers.js";
 
 const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
+const MOST_CHIPS = 8;
 
 // What stands for a column whose name does not fit: its direction in the picture.
 const DIRECTIONS = ["↔\ufe0e", "↕\ufe0e"];
@@ -50,6 +52,12 @@ function lineage(model, tree, node) {
   return nodes;
 }
 
+// The leaves under a node, from the left.
+function leavesUnder(model, tree, node) {
+  if (model.feature[node] < 0) return [node];
+  return model.childrenOf(tree, node).flatMap((child) => leavesUnder(model, tree, child));
+}
+
 // A node's rectangle in words.
 export function ruleOf({ model, axes }, node) {
   const bounds = model.sides.flatMap((side, feature) => {
@@ -68,6 +76,7 @@ export function ruleOf({ model, axes }, node) {
 
 export class Diagram {
   #top = null;
+  // The box or chip of every node in sight.
   #boxes = new Map();
   width = 0;
   height = 0;
@@ -158,7 +167,7 @@ export class Diagram {
       margin[1] + rise * level,
     ];
     const lines = svg("svg", { "aria-hidden": true });
-    for (const spot of spots) {
+    const boxes = spots.map((spot) => {
       const [x, y] = at(spot);
       spot.below.forEach((child, side) => {
         const [toX, toY] = at(child);
@@ -175,8 +184,9 @@ export class Diagram {
       const box = this.#box(spot, room);
       box.style.cssText += `left: ${x}px; top: ${y}px; max-width: ${room}px`;
       this.#boxes.set(spot.node, box);
-    }
-    this.board.replaceChildren(lines, ...this.#boxes.values());
+      return box;
+    });
+    this.board.replaceChildren(lines, ...boxes);
   }
 
   #box({ node, isEnd }, room) {
@@ -210,7 +220,7 @@ export class Diagram {
     } else if (isEnd) {
       Object.assign(box, { onclick: () => this.#open(node), title: "Open this branch." });
       box.classList.add("branch");
-      box.append(element("b", {}, "⋯"), rows);
+      box.append(this.#folded(node), rows);
     } else {
       box.title = question(run, tree, node, Infinity);
       box.classList.toggle("tight", room < 80);
@@ -218,6 +228,19 @@ export class Diagram {
     }
     box.classList.toggle("narrow", isNarrow);
     return box;
+  }
+
+  #folded(branch) {
+    const { player } = this;
+    const leaves = leavesUnder(player.run.model, player.tree, branch);
+    if (leaves.length > MOST_CHIPS) return element("b", {}, "⋯");
+    const chips = leaves.map((leaf) => {
+      const chip = element("i.chip", { onpointerenter: () => player.light(leaf) });
+      chip.style.background = leafColour(player, player.tree, leaf);
+      this.#boxes.set(leaf, chip);
+      return chip;
+    });
+    return element("span.chips", { onpointerleave: () => player.light(branch) }, ...chips);
   }
 
   #describe(node) {
