@@ -5,7 +5,7 @@ import streamlit as st
 from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
 from gbt.data.exporting import safe_csv
-from gbt.figures.curves import loss_text
+from gbt.figures.curves import loss_name, loss_text
 from gbt.ui import player
 from gbt.ui.cache import remember
 from gbt.ui.challenges import CHALLENGE, show_challenge
@@ -69,6 +69,7 @@ else:
         show_rivals(in_play, scene.plane, settings)
         losses = model["loss"]["test"]
         st.caption(
-            f"On the same points, your booster ends at {loss_text(losses[-1])}, "
-            f"and is at its best, {loss_text(losses.min())}, at stage {losses.argmin():,}."
+            f"On the same points, your booster's {loss_name(in_play)} ends at "
+            f"{loss_text(losses[-1])}, and is lowest, {loss_text(losses.min())}, "
+            f"at stage {losses.argmin():,}."
         )

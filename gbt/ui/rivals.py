@@ -6,9 +6,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.metrics import RMSE
 from gbt.experiments.plane import Plane
-from gbt.experiments.rivals import Rivals, fit_rivals
+from gbt.experiments.rivals import Rival, Rivals, fit_rivals
 from gbt.experiments.settings import Settings
 from gbt.figures.curves import loss_name, loss_text
 from gbt.figures.surfaces import prediction_surfaces
@@ -38,10 +37,13 @@ def show_rivals(dataset: Dataset, plane: Plane, settings: Settings) -> None:
 
 
 def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
-    def score(value: float) -> str:
-        return f"RMSE {RMSE.text(value)}" if dataset.is_regression else f"accuracy {value:.1%}"
+    def score(rival: Rival) -> str:
+        # The player's loss chart is in MSE too, so the numbers can be compared.
+        if dataset.is_regression:
+            return f"MSE {loss_text(rival.loss)}"
+        return f"accuracy {rival.score:.1%}"
 
-    panels = {f"{rival.title}\ntest {score(rival.score)}": rival.surface for rival in rivals.models}
+    panels = {f"{rival.title}\ntest {score(rival)}": rival.surface for rival in rivals.models}
     return prediction_surfaces(rivals.plane, panels, dataset, points=rivals.points)
 
 
@@ -55,4 +57,5 @@ def _caption(rivals: Rivals, dataset: Dataset) -> str:
         for rival in rivals.models
         if rival.n_rows < rivals.n_train
     )
-    return f"Test {loss_name(dataset)}, best first: {ranking}.{samples}"
+    short = " (MSE)" if dataset.is_regression else ""
+    return f"Test {loss_name(dataset)}{short}, best first: {ranking}.{samples}"
