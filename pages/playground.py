@@ -33,7 +33,7 @@ banner = st.container()
 with st.sidebar:
     data_controls()
     own_data = st.container()
-    booster_controls()
+    booster_controls(can_reset=not is_challenged)  # A challenge has its own Restart.
 
 if is_drawing:
     own_data.download_button(

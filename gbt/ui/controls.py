@@ -12,7 +12,7 @@ from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.settings import Settings
 from gbt.ui.cache import remember
 from gbt.ui.options import Choice, Number, Option
-from gbt.ui.visitor import chosen, visitor
+from gbt.ui.visitor import choose, chosen, visitor
 from gbt.ui.widgets import control
 
 
@@ -164,9 +164,23 @@ def data_controls() -> None:
             control(option)
 
 
-def booster_controls() -> None:
+def _reset_booster() -> None:
+    for option in (*MAIN_OPTIONS, *FINER_OPTIONS):
+        choose(option, option.default)
+    # A stage that was chosen among three trees would hide most of a thousand.
+    visitor().choices.pop("stage", None)
+
+
+def booster_controls(can_reset: bool = True) -> None:
     for option in MAIN_OPTIONS:
         control(option)
     with st.expander("More booster settings"):
         for option in FINER_OPTIONS:
             control(option, buttons=True)
+    # Always there, so that the controls after it keep their places.
+    slot = st.empty()
+    if can_reset and any(chosen(o) != o.default for o in (*MAIN_OPTIONS, *FINER_OPTIONS)):
+        purpose = "Puts the booster's settings back to their defaults, and keeps the data."
+        slot.button(
+            "Reset", "reset", purpose, _reset_booster, type="tertiary", icon=":material/undo:"
+        )

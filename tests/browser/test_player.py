@@ -402,3 +402,15 @@ def test_folded_leaves_are_chips_that_can_be_pointed_at(visit):
         shown.append(number(re.match(r"Leaf of ([\d,]+)", caption)[1]))
     assert page.locator(".chip").count() > 0
     assert sorted(shown) == sorted(rows)
+
+
+def test_reset_brings_back_the_default_booster_in_the_same_player(visit):
+    page = open_player(visit, data="moons", points=300, rate=1, trees=3, l2=1, stage=1)
+    page.locator(".player").evaluate("(player) => (player.dataset.original = 'yes')")
+    go_to(page, 2)
+    reset = page.locator(".st-key-reset button").filter(visible=True)
+    with new_run(page):
+        reset.click()
+    expect(page).to_have_url(re.compile(r"/\?data=moons&points=300$"))
+    expect(page.locator(".player")).to_have_attribute("data-original", "yes")
+    expect(reset).to_have_count(0)

@@ -17,7 +17,7 @@ import { Worksheet } from "./worksheet.js";
 const ADDRESS_INTERVAL = 250;
 const EARLY_STAGES = 10;
 // What may lead to another page or set the view. Not the sliders, which a rerun would disturb.
-const WAYS_OUT = "a, header, [data-testid=stMain] button";
+const WAYS_OUT = "a, header, [data-testid=stMain] button, .st-key-reset button";
 // Pinned runs by page. The module outlives the player, so they last through a change of page.
 const pins = new Map();
 const shownLast = { axes: null, data: null };
