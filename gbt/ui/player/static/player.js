@@ -109,6 +109,8 @@ export class Player {
 
   #keepAddress() {
     if (this.view.follow()) this.redraw();
+    // A pin does not outlast a reload, so neither may the view that needs it.
+    if (this.view.view === "pinned" && !this.pinned) this.view.reset("view");
     this.view.publish();
   }
 

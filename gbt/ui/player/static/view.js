@@ -52,6 +52,10 @@ export class View {
     this.follow();
   }
 
+  reset(name) {
+    this[name] = FIELDS[name][0];
+  }
+
   #text(name) {
     const value = this[name];
     if (value === FIELDS[name][0]) return null;
