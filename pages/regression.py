@@ -59,7 +59,7 @@ else:
             overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
             notes = [*notes, verdict(result, *work)]
 
-player.play(scene, settings, model, overlays=overlays, labels={"Loss": LOSSES[loss]}, notes=notes)
+player.play(scene, settings, model, overlays=overlays, loss=loss, notes=notes)
 
 # Our picture never waits for the check: the page runs again when that has ended.
 if is_waiting:

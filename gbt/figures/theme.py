@@ -6,22 +6,34 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from gbt.experiments.models import BASELINE, MODELS
+
 #: Blue and orange first; all from colour-blind-safe palettes (Okabe and Ito; Tol).
 CLASS_COLOURS = (
     *("#2b83c6", "#f08a1c", "#009e73", "#cc79a7", "#8e6fd8"),
     *("#d9c11e", "#56b4e9", "#a8503a", "#8c9a3c", "#8a8f98"),
 )
-#: For models and other series, which must not be mistaken for classes.
+#: For series that have no colour of their own, which must not be mistaken for classes.
 SERIES_COLOURS = ("#8e6fd8", "#009e73", "#cc79a7", "#8a8f98", "#b59b12", "#a8503a", "#3fb6c6")
 TRAIN_COLOUR = "#8a8f98"
 TEST_COLOUR = "#8e6fd8"
 TRUTH_COLOUR = "#009e73"
+#: In the order of `MODELS`, after the baseline. None is the truth's green or the baseline's grey.
+MODEL_COLOURS = ("#8e6fd8", "#b59b12", "#3fb6c6", "#cc79a7", "#a8503a")
+LOSS_COLOURS = {"squared_error": CLASS_COLOURS[1], "absolute_error": "#cc79a7", "huber": "#3fb6c6"}
 #: Surfaces stay paler than the points on them.
 SURFACE_OPACITY = 0.7
 
 
 def class_colour(index: int) -> str:
     return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+
+
+def colour_of_model(name: str) -> str:
+    if name == BASELINE:
+        return TRAIN_COLOUR
+    place = [other for other in MODELS if other != BASELINE].index(name)
+    return MODEL_COLOURS[place % len(MODEL_COLOURS)]
 
 
 def translucent(colour: str, opacity: float) -> str:

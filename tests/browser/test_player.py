@@ -15,8 +15,9 @@ from benchmarks.serving import RUN_APP, serve
 from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
 from gbt.data.splitting import split
+from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
-from gbt.figures.theme import CLASS_COLOURS, SURFACE_OPACITY
+from gbt.figures.theme import CLASS_COLOURS, LOSS_COLOURS, SURFACE_OPACITY
 
 SMALL = {"data": "moons", "points": 300, "depth": 3, "trees": 60}
 COLOURS = np.array([hex_to_rgb(colour) for colour in CLASS_COLOURS])
@@ -417,3 +418,14 @@ def test_reset_brings_back_the_default_booster_in_the_same_player(visit):
     expect(page).to_have_url(re.compile(r"/\?data=moons&points=300$"))
     expect(page.locator(".player")).to_have_attribute("data-original", "yes")
     expect(reset).to_have_count(0)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_each_loss_has_one_colour_in_both_charts(visit, loss):
+    page = open_player(visit, "/regression", loss=loss, all_losses=True, trees=20)
+    for name, title in LOSSES.items():
+        colour = "rgb({}, {}, {})".format(*hex_to_rgb(LOSS_COLOURS[name]))
+        for panel, words in ((".model", title), (".loss", f"{title} test")):
+            expect(page.locator(f"{panel} .key", has_text=words).locator("i")).to_have_css(
+                "color", colour
+            )

@@ -7,8 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from gbt.experiments.comparison.results import Outcome
-from gbt.experiments.models import BASELINE, MODELS
-from gbt.figures.theme import SERIES_COLOURS, TRAIN_COLOUR, plain
+from gbt.figures.theme import TRAIN_COLOUR, colour_of_model, plain
 
 USUAL_HEIGHT = 320
 
@@ -26,10 +25,7 @@ class Exhibit:
 
 
 def model_colour(outcome: Outcome) -> str:
-    if outcome.name == BASELINE:
-        return TRAIN_COLOUR
-    colours = [colour for colour in SERIES_COLOURS if colour != TRAIN_COLOUR]
-    return colours[[name for name in MODELS if name != BASELINE].index(outcome.name) % len(colours)]
+    return colour_of_model(outcome.name)
 
 
 def model_line(outcome: Outcome, x: Any, y: Any, mode: str = "lines") -> dict[str, Any]:

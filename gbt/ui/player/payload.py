@@ -17,7 +17,7 @@ from gbt.figures import theme
 Part = dict[str, Any]
 _PALETTE = {
     "classes": theme.CLASS_COLOURS,
-    "series": theme.SERIES_COLOURS,
+    "losses": theme.LOSS_COLOURS,
     "train": theme.TRAIN_COLOUR,
     "test": theme.TEST_COLOUR,
     "truth": theme.TRUTH_COLOUR,

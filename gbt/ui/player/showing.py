@@ -7,6 +7,7 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.playing import cut_short
+from gbt.experiments.regression import LOSSES
 from gbt.experiments.scene import Scene, truth_grid, unsplit_scene
 from gbt.experiments.settings import Settings
 from gbt.ui import controls
@@ -30,18 +31,21 @@ def play(
     model: Part,
     *,
     overlays: Sequence[Overlay] = (),
-    labels: dict[str, str] | None = None,
+    loss: str = "squared_error",
     notes: Sequence[str] = (),
     can_draw: bool = False,
     follows_last: bool = False,
 ) -> None:
-    """With `follows_last`, every refit takes the player to its last stage."""
+    """`loss` is what a regression minimised. With `follows_last`, refits go to the last stage."""
     options = (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS, *controls.SPLIT_OPTIONS)
     described = {option.label: getattr(settings, option.name) for option in options}
+    if scene.train.is_regression:
+        described["Loss"] = LOSSES[loss]
     message = {
         "model": model,
+        "loss": loss,
         "overlays": [overlay._asdict() for overlay in overlays],
-        "settings": {"Data": scene.train.name, **described, **(labels or {})},
+        "settings": {"Data": scene.train.name, **described},
         "notes": [*cut_short(scene, settings), *notes],
         "canDraw": can_draw,
         "followsLast": follows_last,

@@ -49,10 +49,9 @@ export class Colours {
     return mix(this.rgb[paint], this.inkRgb, 0.18);
   }
 
-  // The line of another model. Each loss keeps its colour, whichever of them is the main one.
+  // The line of a model. Each loss keeps its colour, whichever of them is the main one.
   lineOf(name) {
-    const series = { squared_error: 5, absolute_error: 2, huber: 6 }[name];
-    return this.series[series] ?? (name === "pinned" ? this.train : this.ink);
+    return this.losses[name] ?? (name === "pinned" ? this.train : this.ink);
   }
 
   // For an amount from −1 to 1 between a pair of paints, as CSS and as a pixel.

@@ -19,7 +19,8 @@ function lines(player) {
     };
   });
   const title = run.otherLosses.length ? run.settings.Loss : "running sum";
-  return [{ title, model: run.model, colour: colours.solid(1), dashes: [], width: 3 }, ...others];
+  const colour = colours.lineOf(run.loss);
+  return [{ title, model: run.model, colour, dashes: [], width: 3 }, ...others];
 }
 
 export function drawCurves(plot, player, surface) {

@@ -58,13 +58,19 @@ export class LossPanel {
     return pinned?.lossName === run.lossName ? pinned : null;
   }
 
+  // Beside other losses, the test curve takes its own loss's colour, as it has in the picture.
+  #colour(part) {
+    const { run, colours } = this.player;
+    return part === "test" && run.otherLosses.length ? colours.lineOf(run.loss) : colours[part];
+  }
+
   draw() {
-    const { run, stage, colours } = this.player;
+    const { run, stage } = this.player;
     const { loss } = run.model;
     const pinned = this.#pinned;
     if (!this.plot.width || !this.plot.height) return;
     if (changed(this, run, pinned, this.plot.size)) this.#drawCurves();
-    this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), colours[part]]));
+    this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), this.#colour(part)]));
     for (const part of PARTS) setText(this.figures[part], steady(loss[part][stage]));
     if (pinned)
       setText(
@@ -91,13 +97,19 @@ export class LossPanel {
       plot.curve(pinned.model.loss[part], up, colours[part], 1.5, [5, 4]);
     for (const { name, model } of run.otherLosses)
       plot.curve(model.loss.test, up, colours.lineOf(name), 1.5);
-    for (const part of PARTS) plot.curve(run.model.loss[part], up, colours[part], 2.25);
+    for (const part of PARTS) plot.curve(run.model.loss[part], up, this.#colour(part), 2.25);
     const { best } = run.model;
-    plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke: colours.test });
+    const stroke = this.#colour("test");
+    plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke });
     plot.keepBackdrop();
+    const own = run.otherLosses.length ? `${run.settings.Loss} ` : "";
     this.legend.replaceChildren(
-      ...PARTS.map((part) => explained(part, key("line", colours[part], `${part} `, figures[part]))),
-      ...run.otherLosses.map(({ name, title }) => key("line", colours.lineOf(name), title)),
+      ...PARTS.map((part) =>
+        explained(part, key("line", this.#colour(part), `${own}${part} `, figures[part])),
+      ),
+      ...run.otherLosses.map(({ name, title }) =>
+        key("line", colours.lineOf(name), `${title} test`),
+      ),
       ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
       ...(run.floor
         ? [explained("floor", key("dotted", colours.truth, `floor ${steady(run.floor)}`))]

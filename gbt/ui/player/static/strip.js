@@ -89,7 +89,7 @@ export class Strip {
       for (const [x, value] of staircase(model, tree)) {
         context.lineTo(x * side, side * clamp(0.5 - emphasised(value) / reach, 0, 1));
       }
-      plot.stroke(colours.solid(1), 1.75);
+      plot.stroke(colours.lineOf(run.loss), 1.75);
     } else {
       paintLeaves(context, player, tree, (box) => {
         const [left, right, bottom, top] = box.map((place) => side * clamp(place, 0, 1));

@@ -89,7 +89,7 @@ export class TreePanel {
     plot.context.putImageData(image, 0, 0);
     plot.segment([0, 0.5], [1, 0.5], colours.faint, 1);
     const corners = tree === null ? [] : staircase(run.model, tree);
-    plot.line(corners.length, (i) => at(...corners[i]), colours.solid(1), 3);
+    plot.line(corners.length, (i) => at(...corners[i]), colours.lineOf(run.loss), 3);
     if (dot !== null)
       plot.circle(...at(run.dots.x[dot], left[dot]), 8, { stroke: colours.ink, width: 2 });
     return { title: "residual", ticks: roundTicks(-reach, reach, 4) };

@@ -158,7 +158,10 @@ export class Worksheet {
     });
     plot.begin();
     plot.segment([0, this.up(this.#aim)], [1, this.up(this.#aim)], colours.truth, 1.5, [2, 3]);
-    plot.curve(path, this.up, colours.solid(colours.pair(run, k)[1]), 2);
+    const colour = run.isRegression
+      ? colours.lineOf(run.loss)
+      : colours.solid(colours.pair(run, k)[1]);
+    plot.curve(path, this.up, colour, 2);
     plot.keepBackdrop();
   }
 }
