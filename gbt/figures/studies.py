@@ -17,12 +17,13 @@ from gbt.experiments.studies.search import Candidate
 from gbt.experiments.studies.stopping import Stopping
 from gbt.experiments.studies.sweep import Sweep
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text, mark_stage
-from gbt.figures.surfaces import SEQUENTIAL, colour_scale, heatmap, panel_grid, prediction_surfaces
+from gbt.figures.surfaces import SEQUENTIAL, heatmap, panel_grid, prediction_surfaces
 from gbt.figures.theme import (
     SERIES_COLOURS,
     TEST_COLOUR,
     TRAIN_COLOUR,
     TRUTH_COLOUR,
+    colour_of_model,
     figure,
     translucent,
 )
@@ -31,6 +32,10 @@ Picture = tuple[go.Figure, str]
 #: Green is kept for the truth.
 COLOURS = [colour for colour in SERIES_COLOURS if colour != TRUTH_COLOUR]
 SEARCH_HEIGHT = 360
+#: A boundary's opacity, by the share of the resamples that agree on it.
+INKS = ((0, 0), (0.1, 0.45), (0.4, 0.9), (1, 1))
+#: A curve has turned upwards if it ends this many times above its lowest point.
+CLEAR_RISE = 1.2
 
 
 def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool) -> Picture:
@@ -201,42 +206,65 @@ def _place(spread: Spread, stage: int) -> int:
 
 
 def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Dataset) -> Picture:
-    layers, variances, truth = {}, {}, []
+    layers, variances, truth, blanks = {}, {}, [], ""
+    line = "line" if dataset.is_regression else "boundary"
+    reason = "stay on one side of the median" if dataset.is_regression else "favour one class"
     if resampled.true_boundary is not None:
         x, y = plane.positions(plane.grid(GRID)[resampled.true_boundary]).astype(np.float32).T
         dots = {"mode": "markers", "marker": {"color": TRUTH_COLOUR, "size": 2.5}}
         truth = [dots | {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False}]
     for title, spread in resampled.spreads.items():
         place = _place(spread, stage)
-        layer = [heatmap(spread.boundaries[place]) | {"hoverinfo": "skip"}, *truth]
+        shades = [(at, translucent(colour_of_model(spread.model), ink)) for at, ink in INKS]
+        scale = {"colorscale": shades, "zmin": 0, "zmax": resampled.n_resamples}
+        own = {"coloraxis": None, "showscale": False, "hoverinfo": "skip"}
+        layer = [heatmap(spread.boundaries[place]) | scale | own, *truth]
         layers[f"{title}\nstage {spread.trees[place]:,}"] = layer
         variances[title.lower()] = spread.variance[place]
-    inks = ((0, 0), (0.1, 0.45), (0.4, 0.9), (1, 1))
-    shades = [(at, translucent(TEST_COLOUR, ink)) for at, ink in inks]
-    scale = colour_scale(shades, "Boundaries that pass here", 0, resampled.n_resamples)
-    drawn = panel_grid(plane, layers, None, coloraxis=scale)
+        if n_blank := spread.n_blank[place]:
+            blanks += (
+                f" {title} has no {line} yet in {n_blank} of the {resampled.n_resamples}: "
+                f"its predictions {reason} everywhere."
+            )
     lines = "lines of the median target" if dataset.is_regression else "boundaries"
-    truth_words = "" if resampled.true_boundary is None else " (the true one is green)"
+    truth_words = "" if resampled.true_boundary is None else "; the true one is green"
     amounts = " and ".join(f"{amount(value, 2)} for {name}" for name, value in variances.items())
-    return drawn, (
-        f"The {lines} from {resampled.n_resamples} resamples{truth_words} scatter where a model "
-        f"has variance: {amounts}."
+    return panel_grid(plane, layers, None), (
+        f"The {lines} from {resampled.n_resamples} resamples (stronger where they agree"
+        f"{truth_words}) scatter where a model has variance: {amounts}.{blanks}"
     )
+
+
+def _turns_up(values: np.ndarray) -> bool:
+    return bool(values[0] > values.min() and values[-1] > CLEAR_RISE * values.min())
+
+
+def _course(values: np.ndarray, trees: list[int]) -> str:
+    """From the first value to the last, by way of the lowest if they turn upwards there."""
+    place = int(values.argmin())
+    first, lowest, last = (amount(values[at], 2) for at in (0, place, -1))
+    if _turns_up(values):
+        return f"falls from {first} to {lowest} at stage {trees[place]:,}, then rises to {last}"
+    if first == last:
+        return f"stays at {last}"
+    return f"{'rises' if values[-1] > values[0] else 'falls'} from {first} to {last}"
 
 
 def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
     bias = "bias²" if resampled.true_boundary is not None else "bias² + noise"
     curves, trends = [], []
-    for (title, spread), colour in zip(resampled.spreads.items(), COLOURS, strict=False):
-        short, trees = title.split()[-1].capitalize(), np.array(spread.trees)
-        curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
-        curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
+    for title, spread in resampled.spreads.items():
+        colour, trees = colour_of_model(spread.model), np.array(spread.trees)
+        curves.append(Curve(f"{title}: variance", spread.variance, colour, trees))
+        curves.append(Curve(f"{title}: {bias}", spread.bias, colour, trees, "dot"))
         trends.append(
-            f"from {amount(spread.variance[0], 2)} to {amount(spread.variance[-1], 2)} "
-            f"for {title.lower()}"
+            f"{title}: {bias} {_course(spread.bias, spread.trees)}; "
+            f"variance {_course(spread.variance, spread.trees)}."
         )
     drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
     mark_stage(drawn, stage, "").update_yaxes(
         type="log", dtick=1, exponentformat="none"
     ).update_layout(height=400)
-    return drawn, f"As trees are added, variance goes {' and '.join(trends)}."
+    if any(_turns_up(spread.bias) for spread in resampled.spreads.values()):
+        trends.append("Noise that the resamples share counts as bias once it is learned.")
+    return drawn, " ".join(trends)

@@ -21,6 +21,8 @@ from gbt.experiments.studies import algorithms, resampling, search, stopping, sw
 from gbt.experiments.studies.budget import Shape
 from gbt.experiments.studies.parts import Parts
 from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
+from gbt.figures import studies as figures
+from gbt.figures.theme import TRUTH_COLOUR, colour_of_model
 
 CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
@@ -178,6 +180,27 @@ def test_boosting_trades_bias_for_variance_and_a_forest_averages_variance_away()
     assert (np.diff(forest.variance) < 0).all()
     on_boundary = plane.grid(resampling.GRID).to_numpy()[result.true_boundary]
     np.testing.assert_allclose(np.hypot(*(on_boundary - 0.5).T), 0.25, atol=0.01)
+
+
+def test_the_captions_count_missing_boundaries_and_follow_the_bias():
+    data = generate("circle", 2000)
+    result = last(resampling.resample(data, Settings(), Plane.of(data)))
+    captions = [figures.boundary_overlay(result, Plane.of(data), s, data)[1] for s in (1, 30, 300)]
+    assert "Gradient boosting has no boundary yet in 10 of the 10" in captions[0]
+    assert "Gradient boosting has no boundary yet in 9 of the 10" in captions[1]
+    assert "no boundary" not in captions[2]
+    drawn, caption = figures.bias_variance_curves(result, 30)
+    assert "bias² falls from 0.052 to 0.0031 at stage 100, then rises to 0.016" in caption
+    assert drawn.data[2].line.color == colour_of_model("forest") != TRUTH_COLOUR
+
+
+def test_on_the_lectures_spiral_boosting_removes_bias_to_the_end():
+    data = generate("spiral", 2000)
+    result = last(resampling.resample(data, Settings(depth=3), Plane.of(data)))
+    boosting, forest = result.spreads.values()
+    assert (np.diff(boosting.bias) < 0).all()
+    assert (np.diff(forest.variance) < 0).all()
+    assert not boosting.n_blank.any()
 
 
 def test_bias_and_variance_do_not_depend_on_units():

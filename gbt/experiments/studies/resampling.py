@@ -28,9 +28,13 @@ FOREST_LEAF = 5
 class Spread:
     """How one model behaves over the resamples, at each of several tree counts."""
 
+    #: Its name in `MODELS`.
+    model: str
     trees: list[int]
     #: (tree count, cell): how many of the resamples' boundaries pass through the cell.
     boundaries: np.ndarray
+    #: How many of the resamples have no boundary anywhere on the plane.
+    n_blank: np.ndarray
     variance: np.ndarray
     #: Squared. Where the truth is unknown it is measured from the targets, and includes noise.
     bias: np.ndarray
@@ -113,7 +117,7 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
         for fits in map_(fit_both, range(RESAMPLES)):
             done.append(fits)
             spreads = {
-                MODELS[name].title: _spread(trees, [fit[name] for fit in done], wanted)
+                MODELS[name].title: _spread(name, trees, [fit[name] for fit in done], wanted)
                 for name, trees in counts.items()
             }
             if len(done) > 1:
@@ -121,13 +125,17 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
 
 
 def _spread(
-    trees: list[int], fits: Sequence[list[tuple[np.ndarray, np.ndarray]]], wanted: np.ndarray
+    model: str,
+    trees: list[int],
+    fits: Sequence[list[tuple[np.ndarray, np.ndarray]]],
+    wanted: np.ndarray,
 ) -> Spread:
     """`fits` has a (boundary, test predictions) for each resample and tree count."""
-    boundaries = np.array([[edges for edges, _ in fit] for fit in fits]).sum(0).astype(np.uint8)
+    edges = np.array([[cells for cells, _ in fit] for fit in fits])
+    boundaries, n_blank = edges.sum(0).astype(np.uint8), (~edges.any(axis=2)).sum(0)
     by_count = (np.array([fit[place][1] for fit in fits]) for place in range(len(trees)))
     bias, variance = np.transpose([bias_and_variance(predicted, wanted) for predicted in by_count])
-    return Spread(trees, boundaries, variance, bias)
+    return Spread(model, trees, boundaries, n_blank, variance, bias)
 
 
 def _seconds(shape: Shape, settings: Settings) -> float:
