@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount, counted
+from gbt.data.wording import amount, joined
 from gbt.experiments.comparison.metrics import Metric
 from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.plane import Plane
@@ -51,14 +51,20 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
     y_title = f"Validation {loss_name(dataset)}{' (training dotted)' if with_training else ''}"
     drawn = loss_curves(curves, y_title, floor=sweep.floor, log_stages=True)
     drawn.update_traces(showlegend=False, selector={"line_dash": "dot"})
+    unseen = []
     if not with_training and lowest < start:
         # A curve that overfits wildly leaves the chart, or it would flatten all the others.
         lowest = min(lowest, sweep.floor or lowest)
-        drawn.update_yaxes(range=(lowest - 0.06 * (start - lowest), start + 0.1 * (start - lowest)))
+        top = start + 0.1 * (start - lowest)
+        drawn.update_yaxes(range=(lowest - 0.06 * (start - lowest), top))
+        unseen = [curve.name for curve in curves if curve.loss[1:].min() > top]
+    for title in unseen:
+        drawn.update_traces(name=f"{title} (above the chart)", selector={"name": title})
+    above = f" Above the chart, as every stage is worse than stage 0: {joined(unseen).lower()}."
     value, loss = min(sweep.validation_loss.items(), key=lambda entry: entry[1].min())
     return drawn, (
         f"Each dot is a curve's best stage; {name} {value:g} gets lowest, "
-        f"{loss_text(loss.min())} at stage {loss.argmin():,}."
+        f"{loss_text(loss.min())} at stage {loss.argmin():,}.{above if unseen else ''}"
     )
 
 
@@ -153,15 +159,9 @@ def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
     waiting = {"fillcolor": translucent(TEST_COLOUR, 0.2), "line_width": 0, "showlegend": True}
     drawn.add_vrect(max(stopping.waited_from, 1), stopped, name="Waiting for a gain", **waiting)
     mark_stage(drawn, max(kept, 1), f"Kept: stage {kept:,}")
-    ending = "It ran to the last stage"
-    if stopped < last:
-        ending = (
-            f"After stage {stopping.waited_from:,} the loss did not fall by another 0.01% in "
-            f"{counted(stopped - stopping.waited_from, 'stage')}, "
-            f"so it stopped at stage {stopped:,}"
-        )
-    missed = "" if loss.argmin() == kept else f", missing a lower loss at stage {loss.argmin():,}"
-    return drawn, f"{ending} and kept stage {kept:,}, the lowest so far{missed}."
+    ending = f"It stopped at stage {stopped:,}" if stopped < last else "It ran to the last stage"
+    missed = "" if loss.argmin() == kept else f" Stage {loss.argmin():,} would have been better."
+    return drawn, f"{ending} and kept stage {kept:,}.{missed}"
 
 
 def race_bars(race: Race) -> Picture:

@@ -166,6 +166,21 @@ def test_four_bins_make_a_surface_of_at_most_sixteen_blocks():
     assert len(np.unique(binned.surfaces[None][:, 1])) > 100
 
 
+def test_a_curve_that_is_wholly_above_the_chart_is_named():
+    losses = {0.1: np.array([0.5, 0.45, 0.4]), 1.0: np.array([0.5, 0.7, 0.9])}
+    result = replace(last(sweep.sweep(CIRCLE, Settings(trees=2), "rate")), validation_loss=losses)
+    drawn, caption = figures.sweep_curves(result, "rate", CIRCLE, with_training=False)
+    assert {"Rate 0.1", "Rate 1 (above the chart)"} <= {trace.name for trace in drawn.data}
+    assert caption.endswith("worse than stage 0: rate 1.")
+
+
+def test_the_early_stopping_caption_is_short():
+    result = stopping.Stopping(np.array([9, 5, 6, 7, 4.0]), 3, 1, 1, 0.0, 0.0)
+    assert figures.stopping_curve(result, CIRCLE)[1] == (
+        "It stopped at stage 3 and kept stage 1. Stage 4 would have been better."
+    )
+
+
 def test_bias_and_variance_of_a_known_case():
     predicted = np.array([[1.0, 4.0], [3.0, 4.0]])
     assert resampling.bias_and_variance(predicted, np.array([2.0, 1.0])) == (4.5, 0.5)
