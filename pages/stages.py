@@ -66,7 +66,7 @@ with trees:
     st.subheader("Simple trees, one by one", anchor=False)
     panel_chart(*remember(tree_gallery, run, plane, first, k), "trees")
 with sums:
-    st.subheader("Their sum so far, and its test loss", anchor=False)
+    st.subheader("The whole model by stage, and its test loss", anchor=False)
     panel_chart(*remember(stage_gallery, run, plane), "sums")
 
 with st.container(horizontal=True, vertical_alignment="center"):

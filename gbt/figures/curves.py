@@ -80,8 +80,11 @@ def _line(name: str, stages: Any, loss: Any, colour: str, dash: str) -> dict[str
 
 
 def mark_stage(drawn: go.Figure, stage: int, words: str) -> go.Figure:
-    """Add a labelled upright line."""
-    label = {"text": plain(words), "textposition": "end", "textangle": 0, "xanchor": "left"}
+    """Add an upright line, with its label on the side that has more room."""
+    last = max(max(trace.x, default=1) for trace in drawn.data)
+    middle = last**0.5 if drawn.layout.xaxis.type == "log" else last / 2
+    anchor = "right" if stage > middle else "left"
+    label = {"text": plain(words), "textposition": "end", "textangle": 0, "xanchor": anchor}
     return drawn.add_shape(
         type="line",
         x0=stage,

@@ -45,10 +45,15 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
         points=points,
         per_row=3,
     )
+    scale = ""
+    if first > 1:
+        earliest = amount(np.abs(tree_output(model, grid, 1, k)).mean(), 2)
+        scale = f" The colours are rescaled to these trees; tree 1 moved it by {earliest}."
     return drawn, (
         f"Each tree raises {raised}{dots} where it is {up} and lowers it where it is {down}: "
         f"tree {stages[0]:,} by {amount(sizes[0].mean(), 2)} on average"
         + (f", tree {stages[-1]:,} by {amount(sizes[-1].mean(), 2)}." if len(stages) > 1 else ".")
+        + scale
     )
 
 
@@ -63,7 +68,7 @@ def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
     best = min(stages, key=lambda stage: run.test_loss[stage])
     later = "" if best == stages[-1] else "; the detail added after it does not help on new points"
     return prediction_surfaces(plane, panels, run.train, per_row=3), (
-        f"Of the {len(stages)} stages shown, stage {best:,} has the lowest test "
+        f"Each panel adds up all trees to its stage. Of these, stage {best:,} has the lowest test "
         f"{loss_name(run.train)}{later}."
     )
 

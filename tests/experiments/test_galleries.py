@@ -21,6 +21,7 @@ from gbt.experiments.galleries import (
 from gbt.experiments.playing import fit_run
 from gbt.experiments.scene import split_scene
 from gbt.experiments.settings import Settings
+from gbt.figures.galleries import stage_losses, tree_gallery
 
 
 def circle_run(seed=0, **changes):
@@ -87,3 +88,21 @@ def test_the_grid_is_in_the_columns_own_units_with_categories_as_codes():
     grid = grid_for(plane_for(Dataset("", table, np.arange(2), ("n", "y")), table), 4)
     assert grid[:4, 0].tolist() == [0, 0, 1, 1]
     assert grid[::4, 1] == pytest.approx([9.5, 36.5, 63.5, 90.5])
+
+
+def test_a_gallery_of_later_trees_says_that_its_colours_are_rescaled():
+    run = fit_run(split_scene(generate("moons", 300), 0.3, 0), Settings(trees=50))
+    first, late = (tree_gallery(run, run.scene.plane, stage, 0)[1] for stage in (1, 42))
+    size = first.partition("tree 1 by ")[2].split()[0]
+    assert "rescaled" not in first
+    assert late.endswith(f"rescaled to these trees; tree 1 moved it by {size}.")
+
+
+@pytest.mark.parametrize(
+    ("best", "log_stages", "anchor"),
+    [(100, False, "right"), (20, False, "left"), (20, True, "right"), (5, True, "left")],
+)
+def test_the_best_stages_label_points_into_the_chart(best, log_stages, anchor):
+    run = fit_run(split_scene(generate("moons", 100), 0.3, 0), Settings(trees=100))
+    run = replace(run, test_loss=1.0 + np.abs(np.arange(101) - best))
+    assert stage_losses(run, log_stages)[0].layout.shapes[0].label.xanchor == anchor
