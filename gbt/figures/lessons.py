@@ -80,11 +80,13 @@ def descent(run: Run, stage: int) -> Example:
         drawn,
         f"Orange rows ask for a higher score and blue rows for a lower one, large dots most; "
         f"the tree moves {agreeing:.0%} of them the way they ask.",
-        "The change in mean training loss, as the gradient foretells it and as it turns out:"
+        f"The mean training loss goes from {before:.4f} to {after:.4f}. "
+        "The gradient foretells that change:"
         + _formula(
-            rf"-\tfrac{{1}}{{n}} \textstyle\sum_i r_i \, \nu f_{{{stage}}}(x_i) "
-            rf"&= {-np.mean(now.residual * rate * now.leaf_step):.4f}",
-            rf"{after:.4f} - {before:.4f} &= {after - before:.4f}",
+            rf"\text{{foretold}} &= -\tfrac{{1}}{{n}} \textstyle\sum_i r_i \, "
+            rf"\nu f_{{{stage}}}(x_i)",
+            f"&= {-np.mean(now.residual * rate * now.leaf_step):.4f}",
+            rf"\text{{actual}} &= {after - before:.4f}",
         ),
     )
 
@@ -108,7 +110,8 @@ def residual(run: Run, stage: int) -> Example:
         "The slope measured on the curve, and the residual from the formula:"
         + _formula(
             rf"-\Delta L / \Delta F &= {-slope:.4f}",
-            rf"y - p &= 1 - {probability:.4f} = {now.residual[row]:.4f}",
+            rf"y - p &= 1 - {probability:.4f}",
+            f"&= {now.residual[row]:.4f}",
         ),
     )
 
@@ -133,10 +136,11 @@ def leaf_step(run: Run, stage: int) -> Example:
         figure(traces, "Leaf step γ", f"Total log-loss of {node['n_rows']} rows"),
         f"From {start:.1f}, the gradient step lowers this leaf's loss to {gradient:.1f}, and "
         f"Newton's step, under the parabola's lowest point, to {newton:.1f}.",
-        f"For the leaf of tree {stage} with the largest sum of residuals:"
+        f"For the leaf of tree {stage} whose sum of residuals, $R$, is furthest from 0:"
         + _formula(
-            rf"R / H &= {r:.3f} / {h:.3f} = {r / h:.3f}",
-            rf"\text{{stored in the tree}} &= {node['value']:.3f}",
+            rf"R / H &= {r:.3f} / {h:.3f}",
+            f"&= {r / h:.3f}",
+            rf"\text{{in the tree}} &= {node['value']:.3f}",
         ),
     )
 
@@ -196,7 +200,8 @@ def histogram(run: Run, n_bins: int) -> Example:
         f"{edge_gains.max() / gains.max():.1%} of the best gain.",
         "For the first split of tree 1, where the residuals of all rows add up to $R = 0$:"
         + _formula(
-            rf"\text{{gain}} &= {' + '.join(sides)} = {edge_gains.max():.2f}",
-            rf"\text{{stored in the tree}} &= {root['gain']:.2f}",
+            rf"\text{{gain}} &= {' + '.join(sides)}",
+            f"&= {edge_gains.max():.2f}",
+            rf"\text{{in the tree}} &= {root['gain']:.2f}",
         ),
     )

@@ -4,6 +4,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from gbt.ui.lessons import LESSONS
+
 PATIENT = {"timeout": 90_000}
 
 
@@ -52,3 +54,17 @@ def test_from_a_typeset_lesson_to_a_solved_challenge(visit):
     expect(page.get_by_text("needs at most 0.05")).to_be_visible(**PATIENT)
     page.locator(".st-key-option_rate").get_by_role("slider").press("End")
     expect(page.get_by_text("Boosting can learn any labels")).to_be_visible(**PATIENT)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lessons_formulas_fit_a_phone(visit, name):
+    page = visit(f"/learn?lesson={name}", 390, 844)
+    expect(page.get_by_role("button", name="Next:")).to_be_visible(**PATIENT)
+    expect(page.locator(".katex-display").first).to_be_visible(**PATIENT)
+    too_wide = page.locator(".katex-display").evaluate_all(
+        """async (formulas) => {
+          await document.fonts.ready;
+          return formulas.filter((f) => f.scrollWidth > f.clientWidth + 2).map((f) => f.innerText);
+        }"""
+    )
+    assert not too_wide
