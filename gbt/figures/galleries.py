@@ -48,7 +48,7 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
     scale = ""
     if first > 1:
         earliest = amount(np.abs(tree_output(model, grid, 1, k)).mean(), 2)
-        scale = f" The colours are rescaled to these trees; tree 1 moved it by {earliest}."
+        scale = f" Colours are rescaled: tree 1 gave {earliest}."
     return drawn, (
         f"Each tree raises {raised}{dots} where it is {up} and lowers it where it is {down}: "
         f"tree {stages[0]:,} by {amount(sizes[0].mean(), 2)} on average"

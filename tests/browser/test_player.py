@@ -425,7 +425,7 @@ def test_each_loss_has_one_colour_in_both_charts(visit, loss):
     page = open_player(visit, "/regression", loss=loss, all_losses=True, trees=20)
     for name, title in LOSSES.items():
         colour = "rgb({}, {}, {})".format(*hex_to_rgb(LOSS_COLOURS[name]))
-        for panel, words in ((".model", title), (".loss", f"{title} test")):
-            expect(page.locator(f"{panel} .key", has_text=words).locator("i")).to_have_css(
+        for panel in (".model", ".loss"):
+            expect(page.locator(f"{panel} .key", has_text=title).locator("i")).to_have_css(
                 "color", colour
             )

@@ -95,7 +95,7 @@ def test_a_gallery_of_later_trees_says_that_its_colours_are_rescaled():
     first, late = (tree_gallery(run, run.scene.plane, stage, 0)[1] for stage in (1, 42))
     size = first.partition("tree 1 by ")[2].split()[0]
     assert "rescaled" not in first
-    assert late.endswith(f"rescaled to these trees; tree 1 moved it by {size}.")
+    assert late.endswith(f"Colours are rescaled: tree 1 gave {size}.")
 
 
 @pytest.mark.parametrize(

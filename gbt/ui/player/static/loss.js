@@ -102,14 +102,12 @@ export class LossPanel {
     const stroke = this.#colour("test");
     plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke });
     plot.keepBackdrop();
-    const own = run.otherLosses.length ? `${run.settings.Loss} ` : "";
+    const keyOf = (part, name = part) =>
+      explained(part, key("line", this.#colour(part), `${name} `, figures[part]));
     this.legend.replaceChildren(
-      ...PARTS.map((part) =>
-        explained(part, key("line", this.#colour(part), `${own}${part} `, figures[part])),
-      ),
-      ...run.otherLosses.map(({ name, title }) =>
-        key("line", colours.lineOf(name), `${title} test`),
-      ),
+      keyOf("train"),
+      ...(run.otherLosses.length ? ["test:", keyOf("test", run.settings.Loss)] : [keyOf("test")]),
+      ...run.otherLosses.map(({ name, title }) => key("line", colours.lineOf(name), title)),
       ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
       ...(run.floor
         ? [explained("floor", key("dotted", colours.truth, `floor ${steady(run.floor)}`))]
