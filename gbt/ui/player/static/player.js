@@ -17,7 +17,8 @@ import { Worksheet } from "./worksheet.js";
 const ADDRESS_INTERVAL = 250;
 const EARLY_STAGES = 10;
 // What may lead to another page or set the view. Not the sliders, which a rerun would disturb.
-const WAYS_OUT = "a, header, [data-testid=stMain] button, .st-key-reset button";
+const WAYS_OUT = "a, header, [data-testid=stMain] button";
+const RESET = ".st-key-reset button";
 // Pinned runs by page. The module outlives the player, so they last through a change of page.
 const pins = new Map();
 const shownLast = { axes: null, data: null };
@@ -50,6 +51,8 @@ export class Player {
     for (const type of ["pointerover", "focusin"]) {
       this.on(document, type, ({ target }) => target.closest?.(WAYS_OUT) && this.report());
     }
+    // The server's Reset can only drop a stage that it has been told of.
+    this.on(document, "click", ({ target }) => target.closest?.(RESET) && this.view.reset("stage"));
     this.on(window, "popstate", () => this.view.follow({ evenIfOld: true }) && this.redraw());
     // Browsers limit how often the address may change, and give no sign when Streamlit changes it.
     this.timer = setInterval(() => this.#keepAddress(), ADDRESS_INTERVAL);
