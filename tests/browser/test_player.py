@@ -378,16 +378,16 @@ def test_the_card_explains_a_probability_that_moves_against_its_score(visit):
 
 
 def test_splits_on_a_category_read_as_sets(visit, tmp_path):
-    plans = np.repeat(list("abcdefg"), 30)
-    price = np.repeat([0.5, 10.5, 10.5, 100.5, 100.5, 100.5, 100.5], 30)
+    plans = np.repeat(list("abcdefgh"), 30)
+    price = np.repeat([0.5, 10.5, 10.5, 100.5, 100.5, 100.5, 100.5, 100.5], 30)
     noise = np.random.default_rng(0).random(len(plans))
     pd.DataFrame({"plan": plans, "price": price + noise}).to_csv(tmp_path / "t.csv", index=False)
-    page = visit("/data?trees=5&stage=1&point=0")
+    page = visit("/data?trees=5")
     page.locator("input[type=file]").set_input_files(tmp_path / "t.csv")
     page.get_by_role("button", name="Watch it learn").click()
     go_to(page, 1)
     expect(page.locator(".node").first).to_contain_text("plan is a, b or c")
-    for rule in ("plan is a.", "plan is b or c.", "plan is d … g."):
+    for rule in ("plan is a.", "plan is b or c.", "plan is d, e, f or 2 others."):
         expect(page.get_by_role("button", name=rule)).to_have_count(1)
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet .caption")).to_contain_text("Its leaf: plan is ")

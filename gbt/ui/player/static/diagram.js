@@ -14,16 +14,18 @@ const MOST_CHIPS = 8;
 // What stands for a column whose name does not fit: its direction in the picture.
 const DIRECTIONS = ["↔\ufe0e", "↕\ufe0e"];
 const LETTER_PIXELS = 6.3;
-const MOST_CATEGORIES = 3;
+// How many categories a rule lists, and the lengths that a question tries in turn.
+const MOST_CATEGORIES = 4;
+const LIST_LENGTHS = [8, MOST_CATEGORIES, 2];
 
 // The cuts on either side of a node, undefined where it is open.
 const boundsOf = ({ cuts, low, high }, node) => [cuts[low[node] - 1], cuts[high[node] - 1]];
 
-// The categories between two cuts. They are neighbours on the axis, so its ends name a long run.
+// The categories between two cuts.
 function categoriesBetween({ categories }, [from = -1, to = Infinity], most = MOST_CATEGORIES) {
   const names = categories.filter((_, code) => from < code && code <= to);
   if (names.length === 1) return names[0];
-  if (names.length > most) return `${names[0]} … ${names.at(-1)}`;
+  if (names.length > most) names.splice(most - 1, Infinity, `${names.length - most + 1} others`);
   return `${names.slice(0, -1).join(", ")} or ${names.at(-1)}`;
 }
 
@@ -33,7 +35,7 @@ function question({ model, axes }, tree, node, room) {
   const axis = axes[side];
   const bounds = boundsOf(model.sides[side], model.childrenOf(tree, node)[0]);
   const tests = axis.categories.length
-    ? [MOST_CATEGORIES, 2].map((most) => `is ${categoriesBetween(axis, bounds, most)}`)
+    ? LIST_LENGTHS.map((most) => `is ${categoriesBetween(axis, bounds, most)}`)
     : [`≤ ${valueLabel(axis, bounds[1])}`];
   const fitting = tests
     .map((test) => `${axis.name} ${test}`)
