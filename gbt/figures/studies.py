@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount, joined
+from gbt.data.wording import amount, counted, joined
 from gbt.experiments.comparison.metrics import Metric
 from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.plane import Plane
@@ -159,8 +159,11 @@ def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
     waiting = {"fillcolor": translucent(TEST_COLOUR, 0.2), "line_width": 0, "showlegend": True}
     drawn.add_vrect(max(stopping.waited_from, 1), stopped, name="Waiting for a gain", **waiting)
     mark_stage(drawn, max(kept, 1), f"Kept: stage {kept:,}")
-    ending = f"It stopped at stage {stopped:,}" if stopped < last else "It ran to the last stage"
-    missed = "" if loss.argmin() == kept else f" Stage {loss.argmin():,} would have been better."
+    ending = "It ran to the last stage"
+    if stopped < last:
+        waited = counted(stopped - stopping.waited_from, "stage")
+        ending = f"After {waited} with no clear gain, it stopped at stage {stopped:,}"
+    missed = "" if loss.argmin() == kept else f" The lowest loss came later, at {loss.argmin():,}."
     return drawn, f"{ending} and kept stage {kept:,}.{missed}"
 
 

@@ -177,7 +177,8 @@ def test_a_curve_that_is_wholly_above_the_chart_is_named():
 def test_the_early_stopping_caption_is_short():
     result = stopping.Stopping(np.array([9, 5, 6, 7, 4.0]), 3, 1, 1, 0.0, 0.0)
     assert figures.stopping_curve(result, CIRCLE)[1] == (
-        "It stopped at stage 3 and kept stage 1. Stage 4 would have been better."
+        "After 2 stages with no clear gain, it stopped at stage 3 and kept stage 1. "
+        "The lowest loss came later, at 4."
     )
 
 
