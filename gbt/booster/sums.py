@@ -12,7 +12,6 @@ import numpy as np
 
 from gbt.booster.compiling import kernel
 
-RESIDUAL, HESSIAN_AND_COUNT = 0, 1
 # Adding this to a float leaves its nearest integer in the low bits: a conversion that vectorises.
 _ROUNDER = 1.5 * 2**52
 _ROUNDER_BITS = int(np.float64(_ROUNDER).view(np.int64))

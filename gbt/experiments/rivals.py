@@ -9,7 +9,7 @@ import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.fitting import Encoded, Fitted, quiet_fitting
-from gbt.experiments.comparison.metrics import ACCURACY, RMSE, row_losses
+from gbt.experiments.comparison.metrics import ACCURACY, row_losses
 from gbt.experiments.comparison.tuning import Search, best_trial
 from gbt.experiments.folds import make_folds, record_groups, subsample
 from gbt.experiments.galleries import grid_for
@@ -27,9 +27,9 @@ MOST_ROWS = {"forest": 7000, "svm": 1500}
 class Rival:
     title: str
     n_rows: int
-    #: On the test part: log-loss and accuracy, or mean squared error and RMSE.
+    #: On the test part: log-loss and accuracy, or mean squared error alone.
     loss: float
-    score: float
+    accuracy: float | None
     #: Its predictions on `Rivals.plane.grid(GRID_SIZE)`.
     surface: np.ndarray
 
@@ -59,8 +59,8 @@ def fit_rivals(
             predicted = fitted.predict(test.features)
             surface = fitted.predict(cells).astype(np.float32)
         loss = float(row_losses(test.target, predicted).mean())
-        score = (RMSE if dataset.is_regression else ACCURACY)(test.target, predicted)
-        rivals.append(Rival(MODELS[name].title, len(sample), loss, score, surface))
+        accuracy = None if dataset.is_regression else ACCURACY(test.target, predicted)
+        rivals.append(Rival(MODELS[name].title, len(sample), loss, accuracy, surface))
     points = test.with_rows(subsample(test, np.arange(len(test)), POINTS_SHOWN, seed))
     yield Rivals(rivals, plane, len(train), points, f"{dataset.digest} {test_share} {seed} {plane}")
 

@@ -39,9 +39,9 @@ def show_rivals(dataset: Dataset, plane: Plane, settings: Settings) -> None:
 def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
     def score(rival: Rival) -> str:
         # The player's loss chart is in MSE too, so the numbers can be compared.
-        if dataset.is_regression:
+        if rival.accuracy is None:
             return f"MSE {loss_text(rival.loss)}"
-        return f"accuracy {rival.score:.1%}"
+        return f"accuracy {rival.accuracy:.1%}"
 
     panels = {f"{rival.title}\ntest {score(rival)}": rival.surface for rival in rivals.models}
     return prediction_surfaces(rivals.plane, panels, dataset, points=rivals.points)

@@ -19,7 +19,7 @@ def test_rivals_come_near_the_truth_on_every_generator(name):
     truth = dataset.truth(Plane.of(dataset).grid(GRID_SIZE).to_numpy())
     assert [(r.title, r.n_rows) for r in rivals.models] == [("Random forest", 7000), ("SVM", 1500)]
     for rival in rivals.models:
-        assert best - 0.04 < rival.score < best + 0.01
+        assert best - 0.04 < rival.accuracy < best + 0.01
         assert np.mean(rival.surface.argmax(axis=1) == truth.argmax(axis=1)) > 0.7
 
 
@@ -28,14 +28,14 @@ def test_a_drawing_of_a_few_points_gives_finite_results(labels):
     points = pd.DataFrame(np.random.default_rng(0).random((len(labels), 2)), columns=["x1", "x2"])
     [rivals] = fit_rivals(Dataset("drawn", points, np.array(labels), ("0", "1", "2")), 0.3, 0)
     for rival in rivals.models:
-        assert np.isfinite([rival.loss, rival.score]).all()
+        assert np.isfinite([rival.loss, rival.accuracy]).all()
         np.testing.assert_allclose(rival.surface.sum(axis=1), 1, rtol=1e-5)
 
 
 def test_rivals_fit_a_numeric_target_in_any_units():
     points = pd.DataFrame(np.random.default_rng(0).random((500, 2)) * [1e6, 1e-9]).add_prefix("x")
     [rivals] = fit_rivals(Dataset("price", points, (points.x0 + 1e15 * points.x1).values), 0.3, 0)
-    assert all(rival.score < 1e5 for rival in rivals.models)
+    assert all(rival.loss**0.5 < 1e5 for rival in rivals.models)
 
 
 def test_a_category_is_drawn_as_named_bands():
