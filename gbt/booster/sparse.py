@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.binning import STRIDE
+from gbt.booster.binning import BINS, STRIDE
 from gbt.booster.compiling import entry_point, kernel
 from gbt.booster.machine import add_pair, pair_at
 
 JUDGED_ROWS = 200
+#: Rows are padded to a multiple of this, so that the processor can guess where they end.
+RUN = STRIDE - BINS
 #: What rows of uneven length cost, in cells: for each row, and for each cell that is listed.
 ROW_COST, CELL_COST = 12, 1.5
 
@@ -33,7 +35,7 @@ def unusual_cells(bins_by_row: np.ndarray) -> UnusualCells:
         n_unusual = n_features - counts.max(axis=1).sum() / len(sample)
         if ROW_COST + CELL_COST * n_unusual < n_features:
             usual = counts.argmax(axis=1).astype(np.uint8)
-            room = np.empty(np.count_nonzero(bins_by_row != usual) + 1, np.uint32)
+            room = np.empty(np.count_nonzero(bins_by_row != usual) + RUN * n_rows, np.uint32)
             cells = UnusualCells(usual, np.zeros(n_rows + 1, np.int64), room)
             _list_cells(bins_by_row, cells)
             return cells
@@ -48,6 +50,9 @@ def _list_cells(bins_by_row: np.ndarray, cells: UnusualCells) -> None:
             bin_ = bins_by_row[row, feature]
             cells.places[count] = feature * STRIDE + bin_  # Kept only by moving on.
             count += np.uint64(bin_ != cells.usual_bins[feature])
+        while count % np.uint64(RUN):  # With places past a feature's last bin, which none reads.
+            cells.places[count] = BINS + count % np.uint64(RUN)
+            count += np.uint64(1)
         cells.starts[row + 1] = count
 
 
@@ -61,8 +66,9 @@ def add_sparse_rows(
         row = rows[i]
         pair = pair_at(derivatives, row)
         residual, packed = residual + pair[0], packed + pair[1]
-        for cell in range(cells.starts[row], cells.starts[row + 1]):
-            add_pair(histogram, cells.places[np.uint64(cell)], pair)
+        for first in range(cells.starts[row], cells.starts[row + 1], RUN):
+            for cell in range(RUN):
+                add_pair(histogram, cells.places[np.uint64(first + cell)], pair)
     return residual, packed
 
 
