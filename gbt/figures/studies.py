@@ -258,8 +258,9 @@ def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
     curves, trends = [], []
     for title, spread in resampled.spreads.items():
         colour, trees = colour_of_model(spread.model), np.array(spread.trees)
-        curves.append(Curve(f"{title}: variance", spread.variance, colour, trees))
-        curves.append(Curve(f"{title}: {bias}", spread.bias, colour, trees, "dot"))
+        short = title.split()[-1].capitalize()  # So that the legend takes two lines.
+        curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
+        curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
         trends.append(
             f"{title}: {bias} {_course(spread.bias, spread.trees)}; "
             f"variance {_course(spread.variance, spread.trees)}."
