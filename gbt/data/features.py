@@ -63,10 +63,10 @@ def reason_to_leave_out(column: pd.Series) -> str | None:
         return "free text"
     if distinct > max(20, len(present) / 2) or distinct == len(present) > 5:
         return "identifier"
-    return "identifier" if is_named_identifier(present) else None
+    return "identifier" if _is_named_identifier(present) else None
 
 
-def is_named_identifier(values: pd.Series) -> bool:
+def _is_named_identifier(values: pd.Series) -> bool:
     words = words_in(values.name)
     is_named = bool(IDENTIFIER_WORDS.intersection(words[:1] + words[-1:]))
     # A few values that each recur, such as a shop's id, are an ordinary category.
@@ -76,7 +76,7 @@ def is_named_identifier(values: pd.Series) -> bool:
 def _is_serial_number(values: pd.Series) -> bool:
     if (values.head(1000) % 1 != 0).any():
         return False
-    if is_named_identifier(values):
+    if _is_named_identifier(values):
         return True
     if len(values) <= 5 or not values.head(1000).is_unique or not values.is_unique:
         return False

@@ -29,16 +29,17 @@ def copies_of(target: str, table: pd.DataFrame, is_regression: bool) -> list[str
 
 def _terms_of(amounts: pd.Series, table: pd.DataFrame) -> list[str]:
     """The columns whose sum or difference is the target, as income and costs are of profit."""
-    terms = table.select_dtypes("number").dropna(axis=1)
+    terms = table.select_dtypes("number").loc[:, lambda numbers: numbers.isna().mean() < 0.1]
     if amounts.dtype.kind not in "if" or not 2 <= terms.shape[1] <= min(len(terms) / 3, MOST_TERMS):
         return []
-    X, y = terms.to_numpy(float), amounts.to_numpy(float)
+    X, y = terms.fillna(terms.median()).to_numpy(float), amounts.to_numpy(float)
     X, y = X - X.mean(axis=0), y - y.mean()
     spread = np.maximum(X.std(axis=0), 1e-300)
     standardised = X / spread
     weights = np.linalg.lstsq(standardised.T @ standardised, standardised.T @ y)[0] / spread
-    signs = np.where(np.abs(np.abs(weights) - 1) < 0.1, np.sign(weights), 0)
-    is_exact = np.abs(X @ signs - y).max() < 1e-3 * y.std()  # But for rounding.
+    signs = np.where(np.abs(np.abs(weights) - 1) < 0.2, np.sign(weights), 0)
+    rest = (X @ signs - y)[terms.loc[:, signs != 0].notna().all(axis=1)]
+    is_exact = len(rest) > len(y) / 2 and np.ptp(rest) < 2e-3 * y.std()  # But for rounding.
     return list(terms.columns[signs != 0]) if is_exact else []
 
 

@@ -3,12 +3,14 @@
 If such rows were split at random, a model could score well by remembering their neighbours.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Groups
 from gbt.data.errors import DataError
-from gbt.data.features import IDENTIFIER_WORDS, is_named_identifier, words_in
+from gbt.data.features import IDENTIFIER_WORDS, words_in
 from gbt.data.pairs import explained, target_columns
 from gbt.data.wording import counted, quoted
 
@@ -17,11 +19,12 @@ FEWEST_GROUPS, FEWEST_SUGGESTED = 10, 20
 JUDGED_ROWS = 20_000
 #: The share of the target that a row's fellows must explain, or its neighbours in time.
 ALIKE_IN_GROUP, ALIKE_IN_TIME = 0.02, 0.3
-PEOPLE = {
-    *("customer", "client", "user", "member", "account", "household", "employee", "person"),
-    *("patient", "subject", "participant", "respondent", "student"),
-}
-NAME_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "name"}
+#: With few values and more rows than this for each, an id such as a shop's is a mere category.
+LARGE_GROUP, MANY_GROUPS = 50, 100
+PERSON = re.compile(
+    r"(cust|customer|client|user|member|account|household|employee|person|patient|u?subj|subject"
+    r"|participant|respondent|student)(id|no|nr|nbr|num|number|code|key|name)?"
+)
 
 
 def groups_by(column: pd.Series) -> Groups:
@@ -36,7 +39,7 @@ def groups_by(column: pd.Series) -> Groups:
     if (count := np.count_nonzero(np.bincount(numbers))) < FEWEST_GROUPS:
         raise DataError(
             f"{quoted(column.name)} makes only {counted(int(count), 'group')}, too few to train, "
-            f"tune and test on: split by a column with at least {FEWEST_GROUPS} values."
+            f"tune and test on: split by a column that makes at least {FEWEST_GROUPS}."
         )
     return Groups(str(column.name), numbers, is_date)
 
@@ -63,14 +66,17 @@ def suggest_split(table: pd.DataFrame, target: np.ndarray, n_classes: int) -> st
 
 def _names_a_group(column: pd.Series) -> bool:
     words = words_in(column.name)
-    is_person = bool(words) and words[0] in PEOPLE and NAME_WORDS.issuperset(words[1:])
-    if column.dtype.kind == "M" or not (is_person or IDENTIFIER_WORDS.intersection(words)):
+    is_person = PERSON.fullmatch("".join(words))
+    is_id = IDENTIFIER_WORDS.intersection(words[:1] + words[-1:])
+    if column.dtype.kind == "M" or not (is_person or is_id):
         return False
     rows = np.random.default_rng(0).choice(len(column), min(len(column), JUDGED_ROWS), False)
-    if column.iloc[rows].is_unique or not (is_person or is_named_identifier(column)):
+    sizes = column.iloc[rows].value_counts().loc[lambda sizes: sizes > 0]
+    # A dozen subjects numbered from S01 are people; a dozen without numbers are taught in school.
+    are_numbered = is_person and sizes.index[:10].astype("str").str.contains(r"\d").all()
+    if len(sizes) < (FEWEST_GROUPS if are_numbered else FEWEST_SUGGESTED) or sizes.max() == 1:
         return False
-    sizes = column.value_counts()
-    return len(sizes) >= FEWEST_SUGGESTED and 1 < sizes.max() <= len(column) / 4
+    return bool(is_person) or len(sizes) > MANY_GROUPS or column.count() <= LARGE_GROUP * len(sizes)
 
 
 def _likeness_in_groups(column: pd.Series, target: np.ndarray, n_classes: int) -> float:
@@ -82,7 +88,7 @@ def _likeness_in_groups(column: pd.Series, target: np.ndarray, n_classes: int) -
 
 def _likeness_in_time(dates: pd.Series, target: np.ndarray, n_classes: int) -> float:
     """What a row's nearest neighbours explain of what a slow trend, which is no leak, does not."""
-    if dates.count() < 0.9 * len(dates) or dates.nunique() < N_PERIODS:
+    if dates.count() < 0.9 * len(dates) or dates.nunique() < FEWEST_SUGGESTED:
         return 0.0
     rows = np.random.default_rng(0).permutation(np.flatnonzero(dates.notna()))
     in_order = target[rows[np.argsort(dates.to_numpy()[rows], kind="stable")]]

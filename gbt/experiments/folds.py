@@ -10,6 +10,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+from gbt.data.wording import quoted
 
 #: A numeric column with more values than this is a measurement, not a code for a category.
 MOST_CODES = 10
@@ -25,18 +27,19 @@ Fold = tuple[np.ndarray, np.ndarray]
 def record_groups(dataset: Dataset) -> np.ndarray:
     """For each row a number, which it shares only with its copies and the rest of its group."""
     if dataset.groups is None:
-        return copy_numbers(dataset)
+        return _copy_numbers(dataset)
     given = dataset.groups.numbers
     if dataset.groups.are_periods:
         return given
-    copies = copy_numbers(dataset) + given.max() + 1
+    copies = _copy_numbers(dataset) + given.max() + 1
     links = coo_array((np.ones(len(given)), (given, copies)), shape=(copies.max() + 1,) * 2)
     joined = connected_components(links, directed=False)[1][given]
     # Rows that are equal by chance could chain most of the groups together.
-    return joined if np.bincount(joined).max() <= len(given) / 4 else given
+    largest = max(len(given) / 4, np.bincount(given).max())
+    return joined if np.bincount(joined).max() <= largest else given
 
 
-def copy_numbers(dataset: Dataset) -> np.ndarray:
+def _copy_numbers(dataset: Dataset) -> np.ndarray:
     """For each row a number from 0, which it shares only with its copies."""
     pattern = _number(pd.util.hash_pandas_object(dataset.features, index=False))
     repeats = np.bincount(pattern)
@@ -91,10 +94,14 @@ def _shuffled_classes(
 ) -> list[np.ndarray]:
     """The groups among `rows`, class by class and in random order. Regression has one class.
 
-    So have periods, which come latest first.
+    So have periods, which come latest first. A giant group is left out, and so always fitted.
     """
     if dataset.groups and dataset.groups.are_periods:
         return [np.unique(groups[rows])[::-1]]
+    if dataset.groups:
+        sizes = np.bincount(groups)
+        is_giant = sizes > max(len(groups) / 4, 5 * np.median(sizes[sizes > 0]))
+        rows = rows[~is_giant[groups[rows]]]
     rng = np.random.default_rng(seed)
     if dataset.is_regression:
         return [rng.permutation(np.unique(groups[rows]))]
@@ -107,10 +114,13 @@ def _shuffled_classes(
 
 def hold_out(dataset: Dataset, groups: np.ndarray, test_share: float, seed: int) -> Fold:
     """Training and test rows. A class with two records or more is in both; any is in training."""
-    held = [
-        members[: min(max(round(test_share * len(members)), 1), len(members) - 1)]
-        for members in _shuffled_classes(dataset, groups, np.arange(len(dataset)), seed)
-    ]
+    sizes, held = np.bincount(groups), []
+    for members in _shuffled_classes(dataset, groups, np.arange(len(dataset)), seed):
+        count = round(test_share * len(members))
+        if dataset.groups:  # They may differ in size, and the share is one of rows.
+            middles = sizes[members].cumsum() - sizes[members] / 2
+            count = int(np.searchsorted(middles, test_share * sizes[members].sum()))
+        held.append(members[: min(max(count, 1), len(members) - 1)])
     is_held = np.isin(groups, np.concatenate(held))
     if dataset.groups and dataset.classes:  # A class may lie in held groups alone.
         for label in np.setdiff1d(dataset.target, dataset.target[~is_held]):
@@ -125,7 +135,18 @@ def make_folds(
     classes = _shuffled_classes(dataset, groups, rows, seed)
     dealt = np.concatenate([members if len(members) > 1 else members[:0] for members in classes])
     hands = (np.isin(groups[rows], dealt[hand::n_folds]) for hand in range(n_folds))
-    return [(rows[~in_hand], rows[in_hand]) for in_hand in hands if in_hand.any()]
+    folds = [(rows[~in_hand], rows[in_hand]) for in_hand in hands if in_hand.any()]
+    return [fold for fold in folds if dataset.is_regression or np.ptp(dataset.target[fold[0]])]
+
+
+def too_few(dataset: Dataset, problem: str, remedy: str = "Add more rows.") -> DataError:
+    """Where rows are held out in groups, that is the likelier cause."""
+    if dataset.groups:
+        remedy = (
+            f"Change the test share, or hold out by something other than "
+            f"{quoted(dataset.groups.column)}."
+        )
+    return DataError(f"{problem} {remedy}")
 
 
 def sampled(dataset: Dataset, size: int, seed: int) -> Dataset:

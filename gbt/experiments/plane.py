@@ -82,7 +82,7 @@ class Axis:
         else:
             step = _round_step(np.array((self.high - self.low) / 2.5))
             values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step
-        comma = "," if np.abs(values).max(initial=0) >= 10_000 else ""  # Not in years.
+        comma = "," if np.abs(values).max(initial=0) >= 10_000 and not self.is_date else ""
         return self.positions(values).tolist(), [f"{value + 0:{comma}.12g}" for value in values]
 
 

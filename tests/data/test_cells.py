@@ -44,12 +44,20 @@ def notes(table):
         ([" $1,443.63 ", " $-   ", "$ -"], [1443.63, 0, 0]),
         (["12,50 €", " -   € "], [12.5, 0]),
         (["<5", *range(5, 30), "≥ 30", "1,000.5+"], [5, *range(5, 30), 30, 1000.5]),
+        (["<1%", *(f"{n}%" for n in range(2, 20))], np.arange(1, 20) / 100),
+        (["<1", *(f"{n}%" for n in range(2, 20))], [nan, *np.arange(2, 20) / 100]),
+        ([*(f"${n}" for n in range(20)), "$1,000.00+"], [*range(20), 1000]),
         (["1.5", "2", "oops", "4"], [1.5, 2, nan, 4]),
         ([*range(30), *["refused"] * 9], [*range(30), *[nan] * 9]),
     ],
 )
 def test_numbers(cells, numbers):
     np.testing.assert_array_equal(read(cells)["x"], numbers)
+
+
+def test_grades_with_a_plus_stay_labels():
+    grades = [f"{n}{plus}" for n in range(1, 13) for plus in ("", "+")]
+    assert read(grades)["x"].tolist() == grades
 
 
 def test_long_whole_numbers_keep_every_digit():

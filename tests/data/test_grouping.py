@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from gbt import DataError, compare
 from gbt.data.preparing import prepare
 from gbt.experiments.comparison.plan import Request, make_plan
+from gbt.experiments.rivals import fit_rivals
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import usable_split
 from gbt.experiments.studies.parts import Parts
@@ -57,6 +58,16 @@ def test_a_random_walk_is_scored_on_its_future():
     [
         (orders("Patient"), "label", "Patient"),
         (orders("subjectNo", customers=30), "label", "subjectNo"),
+        (orders("device_id", customers=60), "label", "device_id"),
+        (orders("USUBJID", customers=15), "label", "USUBJID"),
+        (orders("customerid"), "label", "customerid"),
+        (pd.concat([orders("shop_id", customers=30)] * 9), "label", False),
+        (daily(WALK[:48]).loc[np.arange(48).repeat(10)], "sales", "day"),
+        (
+            orders("subject", 12).replace({f"C{i}": "abcdefghijkl"[i] for i in range(12)}),
+            "label",
+            False,
+        ),
         (orders("city"), "label", False),
         (orders(), "basket", False),
         (daily(WALK), "noise", False),
@@ -67,7 +78,7 @@ def test_a_random_walk_is_scored_on_its_future():
 def test_rows_are_grouped_only_where_they_are_alike(table, target, split_by):
     prepared = prepare(table, target)
     assert prepared.options.split_by == split_by
-    assert split_by not in prepared.dataset.features
+    assert (split_by in prepared.dataset.features) == (split_by == "day")
     assert prepare(table, **prepared.options.keywords()).dataset == prepared.dataset
 
 
@@ -88,6 +99,24 @@ def test_no_page_or_fold_divides_a_group(seed, classes, share):
     for fitted, scored in pairs:
         assert len(scored) and set(table.shop[fitted]).isdisjoint(table.shop[scored])
     assert set(train.target) == set(dataset.target)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_giant_group_is_trained_on_and_the_share_counts_rows(seed):
+    guests = orders(seed=1).head(400).assign(customer_id="guest", age=np.arange(400.0))
+    table = pd.concat([orders(), guests], ignore_index=True)
+    plan = make_plan(prepare(table, "label").dataset, Request(seed=seed))
+    assert "guest" not in set(table.customer_id[plan.test])
+    assert len(plan.test) == pytest.approx(0.3 * 900, abs=6)
+
+
+def test_a_class_in_a_single_period_of_training_breaks_no_fold():
+    table = daily(np.isin(np.arange(600), [5, 6, 7, 580, 590]))
+    dataset = prepare(table, "sales", split_by="day").dataset
+    [rivals] = fit_rivals(dataset.with_columns(["day", "noise"]), 0.3, 0)
+    assert all(rival.accuracy > 0.95 for rival in rivals.models)
+    with pytest.raises(DataError, match="hold out by something other than “day”"):
+        Parts.of(dataset, Settings())
 
 
 def test_a_copy_under_another_id_stays_with_its_original():

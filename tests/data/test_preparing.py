@@ -313,6 +313,7 @@ def test_the_terms_of_a_sum_give_it_away(rng):
     assert prepare(table, "profit").left_out == dict.fromkeys("ab", "copy of the target")
     assert prepare(table, "profit", columns={"a": True, "c": False}).options.columns == ("a", "d")
     assert not prepare(table[["a", "b", "profit"]], "profit").left_out
+    assert list(prepare(table.assign(b=table.b.drop(3)), "profit").left_out) == ["a", "b"]
     for other in (table.a - 7 * table.b, table.profit + rng.normal(0, 30, N)):
         assert not prepare(table.assign(profit=other), "profit").left_out
 

@@ -40,3 +40,17 @@ def test_a_unit_may_be_left_off_but_an_empty_column_is_pointed_out():
     prepared = prepare(read_table(csv("${}")), "y")
     assert_allclose(prepared.features_of(csv("{}"))[0].x, VALUES)
     assert "Check “x”: the models use it, but here it is empty." in prepared.features_of(csv(""))[1]
+
+
+@pytest.mark.parametrize(("cell", "value"), [("3", 0.03), ("0.29", 0.29), ("25", 0.25), ("0", 0)])
+def test_one_row_takes_the_scale_that_fits_and_says_so(cell, value):
+    prepared = prepare(read_table(csv("{}%")), "y")
+    features, notes = prepared.features_of(f"x,z\n{cell},5\n".encode())
+    assert features.x.tolist() == [value]
+    assert any(note.startswith("Check “x”") for note in notes) == (value != 0)
+
+
+def test_a_few_rows_read_bounds_and_currency_codes_as_many_would():
+    prepared = prepare(read_table(csv("${}")), "y")
+    features, _ = prepared.features_of(b"x,z\nUSD 7,30+\nUSD 8,<5\n")
+    assert features[["x", "z"]].to_numpy().tolist() == [[7, 30], [8, 5]]

@@ -65,8 +65,10 @@ def _survey(name: str, cells: pa.ChunkedArray, kind: Kind | None) -> Survey:
     if kind is None and len(cells) > MANY_ROWS and _are_unique_words(name, cells):
         return Text.of_unique(name, cells)
     text = Text.of(name, cells)
+    if kind == "number":
+        return Numbers.of(text, is_certain=True)
     if kind:
-        return Numbers.of(text) if kind == "number" else Dates.of(text) if kind == "date" else text
+        return Dates.of(text) if kind == "date" else text
     if not text.is_mostly(matches(text.values, r"\d|\p{Sc}|^[-+]?(?i:inf)")):
         return text
     if (numbers := Numbers.of(text)).fits:

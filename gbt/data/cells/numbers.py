@@ -20,8 +20,11 @@ UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]*)$"
 LONGEST_UNIT = 12
 #: How Excel's accounting format writes nothing at all: "$ -" or "- €".
 ACCOUNTING_ZERO = rf"^(?:({CURRENCY}) *-|- *({CURRENCY}))$"
-#: A value past the end of a scale: "<5", "≥ 90" or "1000+".
-BOUND = r"^(?:[<>]=?|[≤≥]) ?(\d[\d.,]*)$|^(\d[\d.,]*)\+$"
+#: A value past the end of a scale: "<5", "≥ 90%" or "$1,000+".
+_LIMIT = rf"({CURRENCY}?\d[\d.,]*(?: ?[%\p{{Sc}}\pL]{{1,3}})?)"
+BOUND = rf"^(?:[<>]=?|[≤≥]) ?{_LIMIT}$|^{_LIMIT}\+$"
+#: A scale has few ends. Many such values are grades, as in 1, 1+, 2, 2+.
+MOST_BOUNDS = 3
 #: A postcode or an account number, whose zeros matter.
 PADDED_CODE = r"^\s*0\d{3,}\s*$"
 TWO_WAYS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
@@ -112,6 +115,17 @@ def _shared_unit(values: pa.Array) -> str:
     )
 
 
+def _are_bounds(values: pa.Array, is_certain: bool) -> np.ndarray:
+    is_bound = matches(values, BOUND)
+    if not is_bound.any():
+        return is_bound
+    is_percent = matches(values, "%")
+    # Among percentages, "<1" might be 1% or 100%.
+    is_bare = is_percent[~is_bound].any() and not is_percent[is_bound].all()
+    is_scale = is_certain or (is_bound.sum() <= MOST_BOUNDS and (~is_bound).sum() > FEW_NUMBERS)
+    return is_bound & (is_scale and not is_bare)
+
+
 @dataclass(frozen=True)
 class Numbers:
     text: Text
@@ -123,11 +137,9 @@ class Numbers:
     bounds: list[str]
 
     @classmethod
-    def of(cls, text: Text) -> Self:
-        values, bounds = text.values, []
-        is_bound = matches(values, BOUND)
-        if len(values) - is_bound.sum() > FEW_NUMBERS:
-            bounds = text.spellings(is_bound)
+    def of(cls, text: Text, is_certain: bool = False) -> Self:
+        """`is_certain` if the column is known to hold numbers, however few they are here."""
+        values, bounds = text.values, text.spellings(_are_bounds(text.values, is_certain))
         if bounds:
             values = pc.replace_substring_regex(values, BOUND, r"\1\2")
         text = replace(text, values=pc.replace_substring_regex(values, ACCOUNTING_ZERO, r"\10\2"))

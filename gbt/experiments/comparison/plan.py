@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.errors import DataError
-from gbt.data.wording import counted, listed, quoted
-from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample
+from gbt.data.wording import counted, listed
+from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample, too_few
 from gbt.experiments.models import MODELS, trees_per_stage
 
 N_FOLDS = 5
-TOO_FEW = "There are too few different rows to tune and test on. Add more rows."
+TOO_FEW = "There are too few different rows to tune and test on."
 #: (cells, fewest rows, most rows). A row costs its columns times the trees in one stage.
 TRAINING_BUDGET = (20_000_000, 2000, 200_000)
 TEST_BUDGET = (6_000_000, 2000, 30_000)
@@ -77,18 +76,17 @@ class Plan:
 
 def make_plan(dataset: Dataset, request: Request) -> Plan:
     if len(dataset) < N_FOLDS:
-        raise DataError(TOO_FEW)
+        raise too_few(dataset, TOO_FEW)
     seed, groups = request.seed, record_groups(dataset)
     all_train, all_test = hold_out(dataset, groups, request.test_size, seed)
     train = subsample(dataset, all_train, _row_cap(dataset, TRAINING_BUDGET), seed)
     test = subsample(dataset, all_test, _row_cap(dataset, TEST_BUDGET), seed)
     tuning = subsample(dataset, train, _row_cap(dataset, TUNING_BUDGET), seed)
     if len(np.unique(dataset.target[test])) < 2:
-        remedy = "Add rows with other values: two classes need at least two different rows each."
-        if dataset.groups:
-            remedy = f"Split by something other than {quoted(dataset.groups.column)}."
-        raise DataError(
-            f"The target is the same in every held-out row, so no model can be scored. {remedy}"
+        raise too_few(
+            dataset,
+            "The target is the same in every held-out row, so no model can be scored.",
+            "Add rows with other values: two classes need at least two different rows each.",
         )
     folds = _usable_folds(dataset, groups, tuning, seed)
 
@@ -119,7 +117,6 @@ def _absent_classes(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
 
 def _usable_folds(dataset: Dataset, groups: np.ndarray, rows: np.ndarray, seed: int) -> list[Fold]:
     folds = make_folds(dataset, groups, rows, N_FOLDS, seed)
-    folds = [fold for fold in folds if dataset.is_regression or np.ptp(dataset.target[fold[0]])]
     if len(folds) < 2:
-        raise DataError(TOO_FEW)
+        raise too_few(dataset, TOO_FEW)
     return folds

@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.errors import DataError
 from gbt.experiments.comparison.plan import N_FOLDS
-from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups
+from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, too_few
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import usable_split
 
@@ -33,7 +32,7 @@ class Parts:
             groups = groups[train_rows]
         folds = make_folds(train, groups, np.arange(len(train)), N_FOLDS, settings.seed)
         if len(folds) < N_FOLDS:
-            raise DataError(f"There are too few different rows for {N_FOLDS} folds. Add more rows.")
+            raise too_few(dataset, f"There are too few different rows for {N_FOLDS} folds.")
         if not dataset.is_regression and min(np.ptp(train.target), np.ptp(test.target)) == 0:
-            raise DataError("Tuning needs two classes with several rows each. Add more rows.")
+            raise too_few(dataset, "Tuning needs two classes with several rows each.")
         return cls(train, test, folds)
