@@ -15,7 +15,7 @@ from gbt.booster.team import SEARCHED, SUMMED, meet
 from gbt.booster.trees import LEAF
 
 
-@kernel
+@inlined
 def grow_tree(share: Share, team: Team, rules: Rules, nodes: np.ndarray) -> int:
     """Fill `nodes`, and return how many the tree has. Its leaves get their values later."""
     root = share.spans[0]
@@ -57,7 +57,7 @@ def _most_gainful(splits: np.ndarray) -> int:
     return best
 
 
-@kernel
+@inlined
 def _find_best_splits(share: Share, team: Team, rules: Rules, smaller: int, larger: int) -> None:
     """Find the best split of two sibling leaves. For the root, both slots are the same.
 

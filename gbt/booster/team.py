@@ -24,7 +24,7 @@ from gbt.booster.state import Rules
 CELLS_PER_THREAD = 5000
 FEATURES_PER_THREAD = 6
 #: Passing one bin to another core takes about as long as sending this many rows down a level.
-ROWS_PER_BIN = 4
+ROWS_PER_BIN = 3
 #: Most waits are shorter than falling asleep and waking up, so try this often first.
 TRIES_BEFORE_SLEEPING = 2000
 NAPS_BEFORE_DOUBT, NAPS_BETWEEN_TRIES = 3, 32
