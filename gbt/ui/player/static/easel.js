@@ -72,7 +72,7 @@ export class Easel {
     const isEcho = source === "drawn" && desk.drawing;
     if (isEcho) desk.points = desk.drawing;
     else if (source !== "uploaded") {
-      const tidy = (place) => Number(place.toFixed(5));
+      const tidy = (place) => Math.round(place * 1e5) / 1e5;
       desk.points = Array.from(dots.x, (x, dot) => [
         tidy(x),
         tidy(dots.y[dot]),
