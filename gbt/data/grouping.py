@@ -90,12 +90,15 @@ def _likeness_in_time(dates: pd.Series, target: np.ndarray, n_classes: int) -> f
     """What a row's nearest neighbours explain of what a slow trend, which is no leak, does not."""
     if dates.count() < 0.9 * len(dates) or dates.nunique() < FEWEST_SUGGESTED:
         return 0.0
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(dates.notna()))
-    in_order = target[rows[np.argsort(dates.to_numpy()[rows], kind="stable")]]
-    tenth = len(in_order) // 10
-    if not (np.ptp(in_order[:tenth]) and np.ptp(in_order[-tenth:])):
+    is_known = dates.notna().to_numpy()
+    times, target = dates.to_numpy()[is_known].view(np.int64), target[is_known]
+    shares = [0.1, 0.9, max(1 - JUDGED_ROWS / len(times), 0)]
+    early, late, judged = np.quantile(times, shares, method="nearest")
+    if not (np.ptp(target[times <= early]) and np.ptp(target[times >= late])):
         return 0.0  # There would be nothing to learn from the past, or to score in the future.
-    answers = target_columns(in_order[-JUDGED_ROWS:], n_classes)
+    # Shuffled, because the file may order the rows of one day by their target.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(times >= judged))
+    answers = target_columns(target[rows[np.argsort(times[rows], kind="stable")]], n_classes)
     places = np.arange(len(answers))
     by_trend = explained(places * 10 // len(places), answers, 0.01)
     return (explained(places // 5, answers, 0.01) - by_trend) / (1.001 - by_trend)
