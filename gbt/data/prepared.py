@@ -9,7 +9,7 @@ import pandas as pd
 from gbt.data.cells.columns import side_by_side
 from gbt.data.cells.habits import AmbiguityError
 from gbt.data.cells.labels import RESPELLED, respelling_note
-from gbt.data.cells.units import unit_of
+from gbt.data.cells.units import units_in
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.features import Feature
@@ -70,12 +70,13 @@ class Prepared:
         encoded = encode(self.features, table)
         # Labels end up spelled as in the first table, whichever spelling is commonest in this one.
         notes = [note for note in notes if not note.startswith(RESPELLED)]
+        first_units, second_units = units_in(self.notes), units_in([*cells.notes, *notes])
         for feature in self.features:
             name, first = feature.name, self.dataset.features[feature.name]
             if table[name].isna().all() and first.count() > len(first) / 2:
                 notes.append(f"{DOUBT} {quoted(name)}: the models use it, but here it is empty.")
             if feature.kind == "number":
-                units = unit_of(name, self.notes), unit_of(name, (*cells.notes, *notes))
+                units = first_units.get(quoted(name), ""), second_units.get(quoted(name), "")
                 encoded[name] = on_scale_of(first, encoded[name], *units, notes)
             if feature.categories and len(changed := feature.respellings(given[name])):
                 notes.append(respelling_note(name, len(changed), *changed.iloc[0]))

@@ -82,6 +82,7 @@ class Axis:
         else:
             step = _round_step(np.array((self.high - self.low) / 2.5))
             values = np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1) * step
+        # Not in years, whether a column counts them or holds dates.
         comma = "," if np.abs(values).max(initial=0) >= 10_000 and not self.is_date else ""
         return self.positions(values).tolist(), [f"{value + 0:{comma}.12g}" for value in values]
 

@@ -8,6 +8,7 @@ from gbt.data.wording import quoted
 PERCENT = "%"
 #: Its groups are the quoted name of the column, and the unit.
 AMOUNTS = re.compile(r"Read (“.*”) as amounts in (.+)\.")
+PERCENTAGES = re.compile(r"Read the percentages in (“.*”) as fractions")
 
 
 def unit_note(name: str, unit: str) -> str:
@@ -16,10 +17,12 @@ def unit_note(name: str, unit: str) -> str:
     return f"Read {quoted(name)} as amounts in {unit}."
 
 
-def unit_of(name: str, notes: Iterable[str]) -> str:
+def units_in(notes: Iterable[str]) -> dict[str, str]:
+    """By the quoted name of the column."""
+    units = {}
     for note in notes:
-        if note == unit_note(name, PERCENT):
-            return PERCENT
-        if (read := AMOUNTS.fullmatch(note)) and read[1] == quoted(name):
-            return read[2]
-    return ""
+        if read := AMOUNTS.fullmatch(note):
+            units[read[1]] = read[2]
+        elif read := PERCENTAGES.match(note):
+            units[read[1]] = PERCENT
+    return units

@@ -57,18 +57,21 @@ def disagreement_map(found: Comparison, explanation: Explanation, dataset: Datas
         plane, panels, label, (0, min(top, max(widest, top / 4))), colours=SEQUENTIAL
     )
     # Far from any row, models differ without it mattering.
-    rows, side = dataset.features.iloc[found.train_rows], round(len(gap) ** 0.5)
-    across, up = (side * plane.positions(rows)).T
-    at_rows = np.zeros(len(rows))
-    is_drawn = np.isfinite(across + up)
-    cells = np.clip([up[is_drawn], across[is_drawn]], 0, side - 1).astype(int)
-    at_rows[is_drawn] = gap.reshape(side, side)[*cells]
-    row, size = rows.iloc[at_rows.argmax()], at_rows.max()
+    rows = dataset.features[[plane.x.name, plane.y.name]].iloc[found.train_rows]
+    gaps = _values_at(plane.positions(rows), gap)
+    row, size = rows.iloc[gaps.argmax()], gaps.max()
     place = ", ".join(
         f"{axis.name} = {_short(row[axis.name], axis)}" for axis in (plane.x, plane.y)
     )
     words = f"{size:.2f} in probability" if found.classes else MAE.text(size)
     return Exhibit("Disagreement", drawn, f"They differ most, by {words}, at a row with {place}.")
+
+
+def _values_at(positions: np.ndarray, surface: np.ndarray) -> np.ndarray:
+    """Of the cell that each position lies in; zero where a position is missing."""
+    side = round(len(surface) ** 0.5)
+    across, up = np.clip(side * np.nan_to_num(positions), 0, side - 1).astype(int).T
+    return np.where(np.isfinite(positions).all(axis=1), surface[up * side + across], 0)
 
 
 def _short(value: Any, axis: Axis) -> str:

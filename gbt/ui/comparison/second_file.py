@@ -51,6 +51,14 @@ def _take_file() -> None:
         st.session_state.second_file = SecondFile(file.name, content, sheet_names(content))
 
 
+def _sheet_menu(file: SecondFile) -> None:
+    def pick(name: str) -> None:
+        file.sheet = name or None
+
+    titles = {"": "The largest", **{sheet: sheet for sheet in file.sheets}}
+    menu("second_sheet", "Sheet", "The sheet to predict.", titles, file.sheet or "", pick)
+
+
 def _read(file: SecondFile, prepared: Prepared) -> tuple[Cells, Dataset, tuple[str, ...]]:
     if file.read is None or file.read_for != (prepared.dataset.digest, file.sheet):
         with st.spinner("Reading the file"):
@@ -68,9 +76,7 @@ def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -
         st.file_uploader("New rows", key="new_rows", on_change=_take_file, help=words)
         file: SecondFile | None = st.session_state.get("second_file")
         if file and len(file.sheets) > 1:
-            titles = {"": "The largest", **{sheet: sheet for sheet in file.sheets}}
-            words, pick = "The sheet to predict.", lambda name: setattr(file, "sheet", name or None)
-            menu("second_sheet", "Sheet", words, titles, file.sheet or "", pick)
+            _sheet_menu(file)
         outcome, threshold = pick_model(found, source)
     if file is None:
         return
@@ -89,17 +95,21 @@ def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -
             _show_predictions(file.name, cells, columns, prepared)
 
 
+def _tally(labels: pd.Series, most: int = 4) -> str:
+    counts = labels.value_counts()
+    shown = [f"{count:,} {quoted(label)}" for label, count in counts.head(most).items()]
+    if len(counts) > most:
+        shown.append(f"{counts.iloc[most:].sum():,} others")
+    return joined(shown)
+
+
 def _show_predictions(name: str, cells: Cells, predicted: pd.DataFrame, first: Prepared) -> None:
     table = cells.frame.set_axis(unique_names(cells.frame), axis=1)
     # A file with semicolons goes back to a spreadsheet that expects them.
     marks = (";", first.read_as.decimal or ".") if cells.found.separator == ";" else (",", ".")
     words = f"The rows of {quoted(name)} in their order, with the predictions added"
     if first.dataset.classes:
-        counts = predicted.iloc[:, 0].value_counts()
-        shares = [f"{count:,} {quoted(label)}" for label, count in counts.head(4).items()]
-        words += (
-            f": {joined([*shares, f'{counts[4:].sum():,} others'] if len(counts) > 4 else shares)}"
-        )
+        words += f": {_tally(predicted.iloc[:, 0])}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             counted(len(table), "new row"),
