@@ -41,7 +41,6 @@ def menu(
 
 
 def _start(name: str, content: Callable[[], bytes], bundled: bool = False) -> None:
-    st.session_state.pop("second_file", None)  # Compare's, which went with the last table.
     recipe = Recipe(name, ReadOptions(), PrepareOptions(), bundled)
     try:
         propose(Draft(content(), recipe))

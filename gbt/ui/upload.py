@@ -88,6 +88,8 @@ def settle() -> None:
             too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
             propose(replace(draft, error=too_big))
             return
+        if upload and upload.draft.content is not draft.content:
+            st.session_state.pop("second_file", None)  # Compare's, which went with the last table.
         visitor().own_data["uploaded"] = prepared.dataset
         use_upload()
         propose(draft)

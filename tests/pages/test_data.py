@@ -187,3 +187,13 @@ def test_the_visitor_chooses_what_is_held_out(open_page):
     assert "shop" not in data(page).features
     page.selectbox(key="table_split").set_value(False).run()
     assert data(page).groups is None and "shop" in data(page).features
+
+
+def test_a_second_file_goes_only_when_another_table_has_replaced_the_first(page):
+    page.session_state["second_file"] = "kept"
+    upload(page, b"", "empty.csv")
+    click(page, "Go back")
+    page.selectbox(key="table_target").set_value("height").run()
+    assert "second_file" in page.session_state
+    upload(page, TABLE.head(50), "other.csv")
+    assert "second_file" not in page.session_state
