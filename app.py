@@ -5,8 +5,8 @@ import streamlit as st
 from gbt.data.errors import DataError
 from gbt.ui.links import page_file
 from gbt.ui.player import ROUTE as PLAYER_FILES
-from gbt.ui.server import lifespan, stay_offline, wait_for_compiler
-from gbt.ui.visitor import follow_link, publish_link
+from gbt.ui.runtime.server import lifespan, stay_offline, wait_for_compiler
+from gbt.ui.runtime.visitor import follow_link, publish_link
 from gbt.ui.widgets import apply_style, literal
 
 

@@ -27,7 +27,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
 from gbt.experiments.comparison.plan import make_plan
-from gbt.experiments.models import BASELINE, MODELS
+from gbt.models.registry import BASELINE, MODELS
 
 TITLES = ("Gradient boosting", "Random forest", "SVM")
 TREES = [20, 50, 100, 500, 1000]

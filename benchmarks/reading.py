@@ -22,7 +22,7 @@ import pyarrow.parquet
 
 from benchmarks.timing import best_time, print_table
 from gbt import DataError, limits, read_table
-from gbt.data.formats.sizes import MEGABYTE
+from gbt.data.files.sizes import MEGABYTE
 from gbt.data.preparing import prepare
 
 SECONDS = 2.0

@@ -16,9 +16,9 @@ from gbt import read_table
 from gbt.booster import warm_up
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import prepare
-from gbt.experiments.comparison.fitting import THREADS
 from gbt.experiments.studies.parts import Parts
 from gbt.experiments.studies.search import SUSY_SETTINGS, draw_candidates, random_search
+from gbt.models.fitted import THREADS
 
 SUSY = REAL.parent / "susy" / "susy_lowlevel_11k.csv"
 #: Seconds, the best cross-validated AUC, and the winner's AUC on the test part.

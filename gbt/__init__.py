@@ -3,6 +3,6 @@
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.errors import DataError
 from gbt.data.reading import read_table
-from gbt.experiments.comparison.tables import compare
+from gbt.experiments.comparison.api import compare
 
 __all__ = ["BoostingClassifier", "BoostingRegressor", "DataError", "compare", "read_table"]

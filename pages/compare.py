@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gbt.data.wording import counted
+from gbt.data.phrases import counted
 from gbt.ui.comparison import views
 from gbt.ui.comparison.choices import compared_data, face_controls, request_controls
 from gbt.ui.comparison.downloads import downloads

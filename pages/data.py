@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from gbt.data.phrases import counted
 from gbt.data.preparing import giveaway_note
 from gbt.data.summary import notes_by_weight, overview, with_uses
-from gbt.data.wording import counted
 from gbt.figures.balance import target_spread
-from gbt.ui import reading_controls, table_controls
+from gbt.ui.data import choices, file_options
+from gbt.ui.data.upload import current_draft, current_upload, settle, use_upload
 from gbt.ui.links import page_file
-from gbt.ui.upload import current_draft, current_upload, settle, use_upload
 from gbt.ui.widgets import chart, literal, show_rows
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
@@ -22,7 +22,7 @@ STEPS = {
 }
 
 st.title("Your data", anchor=False)
-table_controls.source_controls()
+choices.source_controls()
 with st.container():
     settle()
 draft, upload = current_draft(), current_upload()
@@ -37,11 +37,11 @@ if draft and draft.reading:
     heading.subheader(literal(draft.title), anchor=False, width="stretch")
     words, picture = st.columns([3, 2], gap="medium")
     with words:
-        table_controls.target_controls(draft, prepared)
+        choices.target_controls(draft, prepared)
 
 if draft and draft.error:
     with words if draft.reading else st.container():
-        reading_controls.problem(draft, upload)
+        file_options.problem(draft, upload)
 
 if draft and prepared:
     dataset = prepared.dataset
@@ -64,7 +64,7 @@ if draft and prepared:
             alert, remedy = st.columns([4, 1], vertical_alignment="center")
             alert.warning(literal(warning), icon=":material/visibility:")
             with remedy:
-                table_controls.leave_out_button(draft, prepared)
+                choices.leave_out_button(draft, prepared)
         notes = [
             f"- {literal(note)}" for note in notes_by_weight(prepared.notes) if note != warning
         ]
@@ -74,7 +74,7 @@ if draft and prepared:
         chart(*target_spread(dataset), key="target_spread")
 
 if draft:
-    reading_controls.menus(draft)
+    file_options.menus(draft)
 
 if draft and draft.reading:
     table = draft.reading.table

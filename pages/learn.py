@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from gbt.ui.cache import remember
-from gbt.ui.challenges import list_challenges
 from gbt.ui.controls import generated_data
-from gbt.ui.fitting import fitted
 from gbt.ui.lessons import LESSONS, lesson_text
 from gbt.ui.links import as_link, parabola_link, playground_link
 from gbt.ui.options import Choice
 from gbt.ui.pictures import panel_chart
-from gbt.ui.player import cast
-from gbt.ui.visitor import choose
+from gbt.ui.player import select
+from gbt.ui.player.fits import fitted
+from gbt.ui.playground.challenges import list_challenges
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import choose
 from gbt.ui.widgets import control
 
 TITLES = {name: f"{n} · {lesson.title}" for n, (name, lesson) in enumerate(LESSONS.items(), 1)}
@@ -46,8 +46,8 @@ else:
                 link[lesson.in_playground] = str(value)
             playground_link("Open in the Playground", link)
         with picture:
-            scene = cast(generated_data(lesson.settings), lesson.settings).scene
-            example = remember(lesson.example, fitted(scene, lesson.settings, status), value)
+            scatter = select(generated_data(lesson.settings), lesson.settings).scatter
+            example = remember(lesson.example, fitted(scatter, lesson.settings, status), value)
             panel_chart(example.figure, example.caption, "example")
         st.markdown(example.worked)
 

@@ -4,16 +4,16 @@ import streamlit as st
 
 from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
-from gbt.data.exporting import safe_csv
+from gbt.data.files.export import safe_csv
 from gbt.figures.curves import loss_name, loss_text
 from gbt.ui import player
-from gbt.ui.cache import remember
-from gbt.ui.challenges import CHALLENGE, show_challenge
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
-from gbt.ui.fitting import fitted, recorded
 from gbt.ui.links import learn_link
-from gbt.ui.rivals import show_rivals
-from gbt.ui.visitor import chosen
+from gbt.ui.player.fits import fitted, recorded
+from gbt.ui.playground.challenges import CHALLENGE, show_challenge
+from gbt.ui.playground.rivals import show_rivals
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import chosen
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -49,7 +49,7 @@ if is_drawing:
 
 try:
     with own_data:
-        in_play, scene, notes = player.cast(dataset, settings)
+        in_play, scatter, notes = player.select(dataset, settings)
 except DataError as problem:
     if not is_drawing:
         raise
@@ -57,16 +57,16 @@ except DataError as problem:
     player.show_unfitted(dataset, words)
 else:
     if is_challenged:
-        run = fitted(scene, settings, status)
+        run = fitted(scatter, settings, status)
         with banner:
             show_challenge(run)
         model = remember(player.run_part, run)
     else:
-        model = recorded(scene, settings, status)
-    player.play(scene, settings, model, notes=notes, can_draw=True, follows_last=is_challenged)
+        model = recorded(scatter, settings, status)
+    player.play(scatter, settings, model, notes=notes, can_draw=True, follows_last=is_challenged)
     if in_play.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
-        show_rivals(in_play, scene.plane, settings)
+        show_rivals(in_play, scatter.plane, settings)
         losses = model["loss"]["test"]
         st.caption(
             f"On the same points, your booster's {loss_name(in_play)} ends at "

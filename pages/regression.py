@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from gbt.experiments.playing import playable
+from gbt.experiments.playground.run import playable
 from gbt.experiments.regression import LOSSES, Check, check, verdict
-from gbt.ui import background, player, regression
+from gbt.ui import player, regression
 from gbt.ui.controls import booster_controls, current_settings
-from gbt.ui.fitting import recorded
-from gbt.ui.jobs import LONG_JOBS, SHORT_JOBS
+from gbt.ui.player.fits import recorded
+from gbt.ui.runtime import jobs
+from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS
 from gbt.ui.widgets import control
 
 #: Below this many rows × trees, scikit-learn takes about a second.
@@ -28,11 +29,11 @@ with st.sidebar:
     is_checked = control(regression.CHECK)
     booster_controls()
 with data_controls:
-    scene, notes = regression.data_controls(settings)
+    scatter, notes = regression.data_controls(settings)
 
-model = recorded(scene, settings, status, loss)
+model = recorded(scatter, settings, status, loss)
 overlays = [
-    player.Overlay(other, title, recorded(scene, settings, status, other))
+    player.Overlay(other, title, recorded(scatter, settings, status, other))
     for other, title in LOSSES.items()
     if shows_all_losses and other != loss
 ]
@@ -42,27 +43,27 @@ def progress(_: Check) -> tuple[float, str]:
     return 1.0, "Checking"
 
 
-work = (scene.train, playable(scene, settings), loss)
+work = (scatter.train, playable(scatter, settings), loss)
 if is_checked:
-    pool = SHORT_JOBS if len(scene.train) * settings.trees < SHORT_CHECK else LONG_JOBS
-    background.start("check", check, *work, pool=pool)
+    pool = SHORT_JOBS if len(scatter.train) * settings.trees < SHORT_CHECK else LONG_JOBS
+    jobs.start("check", check, *work, pool=pool)
 else:
-    background.cancel("check")
+    jobs.cancel("check")
 
-is_waiting = background.is_running("check")
+is_waiting = jobs.is_running("check")
 if is_waiting:
     notes = [*notes, "scikit-learn is fitting the same model…"]
 else:
     with status.container():
-        for result in background.follow("check", progress):
-            theirs = player.model_part(result.rectangles, scene)
+        for result in jobs.follow("check", progress):
+            theirs = player.model_part(result.rectangles, scatter)
             overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
             notes = [*notes, verdict(result, *work)]
 
-player.play(scene, settings, model, overlays=overlays, loss=loss, notes=notes)
+player.play(scatter, settings, model, overlays=overlays, loss=loss, notes=notes)
 
 # Our picture never waits for the check: the page runs again when that has ended.
 if is_waiting:
     with status.container():
-        list(background.follow("check", progress))
+        list(jobs.follow("check", progress))
     st.rerun()

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, plane_for
-from gbt.experiments.playing import cut_short
+from gbt.experiments.playground.run import cut_short
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
-from gbt.ui.cache import remember
 from gbt.ui.controls import DATA, booster_controls, current_data, current_settings, data_controls
-from gbt.ui.fitting import fitted
 from gbt.ui.links import as_link, replace_choices
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.pictures import panel_chart
-from gbt.ui.player import cast
-from gbt.ui.visitor import chosen, visitor
+from gbt.ui.player import select
+from gbt.ui.player.fits import fitted
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import chosen, visitor
 from gbt.ui.widgets import chart, control, literal
 
 LOG_STAGES = Switch(
@@ -44,9 +44,9 @@ settings = current_settings()
 with st.container():
     original = current_data()
     with own_data:
-        dataset, scene, notes = cast(original, settings)
-    run = fitted(scene, settings, status)
-    for note in cut_short(scene, settings) + notes:
+        dataset, scatter, notes = select(original, settings)
+    run = fitted(scatter, settings, status)
+    for note in cut_short(scatter, settings) + notes:
         st.caption(literal(note))
 plane = remember(plane_for, original, tuple(dataset.features))
 

@@ -16,10 +16,10 @@ from gbt.ui.controls import (
     data_controls,
 )
 from gbt.ui.options import Choice
-from gbt.ui.studies import STUDIES, SUSY_OPTIONS, apply_style
-from gbt.ui.study_size import cut_to_size
-from gbt.ui.studying import stop_studies
-from gbt.ui.visitor import choose, chosen
+from gbt.ui.runtime.visitor import choose, chosen
+from gbt.ui.studies.progress import stop_studies
+from gbt.ui.studies.size import cut_to_size
+from gbt.ui.studies.views import STUDIES, SUSY_OPTIONS, apply_style
 from gbt.ui.widgets import control
 
 STUDY = Choice(

@@ -11,10 +11,10 @@ import pyarrow as pa
 from gbt.data.cells.columns import type_columns
 from gbt.data.errors import DataError
 from gbt.data.features import labels_of
-from gbt.data.formats.layout import numbered_names
-from gbt.data.formats.sizes import check_shape
+from gbt.data.files.layout import numbered_names
+from gbt.data.files.sizes import check_shape
+from gbt.data.phrases import counted, listed, quoted
 from gbt.data.recipe import Kind, ReadOptions
-from gbt.data.wording import counted, listed, quoted
 
 #: scikit-learn's trees hold their inputs as float32.
 LARGEST_NUMBER = float(np.finfo(np.float32).max)

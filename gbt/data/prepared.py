@@ -13,12 +13,12 @@ from gbt.data.cells.units import units_in
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.features import Feature
-from gbt.data.formats.layout import Cells, numbered_names
+from gbt.data.files.layout import Cells, numbered_names
 from gbt.data.frames import tidy, unique_names
+from gbt.data.phrases import counted, listed, quoted
 from gbt.data.reading import Source, read_cells
 from gbt.data.recipe import PrepareOptions, ReadOptions
 from gbt.data.scales import DOUBT, on_scale_of
-from gbt.data.wording import counted, listed, quoted
 
 Table: TypeAlias = pd.DataFrame | Cells | Source
 

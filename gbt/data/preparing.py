@@ -16,12 +16,13 @@ from gbt.data.dataset import Dataset, Groups
 from gbt.data.errors import DataError
 from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
 from gbt.data.frames import tidy
-from gbt.data.giveaways import copies_of, giveaways
-from gbt.data.grouping import grouping_note, groups_by, suggest_split
+from gbt.data.guesses.giveaways import copies_of, giveaways
+from gbt.data.guesses.groups import groups_by, suggest_split
+from gbt.data.guesses.target import amounts_of, classes_of, suggest_target, suggest_task
+from gbt.data.notes import grouping_note
+from gbt.data.phrases import counted, joined, listed, quoted
 from gbt.data.prepared import Prepared, encode
 from gbt.data.recipe import PrepareOptions, ReadOptions, Task
-from gbt.data.targets import amounts_of, classes_of, suggest_target, suggest_task
-from gbt.data.wording import counted, joined, listed, quoted
 
 #: All the columns to use or, as a mapping, whether to use some whatever is suggested.
 Columns: TypeAlias = Iterable[Hashable] | Mapping[Hashable, bool] | None

@@ -12,14 +12,14 @@ from pathlib import Path
 import pandas as pd
 
 from gbt.data.errors import DataError
-from gbt.data.formats.columnar import read_columnar
-from gbt.data.formats.delimited import read_delimited
-from gbt.data.formats.layout import Cells
-from gbt.data.formats.sizes import check_file_size, gunzip
-from gbt.data.formats.workbooks import read_workbook
+from gbt.data.files.columnar import read_columnar
+from gbt.data.files.delimited import read_delimited
+from gbt.data.files.layout import Cells
+from gbt.data.files.sizes import check_file_size, gunzip
+from gbt.data.files.workbooks import read_workbook
 from gbt.data.frames import tidy
+from gbt.data.phrases import quoted
 from gbt.data.recipe import ReadOptions
-from gbt.data.wording import quoted
 
 Source = str | os.PathLike[str] | bytes
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from gbt.data.cells.units import PERCENT
 from gbt.data.errors import DataError
-from gbt.data.wording import amount, quoted
+from gbt.data.phrases import amount, quoted
 
 #: How a note begins that casts doubt on the predictions.
 DOUBT = "Check"

@@ -6,8 +6,8 @@ import pandas as pd
 
 from gbt.data.cells.columns import side_by_side
 from gbt.data.cells.units import AMOUNTS
+from gbt.data.phrases import counted, joined
 from gbt.data.prepared import Prepared
-from gbt.data.wording import counted, joined
 
 #: How notes begin, from what was lost to what was changed. The rest only say how cells were read.
 WEIGHTIEST = (

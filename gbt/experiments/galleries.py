@@ -10,9 +10,9 @@ import pandas as pd
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.booster.predicting import add_trees
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import over_all_classes
 from gbt.experiments.plane import Axis, Plane, axes_of
 from gbt.experiments.settings import Settings
+from gbt.models.fitted import over_all_classes
 
 PANELS = 9
 GRID = 100

@@ -9,9 +9,9 @@ from sklearn.ensemble import GradientBoostingRegressor
 from gbt.booster.losses import REGRESSION_LOSSES
 from gbt.data.curves import generate_curve
 from gbt.data.dataset import Dataset
+from gbt.ensembles.rectangles import Rectangles
 from gbt.experiments.plane import axes_of
-from gbt.experiments.rectangles import Rectangles
-from gbt.experiments.scene import Scene, scene_of
+from gbt.experiments.playground.scatter import Scatter, scatter_of
 from gbt.experiments.settings import Settings
 
 LOSSES = {name: name.removesuffix("_error").capitalize() for name in REGRESSION_LOSSES}
@@ -25,11 +25,11 @@ TEST_POINTS = 1000
 TEST_SEED = 1_000_000
 
 
-def curve_scene(name: str, size: int, noise: float, outliers: float, seed: int) -> Scene:
+def curve_scatter(name: str, size: int, noise: float, outliers: float, seed: int) -> Scatter:
     """All `size` points train. The test points are fresh, and free of outliers."""
     train = generate_curve(name, size, noise, outliers, seed)
     test = generate_curve(name, TEST_POINTS, noise, seed=TEST_SEED + seed)
-    return scene_of(train, test, axes_of(train))
+    return scatter_of(train, test, axes_of(train))
 
 
 @dataclass(frozen=True)

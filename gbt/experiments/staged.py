@@ -4,8 +4,8 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
-from gbt.data.splitting import split
-from gbt.experiments.folds import hold_out
+from gbt.data.folds import hold_out
+from gbt.data.split import split
 
 
 def usable_split(dataset: Dataset, test_share: float, seed: int) -> tuple[Dataset, Dataset]:

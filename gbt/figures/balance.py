@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount, counted, quoted
+from gbt.data.phrases import amount, counted, quoted
 from gbt.figures.theme import TEST_COLOUR, class_colour, figure, plain
 
 HEIGHT = 220

@@ -8,8 +8,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount
-from gbt.experiments.playing import Run
+from gbt.data.phrases import amount
+from gbt.experiments.playground.run import Run
 from gbt.figures.theme import SERIES_COLOURS, TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, figure, plain
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gbt.data.wording import amount
+from gbt.data.phrases import amount
 from gbt.experiments.galleries import (
     PANELS,
     gallery_stages,
@@ -12,7 +12,7 @@ from gbt.experiments.galleries import (
     tree_output,
 )
 from gbt.experiments.plane import Plane
-from gbt.experiments.playing import Run
+from gbt.experiments.playground.run import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
 from gbt.figures.surfaces import prediction_surfaces, value_surfaces
 from gbt.figures.theme import DIVERGING, TRAIN_COLOUR, class_colour, diverging

@@ -7,11 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import softmax
 
-from gbt.data.wording import counted
+from gbt.data.phrases import counted
 from gbt.experiments.galleries import grid_for, tree_output
+from gbt.experiments.lessons import Stage, fit_line, log_loss
 from gbt.experiments.plane import Plane
-from gbt.experiments.playing import Run, fit_run
-from gbt.experiments.worked import Stage, fit_line, log_loss
+from gbt.experiments.playground.run import Run, fit_run
 from gbt.figures.curves import Curve, loss_curves
 from gbt.figures.surfaces import prediction_surfaces, value_surfaces
 from gbt.figures.theme import TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, class_colour, figure
@@ -150,7 +150,7 @@ def _against(run: Run, name: str, value: float) -> Example:
     floor, usual = run.floor, getattr(run.settings, name)
     assert floor is not None
     change: dict[str, Any] = {name: value}
-    other = fit_run(run.scene, replace(run.settings, **change))
+    other = fit_run(run.scatter, replace(run.settings, **change))
     curves = [
         Curve(f"{name.capitalize()} {usual:g}", run.test_loss, TRAIN_COLOUR, mark_best=True),
         Curve(f"{name.capitalize()} {value:g}", other.test_loss, TEST_COLOUR, mark_best=True),

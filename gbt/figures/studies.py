@@ -7,15 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount, counted, joined
-from gbt.experiments.comparison.metrics import Metric
-from gbt.experiments.comparison.tuning import Trial
+from gbt.data.phrases import amount, counted, joined
 from gbt.experiments.plane import Plane
 from gbt.experiments.studies.algorithms import Binned, Race
-from gbt.experiments.studies.resampling import GRID, Resampled, Spread
+from gbt.experiments.studies.early_stop import Stopping
 from gbt.experiments.studies.search import Candidate
-from gbt.experiments.studies.stopping import Stopping
 from gbt.experiments.studies.sweep import Sweep
+from gbt.experiments.studies.variance import GRID, Resampled, Spread
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text, mark_stage
 from gbt.figures.surfaces import SEQUENTIAL, heatmap, panel_grid, prediction_surfaces
 from gbt.figures.theme import (
@@ -27,6 +25,8 @@ from gbt.figures.theme import (
     figure,
     translucent,
 )
+from gbt.models.metrics import Metric
+from gbt.models.search import Trial
 
 Picture = tuple[go.Figure, str]
 #: Green is kept for the truth.

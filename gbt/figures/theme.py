@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from gbt.experiments.models import BASELINE, MODELS
+from gbt.models.registry import BASELINE, MODELS
 
 #: Blue and orange first; all from colour-blind-safe palettes (Okabe and Ito; Tol).
 CLASS_COLOURS = (

@@ -10,9 +10,9 @@ from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.settings import Settings
-from gbt.ui.cache import remember
 from gbt.ui.options import Choice, Number, Option
-from gbt.ui.visitor import choose, chosen, visitor
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import choose, chosen, visitor
 from gbt.ui.widgets import control
 
 

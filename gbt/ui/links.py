@@ -8,7 +8,7 @@ import streamlit as st
 
 from gbt.experiments.settings import Settings
 from gbt.launcher import APP_FOLDER
-from gbt.ui.visitor import visitor
+from gbt.ui.runtime.visitor import visitor
 
 
 def page_file(name: str) -> Path:

@@ -7,14 +7,14 @@ import streamlit as st
 from gbt import limits
 from gbt.data.curves import CURVES
 from gbt.data.dataset import Dataset
-from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, curve_scene
-from gbt.experiments.scene import Scene
+from gbt.experiments.playground.scatter import Scatter
+from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, curve_scatter
 from gbt.experiments.settings import Settings
 from gbt.ui import controls, player
-from gbt.ui.cache import remember
-from gbt.ui.columns import chosen_pair
 from gbt.ui.options import Choice, Number, Switch
-from gbt.ui.visitor import choose, chosen, visitor
+from gbt.ui.player.column_pair import chosen_pair
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import choose, chosen, visitor
 from gbt.ui.widgets import control
 
 CURVE = Choice(
@@ -105,21 +105,21 @@ def preset_buttons() -> None:
     st.button("Outliers", help=purpose, on_click=_apply, args=(Settings(trees=100), 40, 0.08))
 
 
-def data_controls(settings: Settings) -> tuple[Scene, list[str]]:
-    """The chosen data as a scene, with what must be said about it."""
+def data_controls(settings: Settings) -> tuple[Scatter, list[str]]:
+    """The chosen data as a scatter, with what must be said about it."""
     name, table = control(_curve_option()), _own_table()
     if table is None or name in CURVES:
         with st.expander("Data settings"):
             size, noise = control(POINTS), control(NOISE)
             control(controls.SEED)
-        scene = remember(curve_scene, name, size, noise, control(OUTLIERS), settings.seed)
-        return scene, _why_not_the_table()
+        scatter = remember(curve_scatter, name, size, noise, control(OUTLIERS), settings.seed)
+        return scatter, _why_not_the_table()
     with st.expander("Data settings"):
         for option in controls.SPLIT_OPTIONS:
             control(option)
     if table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one":
         table = remember(Dataset.with_columns, table, (_one_column(table),))
-    return player.cast(table, settings)[1:]
+    return player.select(table, settings)[1:]
 
 
 def _one_column(table: Dataset) -> str:

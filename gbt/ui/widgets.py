@@ -10,7 +10,7 @@ import streamlit as st
 
 from gbt.data.summary import plain_dates
 from gbt.ui.options import Choice, Number, Option, Value
-from gbt.ui.visitor import choose, chosen, visitor
+from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
 _STYLE = (Path(__file__).parent / "style.css").read_text()

@@ -14,7 +14,7 @@ from plotly.colors import hex_to_rgb
 from benchmarks.serving import RUN_APP, serve
 from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
-from gbt.data.splitting import split
+from gbt.data.split import split
 from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
 from gbt.figures.theme import CLASS_COLOURS, LOSS_COLOURS, SURFACE_OPACITY

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
-from gbt.data.splitting import split
+from gbt.data.split import split
 
 
 def test_large_tables_that_differ_in_one_cell_are_different():

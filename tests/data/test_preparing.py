@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 
 from gbt import DataError, limits, read_table
 from gbt.data.catalogue import BUNDLED, bundled_table, host_files
-from gbt.data.exporting import safe_csv
+from gbt.data.files.export import safe_csv
 from gbt.data.generators import GENERATORS, generate
-from gbt.data.pairs import most_informative_pair
+from gbt.data.guesses.pairs import most_informative_pair
 from gbt.data.preparing import prepare
 from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
 from gbt.data.summary import notes_by_weight

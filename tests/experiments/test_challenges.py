@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from gbt.data.generators import generate
-from gbt.experiments.challenges import CHALLENGES
-from gbt.experiments.playing import fit_run
-from gbt.experiments.scene import split_scene
+from gbt.experiments.playground.challenges import CHALLENGES
+from gbt.experiments.playground.run import fit_run
+from gbt.experiments.playground.scatter import split_scatter
 from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
 
 SOLUTIONS = {
@@ -23,7 +23,7 @@ SOLUTIONS = {
 def run_of(name, **changes):
     s = replace(CHALLENGES[name].start, **changes)
     return fit_run(
-        split_scene(generate(s.data, s.points, s.noise, s.rotation, s.seed), s.test, s.seed), s
+        split_scatter(generate(s.data, s.points, s.noise, s.rotation, s.seed), s.test, s.seed), s
     )
 
 

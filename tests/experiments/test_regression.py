@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from gbt.experiments.playing import fit_run
-from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, check, curve_scene, verdict
+from gbt.experiments.playground.run import fit_run
+from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, check, curve_scatter, verdict
 from gbt.experiments.settings import Settings
 
-PARABOLA = curve_scene("parabola", 100, 1.0, 0.0, 0)
+PARABOLA = curve_scatter("parabola", 100, 1.0, 0.0, 0)
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,8 @@ def test_the_check_finds_a_real_difference_and_names_its_cause():
 
 
 def test_outliers_mislead_squared_loss_the_most():
-    scene = curve_scene("parabola", 100, 1.0, 0.08, 0)
-    errors = {loss: fit_run(scene, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES}
+    scatter = curve_scatter("parabola", 100, 1.0, 0.08, 0)
+    errors = {
+        loss: fit_run(scatter, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES
+    }
     assert errors["squared_error"] > 2 * max(errors["absolute_error"], errors["huber"])

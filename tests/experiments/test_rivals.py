@@ -5,8 +5,8 @@ import pytest
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.plane import Plane
-from gbt.experiments.rivals import GRID_SIZE, fit_rivals
-from gbt.experiments.scene import complete_rows
+from gbt.experiments.playground.rivals import GRID_SIZE, fit_rivals
+from gbt.experiments.playground.scatter import complete_rows
 from gbt.experiments.staged import usable_split
 
 

@@ -12,12 +12,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from gbt.booster import BoostingClassifier
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
+from gbt.data.folds import sampled
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
-from gbt.experiments.folds import sampled
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies import algorithms, resampling, search, stopping, sweep
+from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
 from gbt.experiments.studies.budget import Shape
 from gbt.experiments.studies.parts import Parts
 from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
@@ -28,7 +28,7 @@ CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
 BUDGETS = [
-    *(study.BUDGET for study in (sweep, stopping, algorithms, resampling)),
+    *(study.BUDGET for study in (sweep, early_stop, algorithms, variance)),
     *(search.MAP_BUDGET, search.SEARCH_BUDGET),
 ]
 
@@ -149,7 +149,7 @@ def test_the_test_part_scores_the_winner_but_does_not_choose_it():
 
 
 def test_early_stopping_waits_for_its_patience_and_beats_going_on():
-    result = last(stopping.early_stopping(CIRCLE, Settings(depth=3), 0.2, 10))
+    result = last(early_stop.early_stopping(CIRCLE, Settings(depth=3), 0.2, 10))
     assert len(result.validation_loss) == 1001
     assert result.kept == result.validation_loss[: result.stopped + 1].argmin()
     assert result.kept < result.stopped <= result.kept + 10
@@ -175,7 +175,7 @@ def test_a_curve_that_is_wholly_above_the_chart_is_named():
 
 
 def test_the_early_stopping_caption_is_short():
-    result = stopping.Stopping(np.array([9, 5, 6, 7, 4.0]), 3, 1, 1, 0.0, 0.0)
+    result = early_stop.Stopping(np.array([9, 5, 6, 7, 4.0]), 3, 1, 1, 0.0, 0.0)
     assert figures.stopping_curve(result, CIRCLE)[1] == (
         "After 2 stages with no clear gain, it stopped at stage 3 and kept stage 1. "
         "The lowest loss came later, at 4."
@@ -184,23 +184,23 @@ def test_the_early_stopping_caption_is_short():
 
 def test_bias_and_variance_of_a_known_case():
     predicted = np.array([[1.0, 4.0], [3.0, 4.0]])
-    assert resampling.bias_and_variance(predicted, np.array([2.0, 1.0])) == (4.5, 0.5)
+    assert variance.bias_and_variance(predicted, np.array([2.0, 1.0])) == (4.5, 0.5)
 
 
 def test_boosting_trades_bias_for_variance_and_a_forest_averages_variance_away():
     plane = Plane.of(CIRCLE)
-    result = last(resampling.resample(CIRCLE, Settings(trees=30), plane))
+    result = last(variance.resample(CIRCLE, Settings(trees=30), plane))
     boosting, forest = result.spreads.values()
     assert (np.diff(boosting.bias) < 0).all()
     assert (np.diff(boosting.variance) > 0).all()
     assert (np.diff(forest.variance) < 0).all()
-    on_boundary = plane.grid(resampling.GRID).to_numpy()[result.true_boundary]
+    on_boundary = plane.grid(variance.GRID).to_numpy()[result.true_boundary]
     np.testing.assert_allclose(np.hypot(*(on_boundary - 0.5).T), 0.25, atol=0.01)
 
 
 def test_the_captions_count_missing_boundaries_and_follow_the_bias():
     data = generate("circle", 2000)
-    result = last(resampling.resample(data, Settings(), Plane.of(data)))
+    result = last(variance.resample(data, Settings(), Plane.of(data)))
     captions = [figures.boundary_overlay(result, Plane.of(data), s, data)[1] for s in (1, 30, 300)]
     assert "Gradient boosting has no boundary yet in 10 of the 10" in captions[0]
     assert "Gradient boosting has no boundary yet in 9 of the 10" in captions[1]
@@ -212,7 +212,7 @@ def test_the_captions_count_missing_boundaries_and_follow_the_bias():
 
 def test_on_the_lectures_spiral_boosting_removes_bias_to_the_end():
     data = generate("spiral", 2000)
-    result = last(resampling.resample(data, Settings(depth=3), Plane.of(data)))
+    result = last(variance.resample(data, Settings(depth=3), Plane.of(data)))
     boosting, forest = result.spreads.values()
     assert (np.diff(boosting.bias) < 0).all()
     assert (np.diff(forest.variance) < 0).all()
@@ -225,7 +225,7 @@ def test_bias_and_variance_do_not_depend_on_units():
         for unit in (1, 2.0**-40)
     )
     first, second = (
-        last(resampling.resample(data, Settings(trees=3), Plane.of(data))).spreads
+        last(variance.resample(data, Settings(trees=3), Plane.of(data))).spreads
         for data in (usual, tiny)
     )
     for title, spread in first.items():
@@ -253,7 +253,7 @@ def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
 
 
 def test_susy_stops_early_at_little_cost(susy):
-    result = last(stopping.early_stopping(susy, SUSY_SETTINGS, 0.2, 5))
+    result = last(early_stop.early_stopping(susy, SUSY_SETTINGS, 0.2, 5))
     assert 20 <= result.kept < result.stopped < SUSY_SETTINGS.trees
     assert result.test_loss < result.test_loss_unstopped + 0.01
 

@@ -12,7 +12,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.preparing import prepare
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
-from gbt.experiments.comparison.running import compare_and_explain
+from gbt.experiments.comparison.steps import compare_and_explain
 from gbt.figures.comparison import mistakes, reasons
 from gbt.figures.comparison.report import html_report
 
@@ -62,20 +62,20 @@ def binary():
 def test_the_confusion_matrix_follows_the_threshold(binary, threshold):
     _, found = binary
     called, is_yes = found.ranking[0].predicted[:, 1] > threshold, found.target == 1
-    exhibit = mistakes.confusion(found, found.ranking[0], threshold)
-    numbers = exhibit.figure.data[1]
+    shown = mistakes.confusion(found, found.ranking[0], threshold)
+    numbers = shown.figure.data[1]
     for x, y, text in zip(numbers.x, numbers.y, numbers.text, strict=True):
         count, share = np.sum((called == x) & (is_yes == y)), np.mean(called[is_yes == y] == x)
         assert text.startswith(f"{count}<br><sup>{share:.0%} of")
-    assert f"finds {np.sum(called & is_yes)} of the {is_yes.sum()} rows" in exhibit.caption
+    assert f"finds {np.sum(called & is_yes)} of the {is_yes.sum()} rows" in shown.caption
 
 
 def test_surfaces_share_one_scale_and_say_what_happened_to_the_other_columns(binary):
     dataset, found = binary
-    exhibit = reasons.surfaces(found, found.explanation, dataset)
-    scales = [trace.coloraxis for trace in exhibit.figure.data if trace.type == "heatmap"]
+    shown = reasons.surfaces(found, found.explanation, dataset)
+    scales = [trace.coloraxis for trace in shown.figure.data if trace.type == "heatmap"]
     assert scales == ["coloraxis"] * 3
-    assert "1 other column held at the training median or most common category" in exhibit.caption
+    assert "1 other column held at the training median or most common category" in shown.caption
 
 
 def test_thinned_curves_keep_their_areas_even_for_a_rare_class(binary):
@@ -88,8 +88,8 @@ def test_thinned_curves_keep_their_areas_even_for_a_rare_class(binary):
     roc, precision = mistakes.roc(found, 1), mistakes.precision_recall(found, 1)
     average = average_precision_score(target, chance)
     assert f"precision, {average:.3f}," in precision.caption
-    for exhibit, area in ((roc, roc_auc_score(target, chance)), (precision, average)):
-        line = exhibit.figure.data[1]
+    for shown, area in ((roc, roc_auc_score(target, chance)), (precision, average)):
+        line = shown.figure.data[1]
         assert len(line.x) <= mistakes.MOST_CURVE_POINTS
         assert auc(line.x, line.y) == pytest.approx(area, abs=0.01)
 
@@ -99,7 +99,7 @@ def test_a_date_is_drawn_and_named_as_a_date():
     table = pd.DataFrame({"day": days, "sold": np.arange(150) // 10 % 14 + np.arange(150) % 2 / 9})
     dataset = prepare(table, "sold", columns=["day"]).dataset
     found = finished(dataset)
-    exhibit = reasons.dependence(found, found.explanation, dataset, "day", 0)
-    assert pd.DatetimeIndex(exhibit.figure.data[0].x).tolist() == days.unique().tolist()
-    assert "when it is 2024-03-01, and highest" in exhibit.caption
+    shown = reasons.dependence(found, found.explanation, dataset, "day", 0)
+    assert pd.DatetimeIndex(shown.figure.data[0].x).tolist() == days.unique().tolist()
+    assert "when it is 2024-03-01, and highest" in shown.caption
     assert "day = 2024-0" in reasons.disagreement_map(found, found.explanation, dataset).caption

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.serving import serve
 from benchmarks.student import visit
-from gbt.ui import cache
+from gbt.ui.runtime import cache
 
 LONG_SEARCH = "tuning", "study=search&points=20000"
 

@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from gbt.ui import background
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.component import VIEW_NAMES
+from gbt.ui.runtime import jobs
 
 ROOT = Path(__file__).parents[2]
 TEXT = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -33,9 +33,9 @@ def options_read(monkeypatch):
     return read
 
 
-def first_result_only(purpose, progress, follow=background.follow):
+def first_result_only(purpose, progress, follow=jobs.follow):
     yield from islice(follow(purpose, progress), 1)
-    background.cancel(purpose)
+    jobs.cancel(purpose)
 
 
 def is_valid(option, text):
@@ -68,7 +68,7 @@ def test_link(address, open_page, options_read, monkeypatch):
     page, link = parts.path.strip("/") or "playground", dict(parse_qsl(parts.query))
     assert (ROOT / "pages" / f"{page}.py").exists()
     if page in ("tuning", "playground"):
-        monkeypatch.setattr(background, "follow", first_result_only)
+        monkeypatch.setattr(jobs, "follow", first_result_only)
     opened = open_page(page, **link)
     assert not opened.error
     assert opened.main.children

@@ -12,9 +12,9 @@ import pytest
 
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
-from gbt.experiments.challenges import CHALLENGES
-from gbt.experiments.playing import fit_run
-from gbt.experiments.scene import split_scene
+from gbt.experiments.playground.challenges import CHALLENGES
+from gbt.experiments.playground.run import fit_run
+from gbt.experiments.playground.scatter import split_scatter
 from gbt.ui.controls import generated_data
 from gbt.ui.lessons import LESSONS, lesson_text
 
@@ -138,7 +138,7 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     assert [pointer["trees"] for pointer in pointers] == ["3"] * (name == "additive")
     assert (link["data"], link["points"]) == (lesson.settings.data, str(lesson.settings.points))
     run = fit_run(
-        split_scene(generated_data(lesson.settings), lesson.settings.test, 0), lesson.settings
+        split_scatter(generated_data(lesson.settings), lesson.settings.test, 0), lesson.settings
     )
     first, last = (lesson.example(run, lesson.option.stops[end]) for end in (0, -1))
     assert first.worked != last.worked
@@ -156,7 +156,7 @@ def test_the_code_that_a_lesson_names_exists(name):
 
 def test_a_challenge_the_player_and_the_galleries_share_one_fit(open_page, monkeypatch):
     fits = Mock(wraps=fit_run)
-    monkeypatch.setattr("gbt.ui.fitting.fit_run", fits)
+    monkeypatch.setattr("gbt.ui.player.fits.fit_run", fits)
     link = {"points": 500, "trees": 100, "rate": 0.123}
     assert "needs at most" in words(open_page("playground", challenge="overfit", **link))
     assert open_page("stages", **link).get("plotly_chart")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from gbt.experiments.studies.budget import Budget
-from gbt.ui.studies import STUDIES
+from gbt.ui.studies.views import STUDIES
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from gbt.data.cells.habits import Habits
 from gbt.data.cells.labels import missing_labels, read_labels
 from gbt.data.cells.numbers import Numbers, PlainNumbers
 from gbt.data.cells.text import MISSING_NUMBERS, Text, matches
+from gbt.data.phrases import counted, listed, quoted
 from gbt.data.recipe import Kind, ReadOptions
-from gbt.data.wording import counted, listed, quoted
 
 MANY_ROWS = 100_000
 Survey = PlainNumbers | Numbers | Dates | Text

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from gbt.data.cells.habits import AmbiguityError, Habits
 from gbt.data.cells.text import Text, matches
-from gbt.data.wording import quoted
+from gbt.data.phrases import quoted
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (

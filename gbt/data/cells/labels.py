@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, Text, matches
-from gbt.data.wording import counted, listed, quoted
+from gbt.data.phrases import counted, listed, quoted
 
 #: With more values than this a column holds names or codes, in which case may matter.
 MOST_MERGED = 10_000

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from gbt.data.cells.habits import AmbiguityError, Habits
 from gbt.data.cells.text import FEW_NUMBERS, MISSING_NUMBERS, Text, matches
 from gbt.data.cells.units import PERCENT, unit_note
-from gbt.data.wording import listed, quoted
+from gbt.data.phrases import listed, quoted
 
 HEAD_ROWS = 500
 GAPS = " '’"

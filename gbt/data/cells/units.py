@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gbt.data.wording import quoted
+from gbt.data.phrases import quoted
 
 PERCENT = "%"
 #: Its groups are the quoted name of the column, and the unit.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from gbt.experiments.comparison.metrics import Metric
+from gbt.models.metrics import Metric
 
 CONFIDENCE = 0.95
 BATCH = 50

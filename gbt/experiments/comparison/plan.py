@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import counted, listed
-from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, subsample, too_few
-from gbt.experiments.models import MODELS, trees_per_stage
+from gbt.data.folds import Fold, hold_out, make_folds, record_groups, subsample, too_few
+from gbt.data.phrases import counted, listed
+from gbt.models.registry import MODELS, trees_per_stage
 
 N_FOLDS = 5
 TOO_FEW = "There are too few different rows to tune and test on."

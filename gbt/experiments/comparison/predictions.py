@@ -7,12 +7,12 @@ import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.data.frames import unique_names
-from gbt.experiments.comparison.fitting import quiet_fitting
-from gbt.experiments.comparison.metrics import row_losses
 from gbt.experiments.comparison.plan import Request, make_plan
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.experiments.comparison.running import final_fit
-from gbt.experiments.models import MODELS
+from gbt.experiments.comparison.steps import final_fit
+from gbt.models.fitted import quiet_fitting
+from gbt.models.metrics import row_losses
+from gbt.models.registry import MODELS
 
 WORST_ROWS = 20
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from gbt.experiments.comparison.bootstrap import Lead, interval
-from gbt.experiments.comparison.explaining import Explanation
-from gbt.experiments.comparison.fitting import Fitted
-from gbt.experiments.comparison.metrics import ROC_AUC, Metric, metrics_for, row_losses
+from gbt.experiments.comparison.explanation import Explanation
 from gbt.experiments.comparison.plan import Request
-from gbt.experiments.comparison.tuning import Trial
 from gbt.experiments.comparison.verdict import verdict
-from gbt.experiments.models import BASELINE, Parameters
+from gbt.models.fitted import Fitted
+from gbt.models.metrics import ROC_AUC, Metric, metrics_for, row_losses
+from gbt.models.registry import BASELINE, Parameters
+from gbt.models.search import Trial
 
 
 @dataclass(frozen=True, eq=False)

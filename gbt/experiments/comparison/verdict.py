@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping
 
-from gbt.data.wording import counted, joined
+from gbt.data.phrases import counted, joined
 from gbt.experiments.comparison.bootstrap import Lead
-from gbt.experiments.comparison.metrics import ROC_AUC, Metric
-from gbt.experiments.models import BASELINE, MODELS
+from gbt.models.metrics import ROC_AUC, Metric
+from gbt.models.registry import BASELINE, MODELS
 
 #: With fewer records, the bootstrap's own error is too large to trust.
 FEWEST_RECORDS = 5

@@ -12,13 +12,13 @@ from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.metrics import metrics_for
-from gbt.experiments.encoding import category_codes
 from gbt.experiments.galleries import grid_for, predictions
 from gbt.experiments.plane import Plane
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import Budget, Shape
 from gbt.experiments.studies.parts import Parts
+from gbt.models.encoders import category_codes
+from gbt.models.metrics import metrics_for
 
 BIN_COUNTS = (4, 16, 255)
 

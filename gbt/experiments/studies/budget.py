@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from gbt.data.dataset import Dataset
-from gbt.experiments.models import trees_per_stage
 from gbt.experiments.settings import Settings
+from gbt.models.registry import trees_per_stage
 
 CORES = 2
 #: Rows and trees give way in turn: a study takes the first rows that leave it this many trees.

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from gbt.data.dataset import Dataset
+from gbt.data.folds import Fold, hold_out, make_folds, record_groups, too_few
 from gbt.experiments.comparison.plan import N_FOLDS
-from gbt.experiments.folds import Fold, hold_out, make_folds, record_groups, too_few
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import usable_split
 

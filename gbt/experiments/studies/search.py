@@ -11,15 +11,15 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import Encoded, parallel_map
-from gbt.experiments.comparison.metrics import metrics_for
+from gbt.data.folds import Fold
 from gbt.experiments.comparison.plan import N_FOLDS
-from gbt.experiments.comparison.tuning import Search, Trial, best_trial
-from gbt.experiments.folds import Fold
-from gbt.experiments.models import MODELS, Grid, Model
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
+from gbt.models.fitted import Encoded, parallel_map
+from gbt.models.metrics import metrics_for
+from gbt.models.registry import MODELS, Grid, Model
+from gbt.models.search import Search, Trial, best_trial
 
 MOST_TREES = min(1000, limits.MAX_TREES)
 USUAL_DRAWS = 40

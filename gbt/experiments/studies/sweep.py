@@ -8,11 +8,11 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.fitting import parallel_map
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import loss_floor
 from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
+from gbt.models.fitted import parallel_map
 
 SWEPT: dict[str, tuple[Any, ...]] = {
     "rate": (0.01, 0.03, 0.1, 0.3, 1.0),

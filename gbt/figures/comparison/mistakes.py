@@ -12,13 +12,12 @@ from sklearn.metrics import (
     roc_curve,
 )
 
-from gbt.data.wording import counted, quoted
-from gbt.experiments.comparison.metrics import MAE
+from gbt.data.phrases import counted, quoted
 from gbt.experiments.comparison.predictions import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.figures.comparison.exhibit import (
+from gbt.figures.comparison.chart import (
     USUAL_HEIGHT,
-    Exhibit,
+    Chart,
     guide_line,
     model_colour,
     model_line,
@@ -26,6 +25,7 @@ from gbt.figures.comparison.exhibit import (
 )
 from gbt.figures.surfaces import SEQUENTIAL
 from gbt.figures.theme import figure
+from gbt.models.metrics import MAE
 
 MOST_CURVE_POINTS, MOST_DOTS = 120, 1500
 
@@ -53,7 +53,7 @@ def _unit_chart(
     return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, legend=legend, margin={"t": 5})
 
 
-def roc(found: Comparison, label: int) -> Exhibit:
+def roc(found: Comparison, label: int) -> Chart:
     lines, areas = [guide_line([0, 1], [0, 1])], {}
     for outcome in found.contenders:
         false, true, _ = roc_curve(found.target == label, outcome.predicted[:, label])
@@ -65,10 +65,10 @@ def roc(found: Comparison, label: int) -> Exhibit:
         f"Nearer the top left is better: for class {quoted(found.classes[label])}, {best} "
         f"encloses the most area, {areas[best]:.3f}, where guessing gives 0.5."
     )
-    return Exhibit("ROC", drawn, caption)
+    return Chart("ROC", drawn, caption)
 
 
-def precision_recall(found: Comparison, label: int) -> Exhibit:
+def precision_recall(found: Comparison, label: int) -> Chart:
     is_member = found.target == label
     lines, averages = [guide_line([0, 1], [is_member.mean()] * 2)], {}
     for outcome in found.contenders:
@@ -83,10 +83,10 @@ def precision_recall(found: Comparison, label: int) -> Exhibit:
     drawn = _unit_chart(
         lines, "Recall", "Precision", (0.06, 0) if averages[best] > 0.55 else (1, 1)
     )
-    return Exhibit("Precision and recall", drawn, caption)
+    return Chart("Precision and recall", drawn, caption)
 
 
-def calibration(found: Comparison, label: int) -> Exhibit:
+def calibration(found: Comparison, label: int) -> Chart:
     lines, gaps = [guide_line([0, 1], [0, 1])], {}
     n_bins = int(np.clip(len(found.target) // 25, 3, 10))
     for outcome in found.contenders:
@@ -104,13 +104,13 @@ def calibration(found: Comparison, label: int) -> Exhibit:
         f"On the diagonal, probabilities mean what they say: {best} stays closest, "
         f"{gaps[best]:.3f} off on average."
     )
-    return Exhibit("Calibration", drawn, caption)
+    return Chart("Calibration", drawn, caption)
 
 
 CLASS_CURVES = (roc, precision_recall, calibration)
 
 
-def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Exhibit:
+def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Chart:
     names, is_binary = found.classes, len(found.classes) == 2
     guess = guesses(outcome.predicted, threshold)
     counts = confusion_matrix(found.target, guess, labels=range(len(names)))
@@ -148,10 +148,10 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ex
         )
     else:
         caption = f"{outcome.title} gets all {counts.sum():,} held-out rows right."
-    return Exhibit("Confusion matrix", drawn, caption)
+    return Chart("Confusion matrix", drawn, caption)
 
 
-def predicted_against_actual(found: Comparison, outcome: Outcome, target_name: str) -> Exhibit:
+def predicted_against_actual(found: Comparison, outcome: Outcome, target_name: str) -> Chart:
     shown = np.random.default_rng(0).permutation(len(found.target))[:MOST_DOTS]
     dots = model_line(outcome, found.target[shown], outcome.predicted[shown], "markers")
     dots["marker"] = {"size": 5, "opacity": 0.5, "color": model_colour(outcome)}
@@ -163,4 +163,4 @@ def predicted_against_actual(found: Comparison, outcome: Outcome, target_name: s
         f"Perfect predictions lie on the diagonal: {outcome.title} is within {MAE.text(half)} for "
         f"half of the rows and within {MAE.text(most)} for nine in ten."
     )
-    return Exhibit("Predicted against actual", drawn, caption)
+    return Chart("Predicted against actual", drawn, caption)

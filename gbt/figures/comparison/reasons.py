@@ -5,26 +5,26 @@ from typing import Any
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import amount, counted, quoted
+from gbt.data.phrases import amount, counted, quoted
 from gbt.data.years import as_dates, date_text
-from gbt.experiments.comparison.explaining import Explanation, disagreement
-from gbt.experiments.comparison.metrics import MAE
+from gbt.experiments.comparison.explanation import Explanation, disagreement
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.plane import Axis, axes_of
-from gbt.figures.comparison.exhibit import (
+from gbt.figures.comparison.chart import (
     USUAL_HEIGHT,
-    Exhibit,
+    Chart,
     model_colour,
     model_line,
     named_ticks,
 )
 from gbt.figures.surfaces import SEQUENTIAL, prediction_surfaces, value_surfaces
 from gbt.figures.theme import figure
+from gbt.models.metrics import MAE
 
 MOST_BARS = 12
 
 
-def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
     plane = explanation.plane
     assert plane
     metric, others = found.metrics[0], dataset.features.shape[1] - 2
@@ -43,10 +43,10 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> E
             f"{counted(others, 'other column')} held at the training median or most common "
             "category; the dots are held-out rows with their own values, so may not match it."
         )
-    return Exhibit("Surfaces", drawn, caption)
+    return Chart("Surfaces", drawn, caption)
 
 
-def disagreement_map(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+def disagreement_map(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
     plane = explanation.plane
     assert plane
     gap = disagreement(list(explanation.surfaces.values()))
@@ -64,7 +64,7 @@ def disagreement_map(found: Comparison, explanation: Explanation, dataset: Datas
         f"{axis.name} = {_short(row[axis.name], axis)}" for axis in (plane.x, plane.y)
     )
     words = f"{size:.2f} in probability" if found.classes else MAE.text(size)
-    return Exhibit("Disagreement", drawn, f"They differ most, by {words}, at a row with {place}.")
+    return Chart("Disagreement", drawn, f"They differ most, by {words}, at a row with {place}.")
 
 
 def _values_at(positions: np.ndarray, surface: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ def _short(value: Any, axis: Axis) -> str:
     return amount(value, 4) if abs(value) >= 10_000 else f"{value:.4g}"  # A year has no comma.
 
 
-def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
     top, metric = explanation.importance.head(MOST_BARS), found.metrics[0]
     bars = [
         {"type": "bar", "orientation": "h", "name": outcome.title}
@@ -104,12 +104,12 @@ def importance(found: Comparison, explanation: Explanation, dataset: Dataset) ->
     )
     if tried < n_columns:
         caption += f" Of {n_columns:,} columns, the {tried} that the trees use most were shuffled."
-    return Exhibit("Permutation importance", drawn, caption)
+    return Chart("Permutation importance", drawn, caption)
 
 
 def dependence(
     found: Comparison, explanation: Explanation, dataset: Dataset, column: str, label: int
-) -> Exhibit:
+) -> Chart:
     values, means = explanation.dependence[column].values, explanation.dependence[column].means
     if found.classes:
         means = {title: probabilities[:, label] for title, probabilities in means.items()}
@@ -138,4 +138,4 @@ def dependence(
         f"With every row given the same {quoted(column)}, the models' mean prediction is lowest "
         f"{low}, and highest {high}."
     )
-    return Exhibit("Partial dependence", drawn, caption)
+    return Chart("Partial dependence", drawn, caption)

@@ -12,7 +12,7 @@ from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.predictions import worst_rows
 from gbt.experiments.comparison.results import Comparison
 from gbt.figures.comparison import mistakes, reasons, scores
-from gbt.figures.comparison.exhibit import Exhibit
+from gbt.figures.comparison.chart import Chart
 
 
 def html_report(
@@ -29,14 +29,14 @@ def html_report(
         scores_caption=escape(scores.score_caption(found)),
         settings=_table(scores.settings_table(found)),
         notes="".join(f"<li>{escape(note)}</li>" for note in (*notes, *found.notes)),
-        charts="".join(map(_section, _exhibits(found, dataset))),
+        charts="".join(map(_section, _charts(found, dataset))),
         leader=escape(leader.title),
         worst=_table(worst_rows(found, leader, rows)),
         plotly=get_plotlyjs(),
     )
 
 
-def _exhibits(found: Comparison, dataset: Dataset) -> Iterator[Exhibit]:
+def _charts(found: Comparison, dataset: Dataset) -> Iterator[Chart]:
     explanation, label = found.explanation, mistakes.default_class(found)
     if explanation and explanation.plane:
         yield reasons.surfaces(found, explanation, dataset)
@@ -59,11 +59,11 @@ def _table(frame: pd.DataFrame) -> str:
     return frame.to_html(index=False, border=0, na_rep="", escape=True)
 
 
-def _section(exhibit: Exhibit) -> str:
+def _section(shown: Chart) -> str:
     config = {"displaylogo": False, "showSendToCloud": False}
-    chart = exhibit.figure.to_html(config, include_plotlyjs=False, full_html=False)
-    is_wide = (exhibit.figure.layout.meta or {}).get("columns", 1) > 1
+    chart = shown.figure.to_html(config, include_plotlyjs=False, full_html=False)
+    is_wide = (shown.figure.layout.meta or {}).get("columns", 1) > 1
     return (
-        f'<figure class="{"wide" if is_wide else ""}"><h3>{escape(exhibit.title)}</h3>{chart}'
-        f"<figcaption>{escape(exhibit.caption)}</figcaption></figure>"
+        f'<figure class="{"wide" if is_wide else ""}"><h3>{escape(shown.title)}</h3>{chart}'
+        f"<figcaption>{escape(shown.caption)}</figcaption></figure>"
     )

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.wording import quoted
+from gbt.data.phrases import quoted
 from gbt.experiments.comparison.bootstrap import interval
-from gbt.experiments.comparison.explaining import Explanation
-from gbt.experiments.comparison.metrics import Metric, row_losses
+from gbt.experiments.comparison.explanation import Explanation
 from gbt.experiments.comparison.predictions import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.figures.comparison.exhibit import Exhibit, guide_line, model_colour, named_ticks
+from gbt.figures.comparison.chart import Chart, guide_line, model_colour, named_ticks
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text
 from gbt.figures.theme import figure
+from gbt.models.metrics import Metric, row_losses
 
 #: Of the rarer class, a share so small that the usual threshold is of no use.
 FEW_FOUND = 0.25
@@ -71,7 +71,7 @@ def settings_table(found: Comparison) -> pd.DataFrame:
     )
 
 
-def leads(found: Comparison) -> Exhibit:
+def leads(found: Comparison) -> Chart:
     leader, gaps = found.ranking[0], found.leads
     # The baseline is usually so far behind that it would squash the differences that matter.
     others = [other for other in found.ranked_contenders if other is not leader]
@@ -98,10 +98,10 @@ def leads(found: Comparison) -> Exhibit:
     caption = "A bar that reaches zero is a gap that could be chance, " + (
         f"as it is for {unclear}." if unclear else "and here none does."
     )
-    return Exhibit("The leader's margin", drawn, caption)
+    return Chart("The leader's margin", drawn, caption)
 
 
-def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset) -> Exhibit:
+def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
     curves, levels, last = [], {}, {}
     for outcome in found.outcomes:
         last[outcome.title] = float(row_losses(found.target, outcome.predicted).mean())
@@ -120,4 +120,4 @@ def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset)
         f"Boosting corrects itself stage by stage while a forest averages noise away; {best} ends "
         f"with the lowest {loss}, {loss_text(last[best])}."
     )
-    return Exhibit("Loss as trees are added", drawn, caption)
+    return Chart("Loss as trees are added", drawn, caption)

@@ -6,11 +6,11 @@ import streamlit as st
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.plan import Request
-from gbt.experiments.models import MODELS
 from gbt.experiments.settings import Settings
+from gbt.models.registry import MODELS
 from gbt.ui.controls import DATA, NOISE, ROTATION, current_data, current_settings, generated_data
 from gbt.ui.options import Choice, Switch
-from gbt.ui.visitor import choose, chosen
+from gbt.ui.runtime.visitor import choose, chosen
 from gbt.ui.widgets import control
 
 SEARCH = Choice(

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from gbt.data.exporting import safe_csv
+from gbt.data.files.export import safe_csv
 from gbt.experiments.comparison.predictions import held_out_predictions
 from gbt.experiments.comparison.results import Comparison
 from gbt.figures.comparison.report import html_report
 from gbt.ui.comparison.second_file import predict_second_file
 from gbt.ui.comparison.source import Source
 from gbt.ui.comparison.views import THRESHOLD
-from gbt.ui.visitor import chosen
+from gbt.ui.runtime.visitor import chosen
 
 
 def downloads(found: Comparison, source: Source) -> None:

@@ -9,8 +9,8 @@ from cachetools import LRUCache
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.results import Comparison
-from gbt.experiments.comparison.running import compare_and_explain
-from gbt.ui import background
+from gbt.experiments.comparison.steps import compare_and_explain
+from gbt.ui.runtime import jobs
 
 PURPOSE = "comparison"
 KEPT = 6
@@ -32,9 +32,9 @@ def begin(dataset: Dataset, request: Request) -> Progress:
     kept = st.session_state.setdefault("comparisons", LRUCache(KEPT))
     progress = kept.setdefault((dataset.digest, request), Progress())
     work = (PURPOSE, compare_and_explain, dataset, request)
-    if not background.is_started(*work) and not progress.is_over:
+    if not jobs.is_started(*work) and not progress.is_over:
         progress.found = None
-        background.start(*work)
+        jobs.start(*work)
     return progress
 
 
@@ -47,13 +47,13 @@ def follow(progress: Progress) -> None:
             st.markdown("Cancelled.")
     if progress.is_over:
         return
-    was_running = background.is_running(PURPOSE)
+    was_running = jobs.is_running(PURPOSE)
     with st.container(horizontal=True, vertical_alignment="center"):
         if was_running:
             words = "Stop the work, and keep the models that are finished."
             st.button("Cancel", help=words, on_click=_set_cancelled, args=(progress, True))
         with st.container():
-            for update in background.follow(PURPOSE, attrgetter("progress")):
+            for update in jobs.follow(PURPOSE, attrgetter("progress")):
                 if _steps(update) != _steps(progress.found):
                     progress.found = update
                     st.rerun()
@@ -68,4 +68,4 @@ def _steps(found: Comparison | None) -> int:
 
 def _set_cancelled(progress: Progress, is_cancelled: bool) -> None:
     progress.is_cancelled = is_cancelled
-    background.cancel(PURPOSE)
+    jobs.cancel(PURPOSE)

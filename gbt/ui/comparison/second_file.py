@@ -8,24 +8,24 @@ import streamlit as st
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
-from gbt.data.exporting import safe_csv
-from gbt.data.formats.layout import Cells
-from gbt.data.formats.workbooks import sheet_names
+from gbt.data.files.export import safe_csv
+from gbt.data.files.layout import Cells
+from gbt.data.files.workbooks import sheet_names
 from gbt.data.frames import unique_names
+from gbt.data.phrases import counted, joined, quoted
 from gbt.data.prepared import Prepared
 from gbt.data.scales import DOUBT
 from gbt.data.summary import notes_by_weight
-from gbt.data.wording import counted, joined, quoted
 from gbt.experiments.comparison.predictions import (
     predict_new_rows,
     prediction_columns,
     side_by_side,
 )
 from gbt.experiments.comparison.results import Comparison
-from gbt.ui import background
 from gbt.ui.comparison.source import Source
 from gbt.ui.comparison.views import pick_model
-from gbt.ui.table_controls import menu
+from gbt.ui.data.choices import menu
+from gbt.ui.runtime import jobs
 from gbt.ui.widgets import literal, show_rows
 
 PURPOSE = "new rows"
@@ -45,7 +45,7 @@ class SecondFile:
 
 def _take_file() -> None:
     st.session_state.pop("second_file", None)
-    background.cancel(PURPOSE)
+    jobs.cancel(PURPOSE)
     if file := st.session_state.new_rows:
         content = file.getvalue()
         st.session_state.second_file = SecondFile(file.name, content, sheet_names(content))
@@ -87,10 +87,10 @@ def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -
         return
     for note in notes_by_weight(notes):
         (results.warning if note.startswith(DOUBT) else choices.caption)(literal(note))
-    background.start(PURPOSE, predict_new_rows, prepared.dataset, found.request, outcome, new)
+    jobs.start(PURPOSE, predict_new_rows, prepared.dataset, found.request, outcome, new)
     predicted: np.ndarray
     with results:
-        for predicted in background.follow(PURPOSE, lambda _: (1.0, "Predicting")):
+        for predicted in jobs.follow(PURPOSE, lambda _: (1.0, "Predicting")):
             columns = prediction_columns(outcome.title, predicted, found.classes, threshold)
             _show_predictions(file.name, cells, columns, prepared)
 

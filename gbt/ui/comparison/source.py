@@ -11,7 +11,7 @@ from gbt.experiments.comparison import script
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
 from gbt.experiments.settings import Settings
-from gbt.ui.upload import Upload, current_upload
+from gbt.ui.data.upload import Upload, current_upload
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbt.data.grouping import grouping_note
+from gbt.data.notes import grouping_note
 from gbt.data.preparing import giveaway_note
-from gbt.experiments.comparison.metrics import row_losses
 from gbt.experiments.comparison.predictions import worst_rows
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison import mistakes, reasons, scores
-from gbt.figures.comparison.exhibit import USUAL_HEIGHT, Exhibit
+from gbt.figures.comparison.chart import USUAL_HEIGHT, Chart
+from gbt.models.metrics import row_losses
 from gbt.ui.comparison.source import Source
 from gbt.ui.options import Number
 from gbt.ui.pictures import panel_chart
@@ -54,11 +54,11 @@ def _table(frame: pd.DataFrame, key: str) -> None:
     st.container(key=key).table(frame, border="horizontal", hide_index=True)
 
 
-def _show(exhibit: Exhibit) -> None:
-    st.markdown(f"**{exhibit.title}**")
+def _show(shown: Chart) -> None:
+    st.markdown(f"**{shown.title}**")
     # A chart with many bars or classes needs its own height; the others follow the window.
-    show = chart if exhibit.figure.layout.height > USUAL_HEIGHT else panel_chart
-    show(exhibit.figure, exhibit.caption, exhibit.key)
+    show = chart if shown.figure.layout.height > USUAL_HEIGHT else panel_chart
+    show(shown.figure, shown.caption, shown.key)
 
 
 def pick_model(found: Comparison, source: Source) -> tuple[Outcome, float]:
@@ -94,13 +94,13 @@ def scores_and_surfaces(found: Comparison, source: Source) -> None:
         [column], label = found.explanation.dependence, _pick_class(found)
         _show(reasons.dependence(found, found.explanation, source.dataset, column, label))
     else:
-        exhibits = (
+        charts = (
             reasons.surfaces(found, found.explanation, source.dataset),
             reasons.disagreement_map(found, found.explanation, source.dataset),
         )
-        for place, exhibit in zip(st.columns([2.75, 1]), exhibits, strict=True):
+        for place, shown in zip(st.columns([2.75, 1]), charts, strict=True):
             with place:
-                panel_chart(exhibit.figure, exhibit.caption, exhibit.key)
+                panel_chart(shown.figure, shown.caption, shown.key)
 
 
 def curves(found: Comparison, source: Source) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
 
-from gbt.experiments.playing import Run
+from gbt.experiments.playground.run import Run
 from gbt.experiments.settings import Settings
 from gbt.figures import lessons as examples
 from gbt.ui.controls import RATE, SUBSAMPLE

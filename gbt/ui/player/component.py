@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
-from gbt.ui.visitor import choose, visitor
+from gbt.ui.runtime.visitor import choose, visitor
 
 #: What the browser keeps in the link. It checks these values itself, in static/view.js.
 VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")

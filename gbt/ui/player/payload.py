@@ -8,10 +8,10 @@ import numpy as np
 
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
+from gbt.ensembles.rectangles import Rectangles
 from gbt.experiments.plane import Axis
-from gbt.experiments.playing import Run
-from gbt.experiments.rectangles import Rectangles
-from gbt.experiments.scene import Scene
+from gbt.experiments.playground.run import Run
+from gbt.experiments.playground.scatter import Scatter
 from gbt.figures import theme
 
 Part = dict[str, Any]
@@ -53,20 +53,20 @@ def _source(dataset: Dataset) -> str:
     return "generated" if dataset.truth else "drawn"
 
 
-def scene_part(scene: Scene) -> Part:
-    dataset, dots, source = scene.train, scene.dots, _source(scene.train)
-    names = [dataset.classes[k] for k in scene.classes]
-    paints = [int(name) for name in names] if source == "drawn" else scene.classes
+def scatter_part(scatter: Scatter) -> Part:
+    dataset, dots, source = scatter.train, scatter.dots, _source(scatter.train)
+    names = [dataset.classes[k] for k in scatter.classes]
+    paints = [int(name) for name in names] if source == "drawn" else scatter.classes
     return {
         "name": dataset.name,
         "source": source,
         "isRegression": dataset.is_regression,
-        "isCurve": scene.is_curve,
+        "isCurve": scatter.is_curve,
         "targetName": dataset.target_name,
         "classes": [{"name": n, "paint": paint} for n, paint in zip(names, paints, strict=True)],
-        "axes": [_axis_part(scene.plane.x), _axis_part(scene.plane.y)],
-        "rows": len(scene.train) + len(scene.test),
-        "floor": scene.floor,
+        "axes": [_axis_part(scatter.plane.x), _axis_part(scatter.plane.y)],
+        "rows": len(scatter.train) + len(scatter.test),
+        "floor": scatter.floor,
         "dots": {
             "x": dots.positions[:, 0].astype(np.float32),
             "y": dots.positions[:, 1].astype(np.float32),
@@ -86,11 +86,11 @@ def truth_part(grid: np.ndarray | None) -> Part | None:
     return {"shape": grid.shape, "low": low, "step": span / 65535, "levels": levels}
 
 
-def model_part(rectangles: Rectangles, scene: Scene) -> Part:
+def model_part(rectangles: Rectangles, scatter: Scatter) -> Part:
     sides = []
-    for feature, values in enumerate(scene.dots.values.T):
+    for feature, values in enumerate(scatter.dots.values.T):
         cuts, low, high, dots = rectangles.ranked(feature, values)
-        axis = (scene.plane.x, scene.plane.y)[feature]
+        axis = (scatter.plane.x, scatter.plane.y)[feature]
         # A cut between categories is drawn where two bands meet, never through one.
         places = axis.positions(np.floor(cuts) + 0.5 if axis.categories else cuts)
         sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
@@ -101,11 +101,11 @@ def model_part(rectangles: Rectangles, scene: Scene) -> Part:
         "sides": sides,
         "feature": rectangles.feature.astype(np.int8),
         "children": _small(rectangles.children),
-        "value": rectangles.value.astype(np.float64 if scene.train.is_regression else np.float32),
+        "value": rectangles.value.astype(np.float64 if scatter.train.is_regression else np.float32),
         "rows": _small(rectangles.n_rows),
     }
 
 
 def run_part(run: Run) -> Part:
     loss = {"train": run.train_loss, "test": run.test_loss}
-    return {**model_part(Rectangles.of(run.model), run.scene), "loss": loss}
+    return {**model_part(Rectangles.of(run.model), run.scatter), "loss": loss}

@@ -11,9 +11,9 @@ from sklearn import metrics as reference
 from gbt import DataError, compare, read_table
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
-from gbt.experiments import models
 from gbt.experiments.comparison import plan
 from gbt.experiments.comparison.plan import Request, make_plan
+from gbt.models import registry
 
 CONTENDERS = ["Gradient boosting", "Random forest", "SVM"]
 EXTRAS = ("linear", "tree")
@@ -127,8 +127,8 @@ def test_regression_with_gaps_categories_and_extreme_units():
 
 
 def test_a_capped_svm_says_so_and_stays_calibrated(monkeypatch):
-    small = replace(models.MODELS["svm"], max_rows=600, max_tuning_rows=200)
-    monkeypatch.setitem(models.MODELS, "svm", small)
+    small = replace(registry.MODELS["svm"], max_rows=600, max_tuning_rows=200)
+    monkeypatch.setitem(registry.MODELS, "svm", small)
     monkeypatch.setattr(plan, "TUNING_BUDGET", (0, 500, 500))
     found = compare(generate("moons", 3000))
     assert (
@@ -152,7 +152,7 @@ def test_large_tables_are_sampled_and_the_notes_say_so(rows, columns, sizes):
 
 
 def test_the_full_grid_is_the_face_experiments(monkeypatch):
-    monkeypatch.setattr(models, "FULL_TREE_COUNTS", (2, 5, 10, 20, 30))
+    monkeypatch.setattr(registry, "FULL_TREE_COUNTS", (2, 5, 10, 20, 30))
     found = compare(generate("clean-face", 80), full_grid=True)
     tried = {outcome.name: [t.parameters for t in outcome.trials] for outcome in found.contenders}
     assert [len(trials) for trials in tried.values()] == [5, 10, 12]

@@ -7,8 +7,8 @@ from scipy.stats import norm
 from sklearn import metrics as reference
 
 from gbt.experiments.comparison.bootstrap import Lead, interval, resample_scores
-from gbt.experiments.comparison.metrics import ACCURACY, RMSE, ROC_AUC, metrics_for
 from gbt.experiments.comparison.verdict import verdict
+from gbt.models.metrics import ACCURACY, RMSE, ROC_AUC, metrics_for
 
 
 @given(st.integers(0, 1000), st.sampled_from([2, 3, 5]))

@@ -1,0 +1,134 @@
+"""From rows of text to named columns, without the blank rows and footers among them."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.cells.text import MISSING_NUMBERS
+from gbt.data.phrases import counted, listed, quoted
+from gbt.data.recipe import ReadOptions
+
+SAMPLE_ROWS = 200
+MOST_TITLE_ROWS = 30
+ROW_NAMES = "row id"
+#: Loosely: a number with its signs and units, a date or a time.
+FIGURE = re.compile(r"[-+−(]?(\w?[$€£¥₹] ?)?-?[.,]?\d[\d.,:/'’\s+\-eETZ]*(%|[$€£¥₹]|\)|[AP]M)?")
+TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+
+Row = list[str]
+
+
+class Cells(NamedTuple):
+    """A file's named columns, before their text has been given types. A blank may be NaN."""
+
+    frame: pd.DataFrame
+    notes: list[str]
+    found: ReadOptions
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: The position of the first row of data.
+    start: int
+    header: Row | None
+    #: The rows above the data that are neither blank nor the header.
+    skipped: list[Row]
+
+    def apply(self, body: pd.DataFrame) -> Cells:
+        """Name the columns of the text from `start` on, and drop whatever is not data."""
+        notes = []
+        if self.skipped:
+            lines = [" ".join(filter(None, row)) for row in self.skipped]
+            notes.append(
+                f"Skipped {counted(len(lines), 'line')} above the data: {listed(lines, 3)}."
+            )
+        names = _names(self.header or [], body)
+        is_used = [bool(name or _filled(body[i]).any()) for i, name in enumerate(names)]
+        if not self.header:  # Columns are known by position, so only those at the ends may go.
+            is_used = [any(is_used[: i + 1]) and any(is_used[i:]) for i in range(len(names))]
+        if not all(is_used):
+            notes.append(
+                f"Left out {counted(is_used.count(False), 'column')} with no name or values."
+            )
+        body = body.loc[:, is_used]
+        names = [name for name, used in zip(names, is_used, strict=True) if used]
+        if not self.header:
+            names = numbered_names(len(names))
+            notes.append(
+                "The first row was read as data, not as names, so the columns are numbered."
+            )
+        body = _without_other_rows(body, names if self.header else None, notes)
+        return Cells(body.set_axis(names, axis=1), notes, ReadOptions(header=bool(self.header)))
+
+
+def numbered_names(count: int) -> list[str]:
+    return [f"column {position + 1}" for position in range(count)]
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING_NUMBERS and not FIGURE.fullmatch(cell)
+
+
+def count_filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _filled(column: pd.Series) -> np.ndarray:
+    return (column.notna() & (column != "") & ~column.str.isspace()).to_numpy(bool)
+
+
+def _names(header: Row, body: pd.DataFrame) -> Row:
+    names = list(header)
+    if names and names[0].startswith("# "):
+        names[0] = names[0][2:]
+    first = body[0].head(SAMPLE_ROWS * 10)
+    first = first[_filled(first)]
+    has_row_names = bool(names) and len(first) > 1 and first.is_unique
+    has_row_names = has_row_names and not first.str.fullmatch(r"\s*-?\d*[.,]\d+").any()
+    # R writes no name above its row names, so all the others belong one place to the right.
+    if has_row_names and len(names) < body.shape[1] and _filled(body[len(names)]).mean() > 0.5:
+        names.insert(0, "")
+    if has_row_names and not names[0]:
+        names[0] = ROW_NAMES
+    return names + [""] * (body.shape[1] - len(names))
+
+
+def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:
+    """The positions of rows that hold just these cells. Few get past the first column."""
+    rows = np.arange(len(body))
+    for (_, column), cell in zip(body.items(), cells, strict=True):
+        column = column if len(rows) == len(body) else column.iloc[rows]
+        is_same = (column.str.strip() == cell).to_numpy(bool) if cell else ~_filled(column)
+        if not len(rows := rows[is_same]):
+            break
+    return rows
+
+
+def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[str]) -> pd.DataFrame:
+    keep = np.ones(len(body), bool)
+    blank = _rows_where(body, [""] * body.shape[1])
+    keep[blank] = False
+    if inner := np.count_nonzero(blank < np.flatnonzero(keep).max(initial=0)):
+        notes.append(f"Skipped {counted(int(inner), 'empty row')}.")
+    if names and len(repeats := _rows_where(body, names)):
+        keep[repeats] = False
+        notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the header.")
+    for position in np.flatnonzero(keep)[:0:-1][:MOST_TITLE_ROWS]:
+        row = body.iloc[position].fillna("").str.strip().tolist()
+        if not _is_footer(row, body):
+            break
+        keep[position] = False
+        notes.append(f"Skipped a line below the data: {quoted(' '.join(filter(None, row)))}.")
+    return (body if keep.all() else body[keep]).reset_index(drop=True)
+
+
+def _is_footer(row: Row, body: pd.DataFrame) -> bool:
+    place = next((i for i, cell in enumerate(row) if cell), 0)
+    is_remark = count_filled(row) == 1 and place == 0 and len(row) > 1 and is_word(row[0])
+    if not is_remark and not TOTAL.fullmatch(row[place]):
+        return False
+    return (body.iloc[:, place].str.strip() == row[place]).sum() == 1

@@ -1,0 +1,54 @@
+"""`gbt.compare`: the Compare page's work, on a DataFrame."""
+
+from collections import deque
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.preparing import Columns, prepare
+from gbt.data.recipe import Task
+from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.results import Comparison
+from gbt.experiments.comparison.steps import score_models
+
+
+def compare(
+    table: pd.DataFrame | Dataset,
+    target: Hashable | None = None,
+    *,
+    task: Task | None = None,
+    positive_class: object = None,
+    columns: Columns = None,
+    split_by: Hashable | None = None,
+    extra_models: Iterable[str] = (),
+    full_grid: bool = False,
+    test_size: float = 0.3,
+    random_state: int = 0,
+) -> Comparison:
+    """Tune boosting, a forest and an SVM on the same folds, and score them on held-out rows.
+
+    `target`, `task`, `positive_class`, `columns` and `split_by` are suggested if left out; a
+    Dataset has them already. `extra_models` may name "linear" and "tree". The result has `scores`,
+    `intervals`, `parameters`, `verdict` and `notes`. A table that cannot be used raises DataError.
+    """
+    extras = (extra_models,) if isinstance(extra_models, str) else tuple(extra_models)
+    request = Request(extras, full_grid, test_size, random_state)
+    notes: tuple[str, ...] = ()
+    if isinstance(table, Dataset):
+        if any(choice is not None for choice in (target, task, positive_class, columns, split_by)):
+            raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
+        dataset = table
+    else:
+        prepared = prepare(
+            table,
+            target,
+            task=task,
+            positive_class=positive_class,
+            columns=columns,
+            split_by=split_by,
+        )
+        dataset, notes = prepared.dataset, prepared.notes
+    [found] = deque(score_models(dataset, request), maxlen=1)
+    return replace(found, plan_notes=(*notes, *found.plan_notes))

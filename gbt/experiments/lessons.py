@@ -1,0 +1,89 @@
+"""One stage of a two-class run, recomputed from the formulas so that lessons can show the steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from gbt.booster.binning import quantile_bins
+from gbt.booster.trees import Trees
+from gbt.experiments.playground.run import Run
+
+
+def log_loss(target: np.ndarray | int, score: np.ndarray) -> np.ndarray:
+    return np.logaddexp(0, score) - target * score
+
+
+def fit_line(X: np.ndarray, target: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Logistic regression with no penalty, as a function from rows to their scores."""
+
+    def score(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return weights[0] + rows @ weights[1:]
+
+    best = minimize(lambda w: log_loss(target, score(w, X)).mean(), np.zeros(X.shape[1] + 1))
+    return partial(score, best.x)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The training rows just before this stage's tree is added, and that tree."""
+
+    X: np.ndarray
+    target: np.ndarray
+    score: np.ndarray
+    tree: Trees
+    #: The node of `tree` that each row ends in.
+    leaf: np.ndarray
+
+    @classmethod
+    def of(cls, run: Run, stage: int) -> Self:
+        X = run.train.features.to_numpy()
+        score = run.model.at_stage(stage - 1).decision_function(X)
+        leaf = run.model.at_stage(stage).apply(X)[:, -1]
+        return cls(X, run.train.target, score, run.model.trees_[stage - 1], leaf)
+
+    @property
+    def probability(self) -> np.ndarray:
+        return expit(self.score)
+
+    @property
+    def residual(self) -> np.ndarray:
+        return self.target - self.probability
+
+    @property
+    def hessian(self) -> np.ndarray:
+        return self.probability * (1 - self.probability)
+
+    @property
+    def leaf_step(self) -> np.ndarray:
+        return self.tree.nodes["value"][self.leaf]
+
+    def slope(self, row: int, nudge: float = 1e-4) -> float:
+        """Of one row's loss, measured by moving its score a little each way."""
+        above, below = log_loss(self.target[row], self.score[row] + np.array([nudge, -nudge]))
+        return float(above - below) / (2 * nudge)
+
+    def leaf_loss(self, leaf: int, steps: np.ndarray) -> np.ndarray:
+        """The summed loss of a leaf's rows, had it taken each of these steps."""
+        rows = self.leaf == leaf
+        return log_loss(self.target[rows], self.score[rows] + steps[:, None]).sum(axis=1)
+
+    def gains(self, feature: int, thresholds: np.ndarray) -> np.ndarray:
+        """Of splitting all rows at each threshold."""
+        goes_left = self.X[:, feature] <= thresholds[:, None]
+        total_r, total_h = self.residual.sum(), self.hessian.sum()
+        left_r, left_h = goes_left @ self.residual, goes_left @ self.hessian
+        children = left_r**2 / left_h + (total_r - left_r) ** 2 / (total_h - left_h)
+        return children - total_r**2 / total_h
+
+    def every_threshold(self, feature: int) -> np.ndarray:
+        values = np.unique(self.X[:, feature])
+        return (values[1:] + values[:-1]) / 2
+
+    def bin_edges(self, feature: int, n_bins: int) -> np.ndarray:
+        edges = quantile_bins(self.X[:, [feature]], np.array([False]), n_bins).highest[0]
+        return edges[np.isfinite(edges)]

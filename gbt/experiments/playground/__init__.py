@@ -1,0 +1,1 @@
+"""One booster on two columns, its rivals and its challenges."""

@@ -1,0 +1,81 @@
+"""One booster fitted to one scatter, held to a size that a visitor and a browser can bear."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gbt import limits
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.dataset import Dataset
+from gbt.experiments.playground.scatter import Scatter
+from gbt.experiments.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    scatter: Scatter
+    settings: Settings
+    #: Fitted to plain arrays, without column names.
+    model: BoostingClassifier | BoostingRegressor
+    #: Both curves start at stage 0, before the first tree.
+    train_loss: np.ndarray
+    test_loss: np.ndarray
+
+    @property
+    def train(self) -> Dataset:
+        return self.scatter.train
+
+    @property
+    def test(self) -> Dataset:
+        return self.scatter.test
+
+    @property
+    def floor(self) -> float | None:
+        return self.scatter.floor
+
+    @property
+    def best_stage(self) -> int:
+        return int(np.argmin(self.test_loss))
+
+    # Like a data set's, these two decide where results made from a run are cached.
+    @property
+    def digest(self) -> Hashable:
+        return self.scatter.digest, self.settings, getattr(self.model, "loss", None)
+
+    @property
+    def private(self) -> bool:
+        return self.scatter.private
+
+
+def playable(scatter: Scatter, settings: Settings) -> Settings:
+    """`settings` with no more stages than the limits on leaves and on rows × trees allow."""
+    rows, per_stage = len(scatter.train), len(scatter.classes) if len(scatter.classes) > 2 else 1
+    leaves = min(2**settings.depth, settings.leaves, max(rows // settings.min_leaf, 1))
+    most_trees = min(limits.MAX_PLAYER_LEAVES // leaves, limits.MAX_PLAYER_ROW_TREES // rows)
+    return replace(settings, trees=min(settings.trees, max(most_trees // per_stage, 1)))
+
+
+def cut_short(scatter: Scatter, settings: Settings) -> list[str]:
+    """A note, if fewer stages are playable than `settings` ask for."""
+    stages = playable(scatter, settings).trees
+    note = (
+        f"Only the first {stages:,} of {settings.trees:,} stages are fitted, to stay quick. "
+        "Shallower trees or fewer points allow more."
+    )
+    return [note] if stages < settings.trees else []
+
+
+def fit_run(
+    scatter: Scatter,
+    settings: Settings,
+    monitor: Callable[[int], object] | None = None,
+    **extra: str,
+) -> Run:
+    train, test = scatter.train, scatter.test
+    # Plain arrays spare the booster its look at column types, a large part of a small fit.
+    features = train.features.to_numpy()
+    model = settings.booster(train, **extra).fit(features, train.target, monitor=monitor)
+    train_loss = model.staged_loss(features, train.target)
+    test_loss = model.staged_loss(test.features.to_numpy(), test.target)
+    return Run(scatter, settings, model, train_loss, test_loss)

@@ -1,0 +1,128 @@
+"""What the stage player shows that depends on the data alone, and so outlasts every refit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gbt import limits
+from gbt.data.dataset import Dataset
+from gbt.data.errors import DataError
+from gbt.data.phrases import listed
+from gbt.data.split import split
+from gbt.experiments.plane import MARGIN, Axis, Plane, axes_of
+from gbt.experiments.staged import loss_floor, usable_split
+
+MOST_DOTS = 10_000
+TRUTH_GRID = 128
+TRUTH_SAMPLES = 512
+
+
+@dataclass(frozen=True)
+class Dots:
+    """The rows that are drawn, in the data's own order."""
+
+    values: np.ndarray
+    positions: np.ndarray
+    #: The number to predict, or the place of the row's class in `Scatter.classes`.
+    target: np.ndarray
+    is_test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    train: Dataset
+    test: Dataset
+    #: With one column, the second axis is the target, or for classes a meaningless spread.
+    plane: Plane
+    dots: Dots
+    #: The positions in `Dataset.classes` of the classes that have rows.
+    classes: tuple[int, ...]
+    #: What the truth itself scores on the test rows, where the truth is known.
+    floor: float | None
+
+    @property
+    def is_curve(self) -> bool:
+        return self.train.is_regression and self.train.features.shape[1] == 1
+
+    # Like a data set's, these two decide where results made from a scatter are cached.
+    @property
+    def digest(self) -> tuple[str, str, Plane]:
+        return self.train.digest, self.test.digest, self.plane
+
+    @property
+    def private(self) -> bool:
+        return self.train.private
+
+
+def complete_rows(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
+    """These columns as floats, categories as codes, without the rows that lack a value."""
+    names = list(dict.fromkeys(columns))
+    complete = dataset.with_columns(names)
+    complete = complete.with_rows(np.flatnonzero(complete.features.notna().all(axis=1)))
+    if len(complete) < 2 or complete.target.min() == complete.target.max():
+        raise DataError(f"Too few rows have {listed(names)} to learn from: pick other columns.")
+    numbers = complete.features.apply(lambda x: x.cat.codes if x.dtype == "category" else x)
+    return replace(complete, features=numbers.astype(float))
+
+
+def playable_rows(dataset: Dataset) -> Dataset:
+    """MAX_POINTS rows of a larger table, sampled with the same class mix."""
+    return split(dataset, 1 - limits.MAX_POINTS / len(dataset), seed=0)[0]
+
+
+def split_scatter(
+    dataset: Dataset, test_share: float, seed: int, axes: tuple[Axis, ...] = ()
+) -> Scatter:
+    numbered = replace(dataset, features=dataset.features.reset_index(drop=True))
+    return scatter_of(*usable_split(numbered, test_share, seed), axes or axes_of(dataset))
+
+
+def unsplit_scatter(dataset: Dataset) -> Scatter:
+    """For points that cannot be learned from yet."""
+    return scatter_of(dataset, dataset.with_rows(np.arange(0)), axes_of(dataset))
+
+
+def scatter_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scatter:
+    rng = np.random.default_rng(0)
+    rows = np.argsort(np.concatenate([train.features.index, test.features.index]), kind="stable")
+    if len(rows) > MOST_DOTS:
+        rows = rng.choice(rows, MOST_DOTS, replace=False)
+    values = np.vstack([train.features.to_numpy(float), test.features.to_numpy(float)])[rows]
+    target = np.concatenate([train.target, test.target])[rows]
+    positions = [
+        # A category's points are spread over its band, or they would hide each other.
+        axis.positions(column + rng.uniform(-0.35, 0.35, len(rows)) if axis.categories else column)
+        for axis, column in zip(axes, values.T, strict=True)
+    ]
+    if len(axes) == 1 and train.is_regression:
+        axes = (*axes, _target_axis(train.target_name, target))
+        positions.append(axes[1].positions(target))
+    elif len(axes) == 1:
+        axes = (*axes, Axis("", 0.0, 1.0))
+        positions.append(rng.uniform(MARGIN, 1 - MARGIN, len(rows)))
+    classes = () if train.is_regression else tuple(np.unique(train.target).tolist())
+    if classes:
+        target = np.searchsorted(classes, target)
+    dots = Dots(values, np.column_stack(positions), target, rows >= len(train))
+    return Scatter(
+        train, test, Plane(*axes), dots, classes, loss_floor(test) if len(test) else None
+    )
+
+
+def _target_axis(name: str, target: np.ndarray) -> Axis:
+    # Never compressed, so that a residual is as long as it looks.
+    low, high = float(target.min()), float(target.max())
+    margin = MARGIN * ((high - low) or max(abs(low), 1))
+    return Axis(name, low - margin, high + margin)
+
+
+def truth_grid(dataset: Dataset) -> np.ndarray | None:
+    """The truth at the centres of even cells: (output, row from the bottom, column)."""
+    if dataset.truth is None:
+        return None
+    axes = axes_of(dataset)
+    if len(axes) == 1:
+        along = axes[0].values((np.arange(TRUTH_SAMPLES) + 0.5) / TRUTH_SAMPLES)
+        return dataset.truth(along[:, None]).reshape(1, 1, -1)
+    grid = Plane(*axes).grid(TRUTH_GRID)
+    return dataset.truth(grid.to_numpy()).T.reshape(-1, TRUTH_GRID, TRUTH_GRID)

@@ -1,0 +1,147 @@
+"""Bias and variance: the same two models fitted to resamples of one training set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from gbt.data.dataset import Dataset
+from gbt.data.folds import sampled
+from gbt.experiments.galleries import grid_for
+from gbt.experiments.plane import Plane
+from gbt.experiments.settings import Settings
+from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
+from gbt.experiments.studies.parts import Parts
+from gbt.models.fitted import over_all_classes, parallel_map
+from gbt.models.registry import MODELS
+
+RESAMPLES = 10
+GRID = 128
+MOST_TEST_ROWS = 2000
+#: A forest has settled long before this many trees.
+MOST_FOREST_TREES = 100
+FOREST_LEAF = 5
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How one model behaves over the resamples, at each of several tree counts."""
+
+    #: Its name in `MODELS`.
+    model: str
+    trees: list[int]
+    #: (tree count, cell): how many of the resamples' boundaries pass through the cell.
+    boundaries: np.ndarray
+    #: How many of the resamples have no boundary anywhere on the plane.
+    n_blank: np.ndarray
+    variance: np.ndarray
+    #: Squared. Where the truth is unknown it is measured from the targets, and includes noise.
+    bias: np.ndarray
+
+
+@dataclass(frozen=True)
+class Resampled:
+    #: By the model's title.
+    spreads: dict[str, Spread]
+    true_boundary: np.ndarray | None
+    n_resamples: int
+    share_done: float
+
+
+def stage_stops(n_stages: int) -> list[int]:
+    return [*(stop for stop in (1, 3, 10, 30, 100, 300) if stop < n_stages), n_stages]
+
+
+def boundary(surface: np.ndarray, level: float) -> np.ndarray:
+    """The cells next to a change of class or, for regression, a crossing of `level`."""
+    side = surface > level if surface.ndim == 1 else surface.argmax(axis=1)
+    side = side.reshape(GRID, GRID)
+    is_edge = np.zeros((GRID, GRID), bool)
+    is_edge[1:] |= side[1:] != side[:-1]
+    is_edge[:, 1:] |= side[:, 1:] != side[:, :-1]
+    return is_edge.ravel()
+
+
+def bias_and_variance(predicted: np.ndarray, wanted: np.ndarray) -> tuple[float, float]:
+    """Two parts that add up to the mean squared error of `predicted`, which is (resample, ...)."""
+    return float(np.mean((predicted.mean(axis=0) - wanted) ** 2)), float(predicted.var(0).mean())
+
+
+def _bootstrap(train: Dataset, rng: np.random.Generator) -> Dataset:
+    """Drawn with replacement within each class, so that no class goes missing."""
+    strata = np.zeros(len(train)) if train.is_regression else train.target
+    members = (np.flatnonzero(strata == stratum) for stratum in np.unique(strata))
+    return train.with_rows(np.concatenate([rng.choice(rows, len(rows)) for rows in members]))
+
+
+def _wanted(test: Dataset) -> np.ndarray:
+    if test.truth:
+        return test.truth(test.features.to_numpy())
+    return test.target if test.is_regression else np.eye(len(test.classes))[test.target]
+
+
+def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Resampled]:
+    """`dataset` has only the plane's columns, as numbers."""
+    parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
+    test = sampled(parts.test, MOST_TEST_ROWS, settings.seed)
+    X = pd.DataFrame(np.vstack([grid, test.features]), columns=test.features.columns)
+    level = float(np.median(parts.train.target))
+    counts = {
+        "boosting": stage_stops(settings.trees),
+        "forest": stage_stops(min(settings.trees, MOST_FOREST_TREES)),
+    }
+
+    def fit_both(number: int) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
+        rows = _bootstrap(parts.train, np.random.default_rng([settings.seed, number]))
+        size = {"n_estimators": counts["forest"][-1], "min_samples_leaf": FOREST_LEAF}
+        estimators = {
+            "boosting": replace(settings, seed=number).booster(rows, n_jobs=1),
+            "forest": MODELS["forest"].make(rows, number, **size),
+        }
+        fits = {}
+        for name, estimator in estimators.items():
+            model, encoder = MODELS[name], MODELS[name].encoder(rows.features)
+            assert model.prefixes
+            estimator.fit(encoder.fit_transform(rows.features), rows.target)
+            outputs = model.prefixes(estimator, encoder.transform(X), counts[name])
+            if dataset.classes:
+                seen, n_classes = estimator.classes_, len(dataset.classes)
+                outputs = (over_all_classes(output, seen, n_classes) for output in outputs)
+            fits[name] = [(boundary(o[: len(grid)], level), o[len(grid) :].copy()) for o in outputs]
+        return fits
+
+    truth, wanted = boundary(dataset.truth(grid), level) if dataset.truth else None, _wanted(test)
+    done = []
+    with parallel_map() as map_:
+        for fits in map_(fit_both, range(RESAMPLES)):
+            done.append(fits)
+            spreads = {
+                MODELS[name].title: _spread(name, trees, [fit[name] for fit in done], wanted)
+                for name, trees in counts.items()
+            }
+            if len(done) > 1:
+                yield Resampled(spreads, truth, len(done), len(done) / RESAMPLES)
+
+
+def _spread(
+    model: str,
+    trees: list[int],
+    fits: Sequence[list[tuple[np.ndarray, np.ndarray]]],
+    wanted: np.ndarray,
+) -> Spread:
+    """`fits` has a (boundary, test predictions) for each resample and tree count."""
+    edges = np.array([[cells for cells, _ in fit] for fit in fits])
+    boundaries, n_blank = edges.sum(0).astype(np.uint8), (~edges.any(axis=2)).sum(0)
+    by_count = (np.array([fit[place][1] for fit in fits]) for place in range(len(trees)))
+    bias, variance = np.transpose([bias_and_variance(predicted, wanted) for predicted in by_count])
+    return Spread(model, trees, boundaries, n_blank, variance, bias)
+
+
+def _seconds(shape: Shape, settings: Settings) -> float:
+    with_grid = replace(shape, rows=shape.rows + GRID**2 / 2, columns=2)
+    forest = min(settings.trees, MOST_FOREST_TREES) * (1.5e-3 + 7e-7 * shape.rows)
+    return RESAMPLES * (booster_seconds(with_grid, settings) + forest) / CORES
+
+
+BUDGET = Budget(7, _seconds)

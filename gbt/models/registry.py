@@ -1,0 +1,218 @@
+"""The models that can be compared. To add one, write its `make` function and list it in MODELS."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import ParameterGrid
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.dataset import Dataset
+from gbt.models import encoders
+
+Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each candidate is tried at each count of `trees`, all from one fit."""
+
+    candidates: Sequence[Parameters]
+    trees: Sequence[int] = ()
+    #: For a model that more trees can only improve, and so is tuned with few.
+    final_trees: int | None = None
+
+    def final(self, chosen: Parameters) -> Parameters:
+        return chosen | {"n_estimators": self.final_trees} if self.final_trees else chosen
+
+
+def grid(trees: Sequence[int] = (), final_trees: int | None = None, **values: Sequence) -> Grid:
+    return Grid(list(ParameterGrid(values)), trees, final_trees)
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    #: (training data, seed, **parameters) -> an unfitted scikit-learn estimator.
+    make: Callable[..., Any]
+    encoder: Callable[[pd.DataFrame], Any]
+    #: The data -> what to try. Without a `full` grid, the quick one serves for both.
+    quick: Callable[[Dataset], Grid]
+    full: Callable[[Dataset], Grid] | None = None
+    #: (fitted ensemble, X, tree counts) -> what its first trees predict, for each count.
+    prefixes: Callable[[Any, Any, Sequence[int]], Iterator[np.ndarray]] | None = None
+    #: Caps for a model whose cost grows faster than the number of rows.
+    max_rows: int | None = None
+    max_tuning_rows: int | None = None
+    #: A fitted estimator -> any limit that it met, in words.
+    caveat: Callable[[Any], str] = lambda _: ""
+    on_request: bool = False
+    regression_title: str | None = None
+
+    def grid(self, data: Dataset, is_full: bool) -> Grid:
+        return (self.full if is_full and self.full else self.quick)(data)
+
+    def title_for(self, is_regression: bool) -> str:
+        return (is_regression and self.regression_title) or self.title
+
+
+def output(estimator: Any, X: Any) -> np.ndarray:
+    """Class probabilities, or else margins, or else predicted values."""
+    methods = ("predict_proba", "decision_function", "predict")
+    return next(getattr(estimator, name) for name in methods if hasattr(estimator, name))(X)
+
+
+def trees_per_stage(data: Dataset) -> int:
+    return len(data.classes) if len(data.classes) > 2 else 1
+
+
+FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
+
+
+def _booster(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = BoostingRegressor if data.is_regression else BoostingClassifier
+    return kind(random_state=seed, n_jobs=1, **parameters)
+
+
+def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
+    is_classifier = isinstance(booster, BoostingClassifier)
+    return (booster.staged_predict_proba if is_classifier else booster.staged_predict)(X, counts)
+
+
+def _quick_booster_grid(data: Dataset) -> Grid:
+    shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
+    # In a wide table, searching every column's bins costs far more than filling them.
+    shared: Parameters = {"max_bins": 31} if data.features.shape[1] > 200 else {}
+    shared |= {"learning_rate": 0.1, "subsample": 0.8}
+    candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
+    return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
+
+
+def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = RandomForestRegressor if data.is_regression else RandomForestClassifier
+    # A forest's memory grows with its trees, their rows and the classes counted in each node.
+    most = min(20_000, 20_000_000 // (parameters["n_estimators"] * max(len(data.classes), 5)))
+    drawn = most if len(data) > most else None
+    return kind(random_state=seed, n_jobs=1, max_samples=drawn, **parameters)
+
+
+def _forest_caveat(forest: Any) -> str:
+    return f"each tree drew {forest.max_samples:,} training rows" if forest.max_samples else ""
+
+
+def _forest_prefixes(forest: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
+    part, total = copy.copy(forest), np.zeros(1)
+    for done, count in zip([0, *counts], counts, strict=False):
+        part.estimators_, part.n_estimators = forest.estimators_[done:count], count - done
+        total = total + (count - done) * output(part, X)
+        yield total / count
+
+
+def _features_per_split(data: Dataset) -> tuple[int, int]:
+    few = math.isqrt(data.features.shape[1])
+    return few, min(3 * few, data.features.shape[1])
+
+
+def _quick_forest_grid(data: Dataset) -> Grid:
+    few, many = _features_per_split(data)
+    shapes = ((few, 1), (many, 3), (few, 6), (few, 25))
+    candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
+    return Grid(candidates, trees=(40,), final_trees=200)
+
+
+def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
+    if data.is_regression:
+        return TransformedTargetRegressor(
+            SVR(**parameters), transformer=StandardScaler(), check_inverse=False
+        )
+    return SVC(**parameters)
+
+
+def _quick_svm_grid(data: Dataset) -> Grid:
+    # Unweighted margins barely rank a rare class. Calibration restores the classes' real shares.
+    weights: Parameters = {"class_weight": ["balanced"]} if len(data.classes) == 2 else {}
+    values: Parameters = {"C": (1, 10, 100), "gamma": (1, 6, 40), "max_iter": [50_000]}
+    return grid(**values, **weights)
+
+
+def _svm_caveat(svm: Any) -> str:
+    svm = getattr(svm, "regressor_", svm)
+    return f"its solver stopped at {svm.max_iter:,} iterations" if svm.fit_status_ else ""
+
+
+def _linear(data: Dataset, seed: int, C: float) -> Any:
+    if data.is_regression:
+        return Ridge(alpha=1 / C)
+    # C multiplies every row's loss, and so does this. scikit-learn 1.9 has only `C` for it, which
+    # 1.10 deprecates in favour of `alpha`.
+    return LogisticRegression(class_weight=dict.fromkeys(np.unique(data.target), C), max_iter=300)
+
+
+def _tree(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kind = DecisionTreeRegressor if data.is_regression else DecisionTreeClassifier
+    return kind(random_state=seed, **parameters)
+
+
+def _baseline(data: Dataset, seed: int) -> Any:
+    return DummyRegressor() if data.is_regression else DummyClassifier()
+
+
+BASELINE = "baseline"
+#: By their stable names, in the order in which they are run.
+MODELS = {
+    BASELINE: Model("Baseline", _baseline, encoders.unchanged, quick=lambda _: grid()),
+    "boosting": Model(
+        "Gradient boosting",
+        _booster,
+        encoders.unchanged,
+        quick=_quick_booster_grid,
+        full=lambda _: grid(FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3]),
+        prefixes=_booster_prefixes,
+    ),
+    "forest": Model(
+        "Random forest",
+        _forest,
+        encoders.category_codes,
+        quick=_quick_forest_grid,
+        full=lambda data: grid(FULL_TREE_COUNTS, max_features=sorted({*_features_per_split(data)})),
+        prefixes=_forest_prefixes,
+        caveat=_forest_caveat,
+    ),
+    "svm": Model(
+        "SVM",
+        _svm,
+        encoders.unit_square_spread,
+        quick=_quick_svm_grid,
+        full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
+        max_rows=5000,
+        max_tuning_rows=2000,
+        caveat=_svm_caveat,
+    ),
+    "linear": Model(
+        "Logistic regression",
+        _linear,
+        encoders.standardised,
+        quick=lambda _: grid(C=(0.01, 0.1, 1, 10, 100)),
+        max_rows=30_000,
+        on_request=True,
+        regression_title="Linear regression",
+    ),
+    "tree": Model(
+        "Single tree",
+        _tree,
+        encoders.category_codes,
+        quick=lambda _: grid(max_depth=(3, 6, 12), min_samples_leaf=(3, 20)),
+        on_request=True,
+    ),
+}

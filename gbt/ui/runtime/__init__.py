@@ -1,0 +1,1 @@
+"""What keeps pages running: caches, jobs, the server and each visitor's state."""

@@ -1,0 +1,60 @@
+"""What the server does besides running pages: getting ready, and forgetting those who left."""
+
+import asyncio
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from streamlit import net_util, runtime
+
+from gbt.booster import warm_up
+from gbt.ui.runtime.workers import start_fork_server
+
+SWEEP_SECONDS = 5
+_compiled = threading.Event()
+
+
+def stay_offline() -> None:
+    """Streamlit asks an outside service for this machine's address, and no setting stops it."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def wait_for_compiler() -> None:
+    """Explain the wait of a first start. The slot is always there, so nothing below it moves."""
+    with st.empty():
+        if not _compiled.is_set():
+            with st.spinner("Compiling the booster. This happens only once.", show_time=True):
+                warm_up()
+            _compiled.set()
+
+
+def _get_ready() -> None:
+    warm_up()
+    _compiled.set()
+    start_fork_server()
+
+
+async def _sweep() -> None:
+    """Streamlit keeps a closed tab's data past its time for as long as no one else leaves."""
+    sessions: Any = runtime.get_instance()._session_mgr
+    waiting: set[str] = set()
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        with sessions._storage_lock:
+            sessions._session_storage._cache.expire()
+            before, waiting = waiting, set(sessions._session_storage._cache)
+        if before - waiting:
+            gc.collect()  # A session is full of cycles.
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
+    gc.freeze()
+    threading.Thread(target=_get_ready, daemon=True).start()
+    sweeper = asyncio.create_task(_sweep())
+    yield
+    sweeper.cancel()

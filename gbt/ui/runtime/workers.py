@@ -1,0 +1,115 @@
+"""Slow work, queued in bounded pools and run in low-priority processes that can be killed.
+
+A process for each job is the only way to stop libsvm, and it gives all its memory back.
+"""
+
+import logging
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any, Generic, TypeVar
+
+from gbt import limits
+from gbt.data.errors import DataError
+
+Update = TypeVar("Update")
+POLL_SECONDS = 0.1
+
+# A fork server has imported everything already, so a job starts in milliseconds.
+_can_fork = "forkserver" in multiprocessing.get_all_start_methods()
+_processes: Any = multiprocessing.get_context("forkserver" if _can_fork else "spawn")
+_processes.set_forkserver_preload(["gbt.ui.runtime.preload"])
+
+
+def start_fork_server() -> None:
+    """Do the workers' imports now, so that the first job does not wait for them."""
+    process = _processes.Process(daemon=True)
+    process.start()
+    process.join()
+
+
+class Job(Generic[Update]):
+    """Runs `steps(*arguments)`, each of whose updates replaces the one before."""
+
+    def __init__(self, steps: Callable[..., Iterable[Update]], arguments: tuple[Hashable, ...]):
+        self.work = (steps, arguments)
+        self.latest: Update | None = None
+        self.error: str | None = None
+        self.finished = threading.Event()
+        self.cancelled = threading.Event()
+
+    def run(self) -> None:
+        receiver, sender = _processes.Pipe(duplex=False)
+        process = _processes.Process(target=_work, args=(sender, *self.work), daemon=True)
+        try:
+            process.start()
+            sender.close()
+            self._listen(receiver)
+        except (EOFError, OSError):
+            logging.exception("A worker ended before its job did")
+            self.error = "The work was stopped, perhaps for lack of memory. Please try again."
+        finally:
+            if process.pid:
+                process.kill()
+                process.join()
+            receiver.close()
+
+    def _listen(self, receiver: Connection) -> None:
+        deadline = time.monotonic() + limits.JOB_SECONDS
+        while not self.cancelled.is_set():
+            if time.monotonic() > deadline:
+                self.error = f"This ran past the limit of {limits.JOB_SECONDS} s. Ask for less."
+                return
+            if receiver.poll(POLL_SECONDS):
+                is_update, content = receiver.recv()
+                if not is_update:
+                    self.error = content
+                    return
+                self.latest = content
+
+
+def _work(sender: Connection, steps: Callable[..., Iterable[Any]], arguments: tuple) -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    error = None
+    try:
+        for update in steps(*arguments):
+            sender.send((True, update))
+    except DataError as refusal:
+        error = str(refusal)
+    except Exception:
+        logging.exception("A job failed")
+        error = "Something went wrong; the server's log has the details."
+    sender.send((False, error))
+
+
+class Pool:
+    def __init__(self, workers: int) -> None:
+        self._executor = ThreadPoolExecutor(workers, "job")
+        self._waiting: list[Job[Any]] = []
+
+    def submit(self, job: Job[Any]) -> None:
+        self._waiting.append(job)
+        self._executor.submit(self._run, job)
+
+    def place(self, job: Job[Any]) -> int:
+        """Its place in the queue, from 1; 0 once it has started."""
+        waiting = [other for other in self._waiting.copy() if not other.cancelled.is_set()]
+        return waiting.index(job) + 1 if job in waiting else 0
+
+    def _run(self, job: Job[Any]) -> None:
+        self._waiting.remove(job)
+        try:
+            if not job.cancelled.is_set():
+                job.run()
+        finally:
+            job.finished.set()
+
+
+#: Two queues, so that a picture's short job never waits behind someone's long search.
+SHORT_JOBS = Pool(1)
+LONG_JOBS = Pool(limits.WORKERS)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV
+
+from gbt import BoostingClassifier
+from gbt.data.folds import make_folds
+from gbt.data.generators import generate
+from gbt.models.registry import MODELS, grid
+from gbt.models.search import Search, Trial, best_trial
+
+
+@pytest.mark.parametrize(
+    ("name", "estimator"),
+    [
+        ("boosting", BoostingClassifier(random_state=0)),
+        ("forest", RandomForestClassifier(random_state=0)),
+    ],
+)
+def test_one_fit_scores_every_tree_count_as_grid_search_does_with_separate_fits(name, estimator):
+    data, rows = generate("face", 600), np.arange(600)
+    folds = make_folds(data, rows, rows, 3, seed=0)
+    search = Search(MODELS[name], grid((4, 16), max_depth=(2, 4)), data, folds, seed=0)
+    ours = [trial for trials in search.run() for trial in trials]
+    values = {"max_depth": [2, 4], "n_estimators": [4, 16]}
+    theirs = GridSearchCV(estimator, values, scoring="roc_auc", cv=folds)
+    results = theirs.fit(data.features, data.target).cv_results_
+    assert [trial.parameters for trial in ours] == results["params"]
+    assert [trial.score for trial in ours] == pytest.approx(results["mean_test_score"], abs=1e-4)
+
+
+def test_log_loss_decides_only_between_equal_aucs():
+    trials = [Trial({}, auc, loss, None) for auc, loss in ((0.9, 0.5), (0.8995, 0.3), (0.89, 0.1))]
+    assert best_trial(trials, n_classes=2) is trials[1]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("C", [0.01, 10])
+def test_logistic_regression_minimises_c_times_the_loss_plus_the_penalty(C):
+    data = generate("diagonal", 200)
+    X, y = data.features.to_numpy(), data.target
+    model = MODELS["linear"].make(data, 0, C=C).set_params(tol=1e-10).fit(X, y)
+    loss_gradient = (model.predict_proba(X)[:, 1] - y) @ X
+    np.testing.assert_allclose(model.coef_[0], -C * loss_gradient, atol=1e-3)
