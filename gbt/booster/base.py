@@ -15,9 +15,10 @@ from gbt.booster.losses import LOG_LOSS, baseline
 from gbt.booster.parameters import check_parameters, rules_for
 from gbt.booster.predicting import add_trees, find_leaves
 from gbt.booster.scoring import Answers, loss_by_stage
-from gbt.booster.stopping import EarlyStopping, validation_rows
+from gbt.booster.stopping import EarlyStopping
 from gbt.booster.training import train
 from gbt.booster.trees import Trees
+from gbt.booster.validation import validation_rows
 
 #: The stages to report, in rising order; None for every one.
 Stages = Iterable[int] | None
@@ -70,25 +71,39 @@ class Boosting(BaseEstimator):
         raise NotImplementedError
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, monitor: Callable[[int], Any] | None = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        monitor: Callable[[int], Any] | None = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
     ) -> Self:
-        """`monitor(stages_done)` is called now and then. If it returns True, the fit ends there."""
+        """`monitor(stages_done)` is called now and then. If it returns True, the fit ends there.
+
+        `X_val` and `y_val` take the place of the rows that `validation_fraction` would hold out.
+        """
         check_parameters(self)
         self.__dict__.pop("trees_", None)  # A failed fit must not leave half of each model.
         X, target, weights = self._read(X, y, sample_weight, fitting=True)
         if not weights.all():
             X, target, weights = X[weights > 0], target[weights > 0], weights[weights > 0]
-        if self.n_iter_no_change:
-            strata = target if self._loss() == LOG_LOSS else np.zeros(len(target))
-            held = validation_rows(strata, self.validation_fraction, self.random_state)
-            validation = X[held], Answers(target[held], weights[held], self._loss() == LOG_LOSS)
+        has_classes, patience, validation = self._loss() == LOG_LOSS, self.n_iter_no_change, None
+        if any(part is not None for part in (X_val, y_val, sample_weight_val)):
+            validation = self._read_validation(X_val, y_val, sample_weight_val)
+        elif patience:
+            share = self.validation_fraction
+            held = validation_rows(X, target, has_classes, share, self.random_state)
+            validation = X[held], Answers(target[held], weights[held], has_classes)
             X, target, weights = X[~held], target[~held], weights[~held]
 
         self.baseline_ = baseline(self._loss(), target, weights, len(getattr(self, "classes_", ())))
         self.n_trees_per_iteration_ = len(self.baseline_)
         self._rate = float(self.learning_rate)
         stopping = None
-        if patience := self.n_iter_no_change:
+        if validation:
             stopping = EarlyStopping(*validation, self.baseline_, self._rate, patience, self.tol)
 
         rules = rules_for(self, self._loss(), target, weights)
@@ -113,9 +128,18 @@ class Boosting(BaseEstimator):
                 break
 
         self.validation_loss_ = np.array(stopping.losses if stopping else [])
-        self.n_estimators_ = stopping.best_stage if stopping else n_stages
+        self.n_estimators_ = stopping.best_stage if stopping and patience else n_stages
         self.trees_ = Trees.joined(batches)[: self.n_estimators_ * self.n_trees_per_iteration_]
         return self
+
+    def _read_validation(self, X: Any, y: Any, sample_weight: Any) -> tuple[np.ndarray, Answers]:
+        if X is None or y is None:
+            raise ValueError("A validation set needs both X_val and y_val.")
+        try:
+            X, target, weights = self._read(X, y, sample_weight, fitting=False)
+        except ValueError as error:
+            raise ValueError(f"In the validation set (X_val, y_val): {error}") from error
+        return X, Answers(target, weights, self._loss() == LOG_LOSS)
 
     def _read(
         self, X: Any, y: Any, sample_weight: Any, fitting: bool
@@ -140,8 +164,6 @@ class Boosting(BaseEstimator):
         return X, self._as_target(y, fitting), weights
 
     def _read_features(self, X: Any, fitting: bool = False) -> np.ndarray:
-        if not fitting:
-            check_is_fitted(self)
         if hasattr(X, "columns"):  # A wrong name explains more than the wrong type that follows.
             validate_data(self, X, reset=fitting, skip_check_array=True)
         categories = find_categories(X) if fitting else self.categories_
@@ -153,12 +175,14 @@ class Boosting(BaseEstimator):
         return numbers
 
     def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
         X = self._read_features(X)
         scores = np.tile(self.baseline_, (len(X), 1))
         add_trees(X, self.trees_, self._rate, scores, self.n_jobs)
         return scores
 
     def _staged_scores(self, X: Any, stages: Stages) -> Iterator[np.ndarray]:
+        check_is_fitted(self)
         X, per_stage = self._read_features(X), self.n_trees_per_iteration_
         scores = np.tile(self.baseline_, (len(X), 1))
         wanted = range(1, self.n_estimators_ + 1) if stages is None else stages
@@ -170,6 +194,7 @@ class Boosting(BaseEstimator):
 
     def staged_loss(self, X: Any, y: Any, sample_weight: Any = None) -> np.ndarray:
         """Mean log-loss, or mean squared error, at stage 0 (the baseline) and after each stage."""
+        check_is_fitted(self)
         X, target, weights = self._read(X, y, sample_weight, fitting=False)
         scores = np.broadcast_to(self.baseline_, (len(X), len(self.baseline_)))
         answers = Answers(target, weights, self._loss() == LOG_LOSS)
@@ -177,6 +202,7 @@ class Boosting(BaseEstimator):
 
     def apply(self, X: Any) -> np.ndarray:
         """(row, tree): the number, within its tree, of the leaf that each row falls in."""
+        check_is_fitted(self)
         return find_leaves(self._read_features(X), self.trees_, self.n_jobs)
 
     def at_stage(self, stage: int) -> Self:

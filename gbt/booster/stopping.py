@@ -1,27 +1,12 @@
 """Early stopping: watch the loss on rows held out of training."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from gbt.booster.predicting import add_trees
 from gbt.booster.scoring import Answers, loss_by_stage
 from gbt.booster.trees import Trees
-
-
-def validation_rows(strata: np.ndarray, share: float, random_state: Any) -> np.ndarray:
-    """A mask of about this share of each class, which leaves every class a row to train on."""
-    rng, held = check_random_state(random_state), np.zeros(len(strata), bool)
-    for stratum in np.unique(strata):
-        rows = rng.permutation(np.flatnonzero(strata == stratum))
-        held[rows[1 : 1 + round(share * len(rows))]] = True
-    if not held.any():
-        raise ValueError(
-            f"validation_fraction={share} of {len(strata)} samples leaves none to stop early on."
-        )
-    return held
 
 
 @dataclass
@@ -30,7 +15,8 @@ class EarlyStopping:
     answers: Answers
     baseline: np.ndarray
     rate: float
-    patience: int
+    #: None never stops: it only records the losses.
+    patience: int | None
     tolerance: float
 
     def __post_init__(self) -> None:
@@ -52,6 +38,6 @@ class EarlyStopping:
             # Relative, so that the units of a regression target do not matter.
             if loss < self.losses[self.last_gain] * (1 - self.tolerance):
                 self.last_gain = stage
-            if stage - self.last_gain >= self.patience:
+            if self.patience and stage - self.last_gain >= self.patience:
                 return True
         return False
