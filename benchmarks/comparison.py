@@ -153,7 +153,7 @@ def shuffled(seeds: int) -> Rows:
             yield (
                 entry["file"],
                 *found.scores["roc_auc"][list(TITLES)],
-                found.verdict.split(". ")[0],
+                found.conclusion.finding,
             )
 
 

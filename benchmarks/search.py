@@ -16,6 +16,7 @@ from gbt import read_table
 from gbt.booster import warm_up
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import prepare
+from gbt.experiments.progress import last_result
 from gbt.experiments.studies.parts import Parts
 from gbt.experiments.studies.search import SUSY_SETTINGS, draw_candidates, random_search
 from gbt.models.fitted import THREADS
@@ -27,7 +28,7 @@ Result = tuple[float, float, float]
 
 def ours(dataset: Dataset, draws: int) -> Result:
     start = time.perf_counter()
-    *_, searched = random_search(dataset, SUSY_SETTINGS, draws)
+    searched = last_result(random_search(dataset, SUSY_SETTINGS, draws))
     assert searched.test_scores
     best = max(trial.score for trial in searched.trials)
     return time.perf_counter() - start, best, searched.test_scores["AUC"]

@@ -3,15 +3,17 @@
 import streamlit as st
 
 from gbt.data.phrases import counted
+from gbt.experiments.comparison.steps import compare_and_explain
 from gbt.ui.comparison import views
 from gbt.ui.comparison.choices import compared_data, face_controls, request_controls
 from gbt.ui.comparison.downloads import downloads
-from gbt.ui.comparison.progress import begin, follow
 from gbt.ui.comparison.source import Source
 from gbt.ui.controls import data_controls
 from gbt.ui.options import Choice
+from gbt.ui.runtime import jobs
 from gbt.ui.widgets import control, literal
 
+KEPT_COMPARISONS = 6
 VIEWS = {
     "surfaces": ("Scores", views.scores_and_surfaces),
     "curves": ("Curves", views.curves),
@@ -35,9 +37,10 @@ with st.sidebar:
     if not dataset.private:
         face_controls()
 
-progress, source = begin(dataset, request), Source.of(dataset, settings)
-found = progress.found if progress.found and progress.found.contenders else None
-has_views = found is not None and progress.is_over
+job = jobs.start(compare_and_explain, dataset, request, keep=KEPT_COMPARISONS)
+source = Source.of(dataset, settings)
+found = job.result if job.result and job.result.contenders else None
+has_views = found is not None and job.is_over
 
 views.apply_style()
 size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
@@ -60,4 +63,4 @@ if found:
 else:
     st.empty()
 with status:
-    follow(progress)
+    job.watch(can_cancel=True)

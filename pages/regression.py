@@ -3,12 +3,11 @@
 import streamlit as st
 
 from gbt.experiments.playground.run import playable
-from gbt.experiments.regression import LOSSES, Check, check, verdict
+from gbt.experiments.regression import LOSSES, check, verdict
 from gbt.ui import player, regression
 from gbt.ui.controls import booster_controls, current_settings
 from gbt.ui.player.fits import recorded
 from gbt.ui.runtime import jobs
-from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS
 from gbt.ui.widgets import control
 
 #: Below this many rows × trees, scikit-learn takes about a second.
@@ -38,32 +37,21 @@ overlays = [
     if shows_all_losses and other != loss
 ]
 
-
-def progress(_: Check) -> tuple[float, str]:
-    return 1.0, "Checking"
-
-
-work = (scatter.train, playable(scatter, settings), loss)
+work, job = (scatter.train, playable(scatter, settings), loss), None
 if is_checked:
-    pool = SHORT_JOBS if len(scatter.train) * settings.trees < SHORT_CHECK else LONG_JOBS
-    jobs.start("check", check, *work, pool=pool)
+    job = jobs.start(check, *work, is_short=len(scatter.train) * settings.trees < SHORT_CHECK)
+    if job.result:
+        theirs = player.model_part(job.result.rectangles, scatter)
+        overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
+        notes = [*notes, verdict(job.result, *work)]
+    elif job.is_running:
+        notes = [*notes, "scikit-learn is fitting the same model…"]
 else:
-    jobs.cancel("check")
-
-is_waiting = jobs.is_running("check")
-if is_waiting:
-    notes = [*notes, "scikit-learn is fitting the same model…"]
-else:
-    with status.container():
-        for result in jobs.follow("check", progress):
-            theirs = player.model_part(result.rectangles, scatter)
-            overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
-            notes = [*notes, verdict(result, *work)]
+    jobs.stop(check)
 
 player.play(scatter, settings, model, overlays=overlays, loss=loss, notes=notes)
 
-# Our picture never waits for the check: the page runs again when that has ended.
-if is_waiting:
+# Our picture never waits for the check.
+if job:
     with status.container():
-        list(jobs.follow("check", progress))
-    st.rerun()
+        job.watch()

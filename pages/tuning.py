@@ -16,8 +16,8 @@ from gbt.ui.controls import (
     data_controls,
 )
 from gbt.ui.options import Choice
+from gbt.ui.runtime import jobs
 from gbt.ui.runtime.visitor import choose, chosen
-from gbt.ui.studies.progress import stop_studies
 from gbt.ui.studies.size import cut_to_size
 from gbt.ui.studies.views import STUDIES, SUSY_OPTIONS, apply_style
 from gbt.ui.widgets import control
@@ -44,9 +44,9 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Tuning", anchor=False, width="content")
     name = control(STUDY, buttons=True, label_visibility="collapsed")
 study = STUDIES[name]
-if st.session_state.get("study_in_view") != name:
-    stop_studies()
-    st.session_state.study_in_view = name
+for other in STUDIES.values():
+    if other is not study:
+        jobs.stop(*other.steps)
 
 with st.sidebar:
     data_controls()

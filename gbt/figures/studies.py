@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from gbt.data.dataset import Dataset
 from gbt.data.phrases import amount, counted, joined
 from gbt.experiments.plane import Plane
-from gbt.experiments.studies.algorithms import Binned, Race
+from gbt.experiments.studies.algorithms import Binned, Entry
 from gbt.experiments.studies.early_stop import Stopping
 from gbt.experiments.studies.search import Candidate
 from gbt.experiments.studies.sweep import Sweep
@@ -167,8 +167,8 @@ def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
     return drawn, f"{ending} and kept stage {kept:,}.{missed}"
 
 
-def race_bars(race: Race) -> Picture:
-    names, seconds = zip(*((entry.name, entry.seconds) for entry in race.entries), strict=True)
+def race_bars(entries: Sequence[Entry]) -> Picture:
+    names, seconds = zip(*((entry.name, entry.seconds) for entry in entries), strict=True)
     bars = {
         "type": "bar",
         "orientation": "h",

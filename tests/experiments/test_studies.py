@@ -245,7 +245,7 @@ def test_susy_reaches_the_reference_auc(susy):
 
 
 def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
-    entries = last(algorithms.race(susy, SUSY_SETTINGS)).entries
+    entries = last(algorithms.race(susy, SUSY_SETTINGS))
     auc = {entry.name: entry.scores["AUC"] for entry in entries}
     assert auc["gbt exact"] == pytest.approx(auc["scikit-learn exact"], abs=0.001)
     assert auc["gbt histogram"] == pytest.approx(auc["scikit-learn histogram"], abs=0.003)

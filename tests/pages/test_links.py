@@ -33,9 +33,9 @@ def options_read(monkeypatch):
     return read
 
 
-def first_result_only(purpose, progress, follow=jobs.follow):
-    yield from islice(follow(purpose, progress), 1)
-    jobs.cancel(purpose)
+def first_result_only(job, can_cancel=False, follow=jobs.Job.follow):
+    yield from islice(follow(job, can_cancel), 1)
+    job.forget()
 
 
 def is_valid(option, text):
@@ -68,7 +68,7 @@ def test_link(address, open_page, options_read, monkeypatch):
     page, link = parts.path.strip("/") or "playground", dict(parse_qsl(parts.query))
     assert (ROOT / "pages" / f"{page}.py").exists()
     if page in ("tuning", "playground"):
-        monkeypatch.setattr(jobs, "follow", first_result_only)
+        monkeypatch.setattr(jobs.Job, "follow", first_result_only)
     opened = open_page(page, **link)
     assert not opened.error
     assert opened.main.children

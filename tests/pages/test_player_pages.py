@@ -8,7 +8,6 @@ from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.drawing import drawn
 from gbt.ui.playground import rivals
-from gbt.ui.runtime import jobs
 
 
 @pytest.fixture(autouse=True)
@@ -102,8 +101,7 @@ def test_a_drawing_that_cannot_be_fitted_stays_on_the_page(open_page, points):
     assert header["notes"]
 
 
-def test_a_preset_replaces_the_choices_in_the_link(open_page, monkeypatch):
-    monkeypatch.setattr(jobs, "start", lambda *_, **__: None)
+def test_a_preset_replaces_the_choices_in_the_link(open_page):
     page = open_page("regression", curve="sine", l2=3)
     next(button for button in page.button if button.label == "Three trees").click().run()
     header = sent(page)

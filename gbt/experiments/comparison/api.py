@@ -1,6 +1,5 @@
 """`gbt.compare`: the Compare page's work, on a DataFrame."""
 
-from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from gbt.data.recipe import Task
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.comparison.steps import score_models
+from gbt.experiments.progress import last_result
 
 
 def compare(
@@ -50,5 +50,5 @@ def compare(
             split_by=split_by,
         )
         dataset, notes = prepared.dataset, prepared.notes
-    [found] = deque(score_models(dataset, request), maxlen=1)
+    found = last_result(score_models(dataset, request))
     return replace(found, plan_notes=(*notes, *found.plan_notes))

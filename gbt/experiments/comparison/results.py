@@ -9,7 +9,7 @@ import pandas as pd
 from gbt.experiments.comparison.bootstrap import Lead, interval
 from gbt.experiments.comparison.explanation import Explanation
 from gbt.experiments.comparison.plan import Request
-from gbt.experiments.comparison.verdict import verdict
+from gbt.experiments.comparison.verdict import Verdict, verdict
 from gbt.models.fitted import Fitted
 from gbt.models.metrics import ROC_AUC, Metric, metrics_for, row_losses
 from gbt.models.registry import BASELINE, Parameters
@@ -50,8 +50,6 @@ class Comparison:
     plan_notes: tuple[str, ...]
     outcomes: tuple[Outcome, ...] = ()
     explanation: Explanation | None = None
-    #: The share of the work that is done, and what comes next.
-    progress: tuple[float, str] = (0.0, "Starting")
     #: By title. They can be large, so a worker keeps them to itself.
     models: dict[str, Fitted] = field(default_factory=dict)
 
@@ -131,12 +129,16 @@ class Comparison:
         }
 
     @property
-    def verdict(self) -> str:
+    def conclusion(self) -> Verdict:
         leader, metric = self.ranking[0], self.metrics[0]
         unit = "group" if len(self.groups) >= 2 * len(np.unique(self.groups)) else "row"
-        words = verdict(
+        return verdict(
             leader.title, leader.scores[metric.name], metric, self.leads, self.n_records, unit
         )
+
+    @property
+    def verdict(self) -> str:
+        words = " ".join(self.conclusion)
         return words if self.is_scored else f"Only the finished models are ranked. {words}"
 
     def __repr__(self) -> str:

@@ -9,14 +9,15 @@ from gbt.experiments.comparison.bootstrap import resample_scores
 from gbt.experiments.comparison.explanation import explain
 from gbt.experiments.comparison.plan import Plan, Request, make_plan
 from gbt.experiments.comparison.results import Comparison, Outcome
+from gbt.experiments.progress import Progress
 from gbt.models.fitted import THREADS, Encoded, Fitted, Map, parallel_map
 from gbt.models.metrics import metrics_for
 from gbt.models.registry import MODELS, Grid, Model, Parameters
 from gbt.models.search import Search, Trial, best_trial
 
 
-def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
-    """The comparison so far, after each candidate. The last one has every model's scores."""
+def score_models(dataset: Dataset, request: Request) -> Iterator[Progress | Comparison]:
+    """The comparison so far, after each model. The last one has every model's scores."""
     plan = make_plan(dataset, request)
     target, groups = dataset.target[plan.test], plan.groups[plan.test]
     found = Comparison(request, dataset.classes, plan.train, plan.test, target, groups, plan.notes)
@@ -26,23 +27,23 @@ def score_models(dataset: Dataset, request: Request) -> Iterator[Comparison]:
             grid = model.grid(dataset, request.full_grid)
             folds = plan.tuning_folds(model.max_tuning_rows)
             title = model.title_for(dataset.is_regression)
-            yield _with_progress(found, 0, f"{title}: tuning")
+            yield _progress(found, 0, f"{title}: tuning")
             search = Search(model, grid, dataset, folds, plan.seed)
             for done, more in enumerate(search.run(map_), 1):
                 trials += more
                 total = len(grid.candidates)
                 words = f"tried {done} of {total} settings" if done < total else "final fit"
-                yield _with_progress(found, done / (total + 1), f"{title}: {words}")
+                yield _progress(found, done / (total + 1), f"{title}: {words}")
             outcome, fitted = _finish(name, grid, trials, plan, started, map_)
             found = replace(
                 found, outcomes=(*found.outcomes, outcome), models=found.models | {title: fitted}
             )
-    yield _with_progress(found, 0, "Explaining the models")
+            yield found
 
 
-def _with_progress(found: Comparison, share_of_step: float, words: str) -> Comparison:
-    share = (len(found.outcomes) + share_of_step) / (len(found.request.models) + 1)
-    return replace(found, progress=(share, words))
+def _progress(found: Comparison, share_of_step: float, doing: str) -> Progress:
+    """A step for each model, and one for the explanation."""
+    return Progress((len(found.outcomes) + share_of_step) / (len(found.request.models) + 1), doing)
 
 
 def _finish(
@@ -99,12 +100,14 @@ def _row_limits(model: Model, plan: Plan) -> str:
     return " and ".join(limits)
 
 
-def compare_and_explain(dataset: Dataset, request: Request) -> Iterator[Comparison]:
+def compare_and_explain(dataset: Dataset, request: Request) -> Iterator[Progress | Comparison]:
     """The Compare page's job."""
     for found in score_models(dataset, request):
-        yield replace(found, models={})
+        yield found if isinstance(found, Progress) else replace(found, models={})
+    assert isinstance(found, Comparison)
+    yield _progress(found, 0, "Explaining the models")
     train, test = dataset.with_rows(found.train_rows), dataset.with_rows(found.test_rows)
     models = {outcome.title: found.models[outcome.title] for outcome in found.contenders}
     with parallel_map() as map_:
         explanation = explain(models, train, test, map_)
-    yield replace(found, models={}, explanation=explanation, progress=(1.0, "Done"))
+    yield replace(found, models={}, explanation=explanation)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from gbt.data.phrases import counted, joined
 from gbt.experiments.comparison.bootstrap import Lead
@@ -12,6 +13,11 @@ from gbt.models.registry import BASELINE, MODELS
 FEWEST_RECORDS = 5
 
 
+class Verdict(NamedTuple):
+    finding: str
+    evidence: str
+
+
 def verdict(
     leader: str,
     score: float,
@@ -19,17 +25,19 @@ def verdict(
     leads: Mapping[str, Lead],
     n_records: int,
     unit: str = "row",
-) -> str:
-    """The first sentence is the finding, and the rest is its evidence."""
+) -> Verdict:
     baseline, scored = MODELS[BASELINE].title, f"{metric.title} {metric.text(score)}"
     if n_records < FEWEST_RECORDS:
         of_what = " of the rarer class" if metric is ROC_AUC else ""
-        return (
-            f"The models cannot be told apart on so few {unit}s. {leader} scores best ({scored}), "
-            f"but on only {counted(n_records, f'held-out {unit}')}{of_what}."
+        return Verdict(
+            f"The models cannot be told apart on so few {unit}s.",
+            f"{leader} scores best ({scored}), "
+            f"but on only {counted(n_records, f'held-out {unit}')}{of_what}.",
         )
     if leader == baseline:
-        return f"No model beats the baseline. It ignores every column, yet scores best ({scored})."
+        return Verdict(
+            "No model beats the baseline.", f"It ignores every column, yet scores best ({scored})."
+        )
 
     def over(rival: str) -> str:
         lead = leads[rival]
@@ -41,20 +49,20 @@ def verdict(
         return f"{size} ± {margin}"
 
     if not leads[baseline].is_clear:
-        return (
-            f"No model clearly beats the baseline, which ignores every column. {leader} scores "
-            f"best ({scored}), but its lead of {over(baseline)} could be chance."
+        return Verdict(
+            "No model clearly beats the baseline, which ignores every column.",
+            f"{leader} scores best ({scored}), but its lead of {over(baseline)} could be chance.",
         )
     level = [title for title, lead in leads.items() if not lead.is_clear]
     behind = [title for title in leads if title not in level]
     beaten = ["the baseline" if title == baseline else title for title in behind]
     if not level:
-        return (
-            f"{leader} is best. With {scored}, it leads {behind[0]} by {over(behind[0])}, "
-            "which is more than chance."
+        return Verdict(
+            f"{leader} is best.",
+            f"With {scored}, it leads {behind[0]} by {over(behind[0])}, which is more than chance.",
         )
-    return (
-        f"{leader} scores best, but cannot be told apart from {joined(level, 'or')}. With "
-        f"{scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
-        f"It clearly beats {joined(beaten)}."
+    return Verdict(
+        f"{leader} scores best, but cannot be told apart from {joined(level, 'or')}.",
+        f"With {scored}, its lead over {level[0]} is {over(level[0])}, which could be chance. "
+        f"It clearly beats {joined(beaten)}.",
     )

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from gbt.data.dataset import Dataset
 from gbt.experiments.galleries import grid_for, predictions
 from gbt.experiments.plane import Plane
+from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import Budget, Shape
 from gbt.experiments.studies.parts import Parts
@@ -29,14 +30,6 @@ class Entry:
     #: Of processor time on one thread, which other visitors' work does not inflate.
     seconds: float
     scores: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Race:
-    entries: list[Entry]
-    #: Those still to be fitted, in order.
-    waiting: list[str]
-    share_done: float
 
 
 def contenders(data: Dataset, settings: Settings) -> dict[str, Any]:
@@ -62,15 +55,17 @@ def contenders(data: Dataset, settings: Settings) -> dict[str, Any]:
     }
 
 
-def race(dataset: Dataset, settings: Settings) -> Iterator[Race]:
+def race(dataset: Dataset, settings: Settings) -> Iterator[Progress | list[Entry]]:
     parts = Parts.of(dataset, settings)
     train, test = parts.train, parts.test
     # scikit-learn's exact booster takes neither categories nor gaps, so none of the four gets any.
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
     encoder = make_pipeline(category_codes(train.features), imputer)
     X, X_test = encoder.fit_transform(train.features), encoder.transform(test.features)
-    models, entries = contenders(train, settings), []
+    models = contenders(train, settings)
+    entries: list[Entry] = []
     for name, model in models.items():
+        yield Progress(len(entries) / len(models), f"Timing {name}")
         with threadpool_limits(1):
             start = time.process_time()
             model.fit(X, train.target)
@@ -78,7 +73,7 @@ def race(dataset: Dataset, settings: Settings) -> Iterator[Race]:
             predicted = predictions(model, X_test, dataset)
         metrics = metrics_for(len(dataset.classes))[:2]
         entries.append(Entry(name, seconds, {m.title: m(test.target, predicted) for m in metrics}))
-        yield Race(list(entries), list(models)[len(entries) :], len(entries) / len(models))
+        yield list(entries)
 
 
 def _seconds(shape: Shape, settings: Settings) -> float:
@@ -95,7 +90,6 @@ class Binned:
     #: By the number of bins; None is the exact algorithm.
     surfaces: dict[int | None, np.ndarray]
     test_loss: dict[int | None, float]
-    share_done: float = 1.0
 
 
 def fewer_bins(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Binned]:

@@ -28,7 +28,6 @@ class Stopping:
     test_loss: float
     #: Of a model with every tree, trained on the validation rows as well.
     test_loss_unstopped: float
-    share_done: float = 1.0
 
 
 def early_stopping(

@@ -13,6 +13,7 @@ from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.folds import Fold
 from gbt.experiments.comparison.plan import N_FOLDS
+from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
@@ -38,7 +39,6 @@ class Candidate(NamedTuple):
 @dataclass(frozen=True)
 class Searched:
     trials: list[Trial]
-    share_done: float
     #: These two stay empty until every candidate has been tried.
     winner: Trial | None = None
     test_scores: dict[str, float] | None = None
@@ -77,7 +77,7 @@ def shared_fits(candidates: Iterable[Candidate]) -> list[Grid]:
 
 def cross_validate(
     train: Dataset, folds: Sequence[Fold], settings: Settings, candidates: Iterable[Candidate]
-) -> Iterator[Searched]:
+) -> Iterator[Progress | Searched]:
     def cost(grid: Grid) -> int:
         return grid.trees[-1] * grid.candidates[0]["max_depth"] ** 2
 
@@ -92,25 +92,29 @@ def cross_validate(
     with parallel_map() as map_:
         for share, new_trials in zip(shares, map_(validate, grids), strict=True):
             trials = trials + new_trials
+            yield Progress(float(share))
             if (step := int(share * MOST_SNAPSHOTS)) > shown:
                 shown = step
-                yield Searched(trials, float(share))
+                yield Searched(trials)
 
 
-def loss_map(dataset: Dataset, settings: Settings, most_trees: int) -> Iterator[Searched]:
+def loss_map(
+    dataset: Dataset, settings: Settings, most_trees: int
+) -> Iterator[Progress | Searched]:
     parts = Parts.of(dataset, settings)
     yield from cross_validate(parts.train, parts.folds, settings, map_grid(most_trees))
 
 
 def random_search(
     dataset: Dataset, settings: Settings, draws: int, most_trees: int = MOST_TREES
-) -> Iterator[Searched]:
+) -> Iterator[Progress | Searched]:
     """The test part is used once, after the winner has been chosen."""
     parts, n_classes = Parts.of(dataset, settings), len(dataset.classes)
     candidates = draw_candidates(draws, settings.seed, most_trees)
     for searched in cross_validate(parts.train, parts.folds, settings, candidates):
         yield searched
 
+    assert isinstance(searched, Searched)
     winner = best_trial(searched.trials, n_classes)
     fitted = Encoded.of(_booster_model(settings), parts.train).fit(winner.parameters, settings.seed)
     predicted = fitted.predict(parts.test.features)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
+from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
 from gbt.experiments.staged import loss_floor
 from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
@@ -26,7 +27,6 @@ class Sweep:
     train_loss: dict[float, np.ndarray]
     validation_loss: dict[float, np.ndarray]
     floor: float | None
-    share_done: float
 
 
 def _variants(settings: Settings, name: str) -> dict[float, Settings]:
@@ -34,7 +34,7 @@ def _variants(settings: Settings, name: str) -> dict[float, Settings]:
     return {value: replace(settings, **{name: value}) for value in values}
 
 
-def sweep(dataset: Dataset, settings: Settings, name: str) -> Iterator[Sweep]:
+def sweep(dataset: Dataset, settings: Settings, name: str) -> Iterator[Progress | Sweep]:
     """Validated on the first fold, so that choosing from the chart never uses the test part."""
     parts = Parts.of(dataset, settings)
     fitting, validation = map(parts.train.with_rows, parts.folds[0])
@@ -48,9 +48,8 @@ def sweep(dataset: Dataset, settings: Settings, name: str) -> Iterator[Sweep]:
     with parallel_map() as map_:
         for value, losses in zip(variants, map_(curves, variants.values()), strict=True):
             train_loss[value], validation_loss[value] = losses
-            yield Sweep(
-                dict(train_loss), dict(validation_loss), floor, len(train_loss) / len(variants)
-            )
+            yield Progress(len(train_loss) / len(variants))
+            yield Sweep(dict(train_loss), dict(validation_loss), floor)
 
 
 def _seconds(shape: Shape, settings: Settings) -> float:

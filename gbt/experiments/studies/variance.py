@@ -10,6 +10,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.folds import sampled
 from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
+from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
 from gbt.experiments.studies.parts import Parts
@@ -46,7 +47,6 @@ class Resampled:
     spreads: dict[str, Spread]
     true_boundary: np.ndarray | None
     n_resamples: int
-    share_done: float
 
 
 def stage_stops(n_stages: int) -> list[int]:
@@ -81,7 +81,7 @@ def _wanted(test: Dataset) -> np.ndarray:
     return test.target if test.is_regression else np.eye(len(test.classes))[test.target]
 
 
-def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Resampled]:
+def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Progress | Resampled]:
     """`dataset` has only the plane's columns, as numbers."""
     parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
     test = sampled(parts.test, MOST_TEST_ROWS, settings.seed)
@@ -120,8 +120,9 @@ def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Res
                 MODELS[name].title: _spread(name, trees, [fit[name] for fit in done], wanted)
                 for name, trees in counts.items()
             }
+            yield Progress(len(done) / RESAMPLES)
             if len(done) > 1:
-                yield Resampled(spreads, truth, len(done), len(done) / RESAMPLES)
+                yield Resampled(spreads, truth, len(done))
 
 
 def _spread(

@@ -28,8 +28,6 @@ from gbt.ui.data.choices import menu
 from gbt.ui.runtime import jobs
 from gbt.ui.widgets import literal, show_rows
 
-PURPOSE = "new rows"
-
 
 @dataclass
 class SecondFile:
@@ -45,7 +43,7 @@ class SecondFile:
 
 def _take_file() -> None:
     st.session_state.pop("second_file", None)
-    jobs.cancel(PURPOSE)
+    jobs.stop(predict_new_rows)
     if file := st.session_state.new_rows:
         content = file.getvalue()
         st.session_state.second_file = SecondFile(file.name, content, sheet_names(content))
@@ -87,10 +85,9 @@ def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -
         return
     for note in notes_by_weight(notes):
         (results.warning if note.startswith(DOUBT) else choices.caption)(literal(note))
-    jobs.start(PURPOSE, predict_new_rows, prepared.dataset, found.request, outcome, new)
-    predicted: np.ndarray
+    job = jobs.start(predict_new_rows, prepared.dataset, found.request, outcome, new)
     with results:
-        for predicted in jobs.follow(PURPOSE, lambda _: (1.0, "Predicting")):
+        for predicted in job.follow():
             columns = prediction_columns(outcome.title, predicted, found.classes, threshold)
             _show_predictions(file.name, cells, columns, prepared)
 

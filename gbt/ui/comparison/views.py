@@ -36,8 +36,8 @@ def verdict(found: Comparison, source: Source) -> None:
     if source.upload and (giveaways := source.upload.prepared.giveaways):
         st.warning(literal(giveaway_note(giveaways, source.dataset.target_name)))
     if found.is_scored:
-        finding, evidence = found.verdict.split(". ", 1)
-        words = f"**{finding}.** {evidence}"
+        finding, evidence = found.conclusion
+        words = f"**{finding}** {evidence}"
         st.container(key="verdict").info(words, icon=":material/leaderboard:")
 
 

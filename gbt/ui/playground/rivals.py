@@ -15,7 +15,6 @@ from gbt.ui.pictures import panel_chart
 from gbt.ui.runtime import jobs
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import visitor
-from gbt.ui.runtime.workers import SHORT_JOBS
 
 #: Loading Plotly keeps a new tab busy for a second, so the player gets to load first.
 HEAD_START_SECONDS = 1.0
@@ -24,11 +23,10 @@ HEAD_START_SECONDS = 1.0
 def show_rivals(dataset: Dataset, plane: Plane, settings: Settings) -> None:
     """Call it last on a page. Only new data or a new split starts new work."""
     st.subheader("Other models on the same split")
-    jobs.start("rivals", fit_rivals, dataset, settings.test, settings.seed, plane, pool=SHORT_JOBS)
+    job = jobs.start(fit_rivals, dataset, settings.test, settings.seed, plane, is_short=True)
     if visitor().is_first_run:
         time.sleep(HEAD_START_SECONDS)
-    rivals: Rivals
-    for rivals in jobs.follow("rivals", lambda _: (1.0, "Drawing")):
+    for rivals in job.follow():
         caption = _caption(rivals, dataset)
         with st.container(width=720):
             panel_chart(remember(_surfaces, dataset, rivals), caption, "rivals")

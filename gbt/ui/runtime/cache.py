@@ -19,14 +19,14 @@ def _size_in_bytes(result: object) -> int:
     return len(rest) + sum(memoryview(array).nbytes for array in arrays)
 
 
-def _key(function: Callable[..., Any], *arguments: Hashable) -> tuple[Hashable, ...]:
+def call_key(function: Callable[..., Any], *arguments: Hashable) -> tuple[Hashable, ...]:
     # A digest stands for its data set, so that keys do not keep tables alive.
     return function, *(getattr(argument, "digest", argument) for argument in arguments)
 
 
 def _new_cache(megabytes: int) -> Callable[..., Any]:
     # The condition makes callers wait for a result that another thread is already computing.
-    @cached(LRUCache(megabytes << 20, _size_in_bytes), _key, condition=threading.Condition())
+    @cached(LRUCache(megabytes << 20, _size_in_bytes), call_key, condition=threading.Condition())
     def call(function: Callable[..., Any], *arguments: Hashable) -> Any:
         return function(*arguments)
 

@@ -1,114 +1,165 @@
-"""How a page starts a job, shows its progress and lets go of it."""
+"""The one way for a page to start, follow, cancel and keep slow work.
+
+The work is a generator. It yields `Progress`, and results that each replace the one before.
+"""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator
+from typing import Any, Generic
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from gbt.ui.runtime.cache import is_private
-from gbt.ui.runtime.workers import LONG_JOBS, Job, Pool, Update
+from gbt.experiments.progress import Result
+from gbt.ui.runtime.cache import call_key, is_private
+from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS, Pool, Steps, Worker
 from gbt.ui.widgets import literal
-
-#: Jobs on public data, for as long as someone holds them: equal requests share one job.
-_shared: WeakValueDictionary[Hashable, "Ticket"] = WeakValueDictionary()
-_lock = threading.Lock()
 
 
 class Ticket:
-    """A claim on a job, which is cancelled when the last visitor lets go of the ticket."""
+    """A claim on a worker, which is stopped when the last visitor lets go of the ticket."""
 
-    def __init__(self, job: Job[Any], pool: Pool) -> None:
-        self.job, self.pool = job, pool
-        pool.submit(job)
+    def __init__(self, worker: Worker, pool: Pool) -> None:
+        self.worker, self.pool = worker, pool
+        pool.submit(worker)
 
     def __del__(self) -> None:
-        self.job.cancelled.set()
+        self.worker.cancelled.set()
 
 
-def _drop_unfinished(tickets: dict[str, Ticket]) -> None:
-    for purpose, ticket in list(tickets.items()):
-        if not ticket.job.finished.is_set():
-            del tickets[purpose]
+#: Work on public data, for as long as someone holds it: equal requests share one worker.
+_shared: WeakValueDictionary[Hashable, Ticket] = WeakValueDictionary()
+_lock = threading.Lock()
+
+
+class Job(Generic[Result]):
+    """One visitor's view of some work. It holds still while the page draws it."""
+
+    def __init__(self, steps: Steps[Result], key: Hashable, ticket: Ticket) -> None:
+        self._steps, self._key = steps, key
+        self._ticket: Ticket | None = ticket
+        self.result: Result | None = None
+        self.error: str | None = None
+        self.is_running, self.is_cancelled = True, False
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it finished or was cancelled, so that its result is worth keeping."""
+        return not self.is_running and not self.error
+
+    def refresh(self) -> None:
+        if ticket := self._ticket:
+            self.is_running = not ticket.worker.finished.is_set()
+            self.result, self.error = ticket.worker.result, ticket.worker.error
+
+    def cancel(self) -> None:
+        self.refresh()
+        self._ticket, self.is_cancelled, self.is_running = None, self.is_running, False
+
+    def forget(self) -> None:
+        """The page's next run starts the work afresh."""
+        self.cancel()
+        _jobs()[self._steps].pop(self._key, None)
+
+    def follow(self, can_cancel: bool = False) -> Iterator[Result]:
+        """Yield the result so far and each new one, under a progress bar. Call it last on a page.
+
+        A change to any control ends the waiting but not the work.
+        """
+        status, name, shown = st.empty(), self._steps.__name__, None
+        if self.is_running:
+            row = status.container(horizontal=True, vertical_alignment="center")
+            if can_cancel:
+                words = "Stops the work, and keeps what is finished."
+                row.button("Cancel", f"cancel_{name}", words, self.cancel)
+            bar, said = row.empty(), None
+        while self.is_running:
+            if (report := self._report()) != said:
+                bar.progress(*(said := report))
+            if self.result is not None and self.result is not shown:
+                yield (shown := self.result)
+            self._wait()
+        status.empty()
+        if self.error:
+            box = status.container()
+            box.error(literal(self.error))
+            box.button("Try again", f"retry_{name}", "Starts the same work afresh.", self.forget)
+        elif self.is_cancelled:
+            row = status.container(horizontal=True, vertical_alignment="center")
+            row.button("Start again", f"start_{name}", "Runs it from its beginning.", self.forget)
+            row.markdown("Cancelled.")
+        if self.result is not None and self.result is not shown:
+            yield self.result
+
+    def watch(self, can_cancel: bool = False) -> None:
+        """For a page that has drawn `result` already: run it again when there is more to see."""
+        drawn, was_running = self.result, self.is_running
+        if any(result is not drawn for result in self.follow(can_cancel)) or was_running:
+            st.rerun()
+
+    def _report(self) -> tuple[float, str]:
+        ticket = self._ticket
+        if ticket and (progress := ticket.worker.progress):
+            return progress.share, literal(progress.doing or f"{progress.share:.0%} done")
+        place = ticket and ticket.pool.place(ticket.worker)
+        return 0.0, literal(f"Waiting: number {place} in the queue" if place else "Starting")
+
+    def _wait(self) -> None:
+        if ticket := self._ticket:
+            ticket.worker.finished.wait(0.15)
+        del ticket  # An exception would hold on to it, and the work could not be stopped.
+        st.session_state.get("jobs")  # Here Streamlit ends a run that is out of date.
+        self.refresh()
+
+
+Jobs = dict[Steps[Any], dict[Hashable, Job[Any]]]
+
+
+def _drop_unfinished(jobs: dict[Hashable, Job[Any]]) -> None:
+    for key, job in list(jobs.items()):
+        job.refresh()
+        if not job.is_over:
+            jobs.pop(key, job).cancel()
+
+
+def _close(jobs: Jobs) -> None:
+    for of_one_kind in list(jobs.values()):
+        _drop_unfinished(of_one_kind)
 
 
 # Released when the tab closes. Results stay in the session, in case it was only the network.
-@st.cache_resource(scope="session", on_release=_drop_unfinished, show_spinner=False)
-def _tickets() -> dict[str, Ticket]:
-    """This visitor's tickets, one for each purpose."""
-    return st.session_state.setdefault("tickets", {})
+@st.cache_resource(scope="session", on_release=_close, show_spinner=False)
+def _jobs() -> Jobs:
+    """This visitor's jobs of each kind, the latest last."""
+    return st.session_state.setdefault("jobs", {})
 
 
 def start(
-    purpose: str, steps: Callable[..., Iterable[Any]], *arguments: Hashable, pool: Pool = LONG_JOBS
-) -> None:
-    """Run the generator `steps(*arguments)` unless it already runs; it replaces an older job."""
-    if is_started(purpose, steps, *arguments):
-        return
-    if is_private(arguments):
-        _tickets()[purpose] = Ticket(Job(steps, arguments), pool)
-        return
-    with _lock:
-        ticket = _shared.get((steps, arguments))
-        if ticket is None or ticket.job.error:
-            ticket = _shared[steps, arguments] = Ticket(Job(steps, arguments), pool)
-    _tickets()[purpose] = ticket
+    steps: Steps[Result], *arguments: Hashable, is_short: bool = False, keep: int = 1
+) -> Job[Result]:
+    """The job for `steps(*arguments)`, begun unless the visitor has it already.
 
-
-def is_started(purpose: str, steps: Callable[..., Iterable[Any]], *arguments: Hashable) -> bool:
-    """Whether exactly this work runs or has run. Other work for this purpose is superseded."""
-    if purpose in _tickets() and _tickets()[purpose].job.work != (steps, arguments):
-        cancel(purpose)
-    return purpose in _tickets()
-
-
-def cancel(purpose: str) -> None:
-    _tickets().pop(purpose, None)
-
-
-def is_running(purpose: str) -> bool:
-    return purpose in _tickets() and not _tickets()[purpose].job.finished.is_set()
-
-
-def follow(purpose: str, progress: Callable[[Update], tuple[float, str]]) -> Iterator[Update]:
-    """Yield each new update until the job ends, under a progress bar. Call it last on a page.
-
-    `progress` turns an update into the share done and a few words. A change to any control
-    ends the waiting but not the job.
+    Any other job of these `steps` stops. The last `keep` jobs keep their results.
     """
-    if purpose not in _tickets():
-        return
-    job, pool = _tickets()[purpose].job, _tickets()[purpose].pool
-    status, shown, finished = st.empty(), None, job.finished.is_set()
-    said: tuple[float, str] | None = None
-    while True:
-        latest = job.latest
-        if not finished:
-            place = pool.place(job)
-            waiting = f"Waiting: number {place} in the queue" if place else "Starting"
-            share, words = (0.0, waiting) if latest is None else progress(latest)
-            if said != (share, words):
-                said = share, words
-                status.progress(share, literal(words))
-            st.session_state.get("tickets")  # Here Streamlit ends a run that is out of date.
-        if latest is not None and latest is not shown:
-            shown = latest
-            yield latest
-        if finished:
-            break
-        finished = job.finished.wait(0.15)
-    status.empty()
-    if job.error:
-        with status.container():
-            st.error(literal(job.error))
-            again = "Starts the same work afresh."
-            st.button(
-                "Try again", help=again, key=f"retry_{purpose}", on_click=_retry, args=(purpose,)
-            )
+    jobs, key = _jobs().setdefault(steps, {}), call_key(steps, *arguments)
+    job = jobs.pop(key, None)
+    _drop_unfinished(jobs)
+    if job is None:
+        with _lock:
+            shared = {} if is_private(arguments) else _shared
+            ticket = shared.get(key)
+            if ticket is None or ticket.worker.error:
+                pool = SHORT_JOBS if is_short else LONG_JOBS
+                ticket = shared[key] = Ticket(Worker(steps, arguments), pool)
+        job = Job(steps, key, ticket)
+    jobs[key] = job
+    for old in list(jobs)[:-keep]:
+        del jobs[old]
+    job.refresh()
+    return job
 
 
-def _retry(purpose: str) -> None:
-    if failed := _tickets().pop(purpose, None):
-        steps, arguments = failed.job.work
-        start(purpose, steps, *arguments, pool=failed.pool)
+def stop(*kinds: Steps[Any]) -> None:
+    """Free the workers of jobs that are no longer in view. Finished ones keep their results."""
+    for steps in kinds:
+        _drop_unfinished(_jobs().get(steps, {}))

@@ -11,12 +11,13 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from gbt import limits
 from gbt.data.errors import DataError
+from gbt.experiments.progress import Progress, Result
 
-Update = TypeVar("Update")
+Steps = Callable[..., Iterable[Progress | Result]]
 POLL_SECONDS = 0.1
 
 # A fork server has imported everything already, so a job starts in milliseconds.
@@ -32,19 +33,22 @@ def start_fork_server() -> None:
     process.join()
 
 
-class Job(Generic[Update]):
-    """Runs `steps(*arguments)`, each of whose updates replaces the one before."""
+class Worker:
+    """Runs `steps(*arguments)` in a process, and holds the latest of what that yields."""
 
-    def __init__(self, steps: Callable[..., Iterable[Update]], arguments: tuple[Hashable, ...]):
-        self.work = (steps, arguments)
-        self.latest: Update | None = None
+    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
+        self.steps, self.arguments = steps, arguments
+        self.progress: Progress | None = None
+        self.result: Any = None
         self.error: str | None = None
         self.finished = threading.Event()
         self.cancelled = threading.Event()
 
     def run(self) -> None:
         receiver, sender = _processes.Pipe(duplex=False)
-        process = _processes.Process(target=_work, args=(sender, *self.work), daemon=True)
+        process = _processes.Process(
+            target=_work, args=(sender, self.steps, self.arguments), daemon=True
+        )
         try:
             process.start()
             sender.close()
@@ -69,10 +73,13 @@ class Job(Generic[Update]):
                 if not is_update:
                     self.error = content
                     return
-                self.latest = content
+                if isinstance(content, Progress):
+                    self.progress = content
+                else:
+                    self.result = content
 
 
-def _work(sender: Connection, steps: Callable[..., Iterable[Any]], arguments: tuple) -> None:
+def _work(sender: Connection, steps: Steps[Any], arguments: tuple) -> None:
     if hasattr(os, "nice"):
         os.nice(19)
     error = None
@@ -90,24 +97,25 @@ def _work(sender: Connection, steps: Callable[..., Iterable[Any]], arguments: tu
 class Pool:
     def __init__(self, workers: int) -> None:
         self._executor = ThreadPoolExecutor(workers, "job")
-        self._waiting: list[Job[Any]] = []
+        self._waiting: list[Worker] = []
 
-    def submit(self, job: Job[Any]) -> None:
-        self._waiting.append(job)
-        self._executor.submit(self._run, job)
+    def submit(self, worker: Worker) -> None:
+        self._waiting.append(worker)
+        self._executor.submit(self._run, worker)
 
-    def place(self, job: Job[Any]) -> int:
+    def place(self, worker: Worker) -> int:
         """Its place in the queue, from 1; 0 once it has started."""
         waiting = [other for other in self._waiting.copy() if not other.cancelled.is_set()]
-        return waiting.index(job) + 1 if job in waiting else 0
+        return waiting.index(worker) + 1 if worker in waiting else 0
 
-    def _run(self, job: Job[Any]) -> None:
-        self._waiting.remove(job)
+    def _run(self, worker: Worker) -> None:
+        self._waiting.remove(worker)
         try:
-            if not job.cancelled.is_set():
-                job.run()
+            if not worker.cancelled.is_set():
+                worker.run()
         finally:
-            job.finished.set()
+            worker.arguments = ()  # A result that is kept must not keep its table alive.
+            worker.finished.set()
 
 
 #: Two queues, so that a picture's short job never waits behind someone's long search.

@@ -1,6 +1,6 @@
 """The Tuning page's studies, each with its own controls and charts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ import streamlit as st
 from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.plan import N_FOLDS
+from gbt.experiments.progress import Result
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
-from gbt.experiments.studies.budget import Budget
+from gbt.experiments.studies.budget import Budget, Shape, booster_seconds
 from gbt.figures import studies as figures
 from gbt.figures.curves import loss_name, loss_text
 from gbt.models.metrics import ROC_AUC, Metric, metrics_for
@@ -21,7 +22,8 @@ from gbt.models.search import AUC_TIE, Trial
 from gbt.ui.links import playground_link
 from gbt.ui.options import Choice, Number, Option, Switch
 from gbt.ui.pictures import on_plane, panel_chart
-from gbt.ui.studies.progress import study
+from gbt.ui.runtime import jobs
+from gbt.ui.runtime.workers import Steps
 from gbt.ui.widgets import chart, control
 
 SWEPT = Choice(
@@ -64,6 +66,26 @@ SUSY_OPTIONS: tuple[Option[Any], ...] = (DRAWS, VALIDATION, PATIENCE)
 
 def apply_style() -> None:
     st.html(Path(__file__).with_name("style.css"))
+
+
+def study(
+    steps: Steps[Result],
+    dataset: Dataset,
+    settings: Settings,
+    *arguments: Hashable,
+    few_fits: bool = False,
+) -> Iterator[tuple[Result, str]]:
+    """Yield each result with a fresh key for its charts. What the caller draws replaces the last.
+
+    With `few_fits`, small data skips the queue of long jobs.
+    """
+    is_small = booster_seconds(Shape.of(dataset, settings, len(dataset)), settings) <= 0.2
+    job = jobs.start(steps, dataset, settings, *arguments, is_short=few_fits and is_small)
+    status, results = st.empty(), st.empty()
+    with status:
+        for number, result in enumerate(job.follow(can_cancel=True)):
+            with results.container():
+                yield result, f"{steps.__name__}_{number}"
 
 
 def show_curves(dataset: Dataset, settings: Settings) -> None:
@@ -160,17 +182,13 @@ def show_algorithms(dataset: Dataset, settings: Settings) -> None:
         for binned, key in study(algorithms.fewer_bins, flat, settings, plane, few_fits=True):
             panel_chart(*figures.bin_surfaces(binned, plane, flat), key)
     with timing:
-        for race, key in study(algorithms.race, dataset, settings, doing=_next_booster):
+        for race, key in study(algorithms.race, dataset, settings):
             chart(*figures.race_bars(race), key)
-            _show_table(pd.DataFrame([{"Booster": e.name, **e.scores} for e in race.entries]))
+            _show_table(pd.DataFrame([{"Booster": e.name, **e.scores} for e in race]))
             st.caption(
                 "Scores are on the test part. All four get the same table, with categories as "
                 "codes and gaps filled, and the same rate, trees, depth and leaf limits."
             )
-
-
-def _next_booster(race: algorithms.Race) -> str:
-    return f"Timing {race.waiting[0]}" if race.waiting else "Done"
 
 
 def show_variance(dataset: Dataset, settings: Settings) -> None:
@@ -193,6 +211,8 @@ class Study:
     title: str
     question: str
     show: Callable[[Dataset, Settings], None]
+    #: The jobs that it starts.
+    steps: tuple[Steps[Any], ...]
     budget: Budget
     #: Whether it tries rates, depths and tree counts of its own, instead of the sidebar's.
     is_search: bool = False
@@ -203,12 +223,14 @@ STUDIES = {
         "Loss curves",
         "How do the learning rate and the depth change the best number of trees?",
         show_curves,
+        (sweep.sweep,),
         sweep.BUDGET,
     ),
     "map": Study(
         "Loss map",
         "Which rates, depths and numbers of trees work well together?",
         show_map,
+        (search.loss_map,),
         search.MAP_BUDGET,
         is_search=True,
     ),
@@ -216,6 +238,7 @@ STUDIES = {
         "Random search",
         "Which of many random settings is best, and does it hold up on new rows?",
         show_search,
+        (search.random_search,),
         search.SEARCH_BUDGET,
         is_search=True,
     ),
@@ -223,18 +246,21 @@ STUDIES = {
         "Early stopping",
         "Can boosting tell by itself when it has enough trees?",
         show_stopping,
+        (early_stop.early_stopping,),
         early_stop.BUDGET,
     ),
     "algorithms": Study(
         "Exact or histogram",
         "What is gained, and what is lost, by cutting only between bins?",
         show_algorithms,
+        (algorithms.fewer_bins, algorithms.race),
         algorithms.BUDGET,
     ),
     "variance": Study(
         "Bias and variance",
         "How much would the model change if the training rows were drawn again?",
         show_variance,
+        (variance.resample,),
         variance.BUDGET,
     ),
 }

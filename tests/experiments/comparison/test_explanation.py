@@ -16,6 +16,7 @@ from gbt.experiments.comparison.explanation import (
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table, predict_new_rows, worst_rows
 from gbt.experiments.comparison.steps import compare_and_explain
+from gbt.experiments.progress import Progress
 
 
 @pytest.fixture(scope="module")
@@ -38,10 +39,11 @@ def direct(dataset):
 
 
 def test_the_page_gets_the_librarys_scores_model_by_model(updates, direct):
-    assert sorted({len(update.outcomes) for update in updates}) == [0, 1, 2, 3, 4]
-    shares = [update.progress[0] for update in updates]
-    assert shares == sorted(shares)
-    assert not any(update.models for update in updates)
+    results = [update for update in updates if not isinstance(update, Progress)]
+    assert [len(result.outcomes) for result in results] == [1, 2, 3, 4, 4]
+    shares = [update.share for update in updates if isinstance(update, Progress)]
+    assert len(shares) > 20 and shares == sorted(shares)
+    assert not any(result.models for result in results)
     assert updates[-1].scores.rmse.equals(direct.scores.rmse)
 
 

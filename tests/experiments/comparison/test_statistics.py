@@ -85,14 +85,14 @@ CLEAR, UNCLEAR = Lead(0.2, 0.05), Lead(0.01, 0.05)
     ],
 )
 def test_the_verdict_claims_only_what_is_clear(leader, leads, n_records, opening):
-    assert verdict(leader, 0.9, ROC_AUC, leads, n_records).startswith(opening)
+    assert " ".join(verdict(leader, 0.9, ROC_AUC, leads, n_records)).startswith(opening)
 
 
 @pytest.mark.parametrize(
     ("lead", "text"), [(Lead(0.00042, 0.00021), "0.0004 ± 0.0002"), (CLEAR, "0.200 ± 0.050")]
 )
 def test_a_clear_lead_is_never_shown_as_zero(lead, text):
-    assert text in verdict("SVM", 0.9, ROC_AUC, {"A": lead, "Baseline": CLEAR}, 30_000)
+    assert text in verdict("SVM", 0.9, ROC_AUC, {"A": lead, "Baseline": CLEAR}, 30_000).evidence
 
 
 def test_scores_in_the_targets_units_keep_four_digits():
@@ -102,4 +102,6 @@ def test_scores_in_the_targets_units_keep_four_digits():
 
 def test_the_verdict_names_the_models_that_are_clearly_beaten():
     leads = {"A": UNCLEAR, "B": CLEAR, "Baseline": CLEAR}
-    assert verdict("SVM", 0.9, ROC_AUC, leads, 99).endswith("clearly beats B and the baseline.")
+    assert verdict("SVM", 0.9, ROC_AUC, leads, 99).evidence.endswith(
+        "clearly beats B and the baseline."
+    )
