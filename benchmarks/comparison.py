@@ -47,12 +47,14 @@ def grid(seeds: int) -> Rows:
         found = compare(face, test_size=5 / 7, random_state=seed)
         quick = time.perf_counter() - start
         plan, X, y = make_plan(face, found.request), face.features.to_numpy(), face.target
-        folds = [np.searchsorted(plan.train, part) for fold in plan.folds for part in fold]
+        folds = [
+            np.searchsorted(plan.split.train_rows, part) for fold in plan.folds for part in fold
+        ]
         pairs, start = list(zip(folds[::2], folds[1::2], strict=True)), time.perf_counter()
         theirs = [
             GridSearchCV(model, values, scoring="roc_auc", cv=pairs, n_jobs=2)
-            .fit(X[plan.train], y[plan.train])
-            .score(X[plan.test], y[plan.test])
+            .fit(X[plan.split.train_rows], y[plan.split.train_rows])
+            .score(X[plan.split.test_rows], y[plan.split.test_rows])
             for model, values in references
         ]
         ours = found.scores["roc_auc"][list(TITLES)]

@@ -5,6 +5,7 @@ python -m benchmarks.search [--table path/to/susy.csv] [--draws 40]
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -16,9 +17,9 @@ from gbt import read_table
 from gbt.booster import warm_up
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import prepare
+from gbt.data.split import Split
 from gbt.experiments.progress import last_result
-from gbt.experiments.studies.parts import Parts
-from gbt.experiments.studies.search import SUSY_SETTINGS, draw_candidates, random_search
+from gbt.experiments.studies.search import MOST_TREES, SUSY_SETTINGS, draw_candidates, random_search
 from gbt.models.fitted import THREADS
 
 SUSY = REAL.parent / "susy" / "susy_lowlevel_11k.csv"
@@ -28,7 +29,8 @@ Result = tuple[float, float, float]
 
 def ours(dataset: Dataset, draws: int) -> Result:
     start = time.perf_counter()
-    searched = last_result(random_search(dataset, SUSY_SETTINGS, draws))
+    split = Split.of(dataset, SUSY_SETTINGS.test, SUSY_SETTINGS.seed)
+    searched = last_result(random_search(split, replace(SUSY_SETTINGS, trees=MOST_TREES), draws))
     assert searched.test_scores
     best = max(trial.score for trial in searched.trials)
     return time.perf_counter() - start, best, searched.test_scores["AUC"]
@@ -36,7 +38,9 @@ def ours(dataset: Dataset, draws: int) -> Result:
 
 def scikit_learn(dataset: Dataset, draws: int) -> Result:
     """The same candidates, folds and leaf limits."""
-    parts = Parts.of(dataset, SUSY_SETTINGS)
+    split = Split.of(dataset, SUSY_SETTINGS.test, SUSY_SETTINGS.seed)
+    # As positions among the training rows.
+    folds = [tuple(map(split.train_rows.searchsorted, fold)) for fold in split.tuning_folds()]
     candidates = [
         {"learning_rate": [rate], "max_depth": [depth], "max_iter": [trees]}
         for rate, depth, trees in draw_candidates(draws, SUSY_SETTINGS.seed)
@@ -51,12 +55,12 @@ def scikit_learn(dataset: Dataset, draws: int) -> Result:
         candidates,
         n_iter=len(candidates),
         scoring="roc_auc",
-        cv=parts.folds,
+        cv=folds,
         n_jobs=THREADS,
     )
     start = time.perf_counter()
-    search.fit(parts.train.features, parts.train.target)
-    test_auc = search.score(parts.test.features, parts.test.target)
+    search.fit(split.train.features, split.train.target)
+    test_auc = search.score(split.test.features, split.test.target)
     return time.perf_counter() - start, search.best_score_, test_auc
 
 

@@ -49,7 +49,7 @@ if is_drawing:
 
 try:
     with own_data:
-        in_play, scatter, notes = player.select(dataset, settings)
+        split, scatter, notes = player.select(dataset, settings)
 except DataError as problem:
     if not is_drawing:
         raise
@@ -64,12 +64,12 @@ else:
     else:
         model = recorded(scatter, settings, status)
     player.play(scatter, settings, model, notes=notes, can_draw=True, follows_last=is_challenged)
-    if in_play.features.shape[1] == 2:
+    if split.dataset.features.shape[1] == 2:
         # The booster's figure stays out of their chart, which would be drawn anew at every refit.
-        show_rivals(in_play, scatter.plane, settings)
+        show_rivals(split, scatter.plane)
         losses = model["loss"]["test"]
         st.caption(
-            f"On the same points, your booster's {loss_name(in_play)} ends at "
+            f"On the same points, your booster's {loss_name(dataset)} ends at "
             f"{loss_text(losses[-1])}, and is lowest, {loss_text(losses.min())}, "
             f"at stage {losses.argmin():,}."
         )

@@ -42,13 +42,13 @@ status = heading.empty()
 
 settings = current_settings()
 with st.container():
-    original = current_data()
+    dataset = current_data()
     with own_data:
-        dataset, scatter, notes = select(original, settings)
+        _, scatter, notes = select(dataset, settings)
     run = fitted(scatter, settings, status)
     for note in cut_short(scatter, settings) + notes:
         st.caption(literal(note))
-plane = remember(plane_for, original, tuple(dataset.features))
+plane = remember(plane_for, dataset, tuple(scatter.train.features))
 
 first, k = 1, 0
 with pickers:

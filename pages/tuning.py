@@ -72,5 +72,5 @@ if study.is_search:
     settings = replace(settings, rate=Settings.rate, depth=Settings.depth, trees=MOST_TREES)
 with st.container(gap="xxsmall"):
     st.markdown(f"**{study.question}**")
-    dataset, settings = cut_to_size(current_data(), settings, study.budget, size_controls)
-study.show(dataset, settings)
+    split, settings = cut_to_size(current_data(), settings, study.budget, size_controls)
+study.show(split, settings)

@@ -90,12 +90,13 @@ class Boosting(BaseEstimator):
         X, target, weights = self._read(X, y, sample_weight, fitting=True)
         if not weights.all():
             X, target, weights = X[weights > 0], target[weights > 0], weights[weights > 0]
+        is_categorical = np.array([known is not None for known in self.categories_])
         has_classes, patience, validation = self._loss() == LOG_LOSS, self.n_iter_no_change, None
         if any(part is not None for part in (X_val, y_val, sample_weight_val)):
             validation = self._read_validation(X_val, y_val, sample_weight_val)
         elif patience:
             share = self.validation_fraction
-            held = validation_rows(X, target, has_classes, share, self.random_state)
+            held = validation_rows(X, is_categorical, target, has_classes, share, self.random_state)
             validation = X[held], Answers(target[held], weights[held], has_classes)
             X, target, weights = X[~held], target[~held], weights[~held]
 
@@ -107,7 +108,6 @@ class Boosting(BaseEstimator):
             stopping = EarlyStopping(*validation, self.baseline_, self._rate, patience, self.tol)
 
         rules = rules_for(self, self._loss(), target, weights)
-        is_categorical = np.array([known is not None for known in self.categories_])
         stages_between_looks = patience or self.n_estimators // (10 if monitor else 1) or 1
         batches, n_stages = [], 0
         for batch in train(

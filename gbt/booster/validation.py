@@ -3,18 +3,29 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
+
+from gbt.data.dataset import Dataset
+from gbt.data.split import hold_out
 
 
 def validation_rows(
-    X: np.ndarray, target: np.ndarray, has_classes: bool, share: float, random_state: Any
+    X: np.ndarray,
+    is_categorical: np.ndarray,
+    target: np.ndarray,
+    has_classes: bool,
+    share: float,
+    random_state: Any,
 ) -> np.ndarray:
-    """A mask of about this share of each class, which leaves every class a row to train on."""
-    strata = target if has_classes else np.zeros(len(X))
-    rng, held = check_random_state(random_state), np.zeros(len(X), bool)
-    for stratum in np.unique(strata):
-        rows = rng.permutation(np.flatnonzero(strata == stratum))
-        held[rows[1 : 1 + round(share * len(rows))]] = True
+    """A mask of about this share of each class, with every copy of a row on the same side."""
+    features = pd.DataFrame(X, copy=False)
+    for column in np.flatnonzero(is_categorical):
+        features[column] = pd.Categorical(X[:, column])
+    classes = tuple(map(str, range(int(target.max()) + 1))) if has_classes else ()
+    dataset = Dataset("X", features, target.astype(int) if has_classes else target, classes)
+    seed, held = check_random_state(random_state).randint(2**31 - 1), np.zeros(len(X), bool)
+    held[hold_out(dataset, dataset.copies, np.arange(len(X)), share, seed)[1]] = True
     if not held.any():
         raise ValueError(
             f"validation_fraction={share} of {len(X)} samples leaves none to stop early on."

@@ -9,6 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from gbt.data.copies import copy_numbers
+
 
 class Groups(NamedTuple):
     """Rows that every split keeps together."""
@@ -52,8 +54,14 @@ class Dataset:
         digest.update(pd.util.hash_pandas_object(self.features).to_numpy().tobytes())
         digest.update(self.target.tobytes())
         if self.groups:
-            digest.update(self.groups.column.encode() + self.groups.numbers.tobytes())
+            digest.update(repr((self.groups.column, self.groups.are_periods)).encode())
+            digest.update(self.groups.numbers.tobytes())
         return digest.hexdigest()
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """For each row a number that it shares only with its copies."""
+        return copy_numbers(self.features, self.target)
 
     def __len__(self) -> int:
         return len(self.target)

@@ -5,6 +5,7 @@ from typing import Any
 
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.dataset import Dataset
+from gbt.models.registry import MODELS, Model
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,22 @@ class Settings:
     l2: float = 0.0
     leaf_values: str = "newton"
 
+    @property
+    def model(self) -> Model:
+        return MODELS["boosting"].with_parameters(
+            learning_rate=self.rate,
+            max_depth=self.depth,
+            n_estimators=self.trees,
+            algorithm=self.algorithm,
+            subsample=self.subsample,
+            min_samples_leaf=self.min_leaf,
+            max_leaf_nodes=self.leaves,
+            l2_regularization=self.l2,
+            leaf_values=self.leaf_values,
+        )
+
     def booster(self, dataset: Dataset, **extra: Any) -> BoostingClassifier | BoostingRegressor:
-        """An unfitted booster of the kind that `dataset` needs."""
-        kind = BoostingRegressor if dataset.is_regression else BoostingClassifier
-        parameters: dict[str, Any] = {
-            "learning_rate": self.rate,
-            "max_depth": self.depth,
-            "n_estimators": self.trees,
-            "algorithm": self.algorithm,
-            "subsample": self.subsample,
-            "min_samples_leaf": self.min_leaf,
-            "max_leaf_nodes": self.leaves,
-            "l2_regularization": self.l2,
-            "leaf_values": self.leaf_values,
-            "random_state": self.seed,
-            # A browser on the same machine would keep a second thread waiting.
-            "n_jobs": 1 if len(dataset) < 30_000 else None,
-        }
-        return kind(**parameters | extra)
+        """`model`, unfitted, for a page that waits for this one fit."""
+        # A browser on the same machine would keep a second thread waiting.
+        threads = {"n_jobs": 1 if len(dataset) < 30_000 else None}
+        return self.model.make(dataset, self.seed, **threads | extra)

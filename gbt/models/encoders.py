@@ -41,6 +41,12 @@ def category_codes(features: pd.DataFrame) -> Any:
     return make_pipeline(FunctionTransformer(_as_numbers), scaler, FunctionTransformer(_clipped))
 
 
+def filled_codes(features: pd.DataFrame) -> Any:
+    """For scikit-learn's exact booster, which takes neither categories nor gaps."""
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+    return make_pipeline(category_codes(features), imputer)
+
+
 def standardised(features: pd.DataFrame) -> Any:
     """Numbers imputed and scaled, and an indicator for each category."""
     is_category = (features.dtypes == "category").to_numpy()

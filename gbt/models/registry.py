@@ -1,16 +1,17 @@
-"""The models that can be compared. To add one, write its `make` function and list it in MODELS."""
+"""Every model that a page fits. To add one, write its `make` function and list it in MODELS."""
 
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import ensemble
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
@@ -48,8 +49,11 @@ class Model:
     make: Callable[..., Any]
     encoder: Callable[[pd.DataFrame], Any]
     #: The data -> what to try. Without a `full` grid, the quick one serves for both.
-    quick: Callable[[Dataset], Grid]
+    quick: Callable[[Dataset], Grid] = lambda _: grid()
     full: Callable[[Dataset], Grid] | None = None
+    #: With a `light` grid it is a rival on the Playground, where it learns from few rows.
+    light: Callable[[Dataset], Grid] | None = None
+    max_light_rows: int | None = None
     #: (fitted ensemble, X, tree counts) -> what its first trees predict, for each count.
     prefixes: Callable[[Any, Any, Sequence[int]], Iterator[np.ndarray]] | None = None
     #: Caps for a model whose cost grows faster than the number of rows.
@@ -62,6 +66,10 @@ class Model:
 
     def grid(self, data: Dataset, is_full: bool) -> Grid:
         return (self.full if is_full and self.full else self.quick)(data)
+
+    def with_parameters(self, **parameters: Any) -> Self:
+        """The same model with other defaults."""
+        return replace(self, make=partial(self.make, **parameters))
 
     def title_for(self, is_regression: bool) -> str:
         return (is_regression and self.regression_title) or self.title
@@ -82,7 +90,7 @@ FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 def _booster(data: Dataset, seed: int, **parameters: Any) -> Any:
     kind = BoostingRegressor if data.is_regression else BoostingClassifier
-    return kind(random_state=seed, n_jobs=1, **parameters)
+    return partial(kind, random_state=seed, n_jobs=1)(**parameters)
 
 
 def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -100,7 +108,7 @@ def _quick_booster_grid(data: Dataset) -> Grid:
 
 
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
-    kind = RandomForestRegressor if data.is_regression else RandomForestClassifier
+    kind = ensemble.RandomForestRegressor if data.is_regression else ensemble.RandomForestClassifier
     # A forest's memory grows with its trees, their rows and the classes counted in each node.
     most = min(20_000, 20_000_000 // (parameters["n_estimators"] * max(len(data.classes), 5)))
     drawn = most if len(data) > most else None
@@ -146,6 +154,11 @@ def _quick_svm_grid(data: Dataset) -> Grid:
     return grid(**values, **weights)
 
 
+def _light_svm_grid(data: Dataset) -> Grid:
+    usual = _quick_svm_grid(data).candidates[0]
+    return Grid([usual | {"C": C, "gamma": gamma} for C, gamma in ((3, 3), (1, 30), (10, 100))])
+
+
 def _svm_caveat(svm: Any) -> str:
     svm = getattr(svm, "regressor_", svm)
     return f"its solver stopped at {svm.max_iter:,} iterations" if svm.fit_status_ else ""
@@ -168,10 +181,28 @@ def _baseline(data: Dataset, seed: int) -> Any:
     return DummyRegressor() if data.is_regression else DummyClassifier()
 
 
+def _their_histogram(data: Dataset, seed: int, n_estimators: int, **parameters: Any) -> Any:
+    kinds = ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor
+    parameters |= {"max_iter": n_estimators, "early_stopping": False}
+    return kinds[data.is_regression](random_state=seed, **parameters)
+
+
+def _their_exact(data: Dataset, seed: int, **parameters: Any) -> Any:
+    kinds = ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor
+    return kinds[data.is_regression](random_state=seed, **parameters)
+
+
+#: Timed side by side on the Tuning page, all on the same numbers. The slowest comes last.
+BOOSTERS = [
+    Model("gbt histogram", _booster, encoders.filled_codes),
+    Model("gbt exact", partial(_booster, algorithm="exact"), encoders.filled_codes),
+    Model("scikit-learn histogram", _their_histogram, encoders.filled_codes),
+    Model("scikit-learn exact", _their_exact, encoders.filled_codes),
+]
 BASELINE = "baseline"
 #: By their stable names, in the order in which they are run.
 MODELS = {
-    BASELINE: Model("Baseline", _baseline, encoders.unchanged, quick=lambda _: grid()),
+    BASELINE: Model("Baseline", _baseline, encoders.unchanged),
     "boosting": Model(
         "Gradient boosting",
         _booster,
@@ -186,6 +217,8 @@ MODELS = {
         encoders.category_codes,
         quick=_quick_forest_grid,
         full=lambda data: grid(FULL_TREE_COUNTS, max_features=sorted({*_features_per_split(data)})),
+        light=lambda _: grid((10,), final_trees=40, min_samples_leaf=(2, 8, 30), max_features=[1]),
+        max_light_rows=7000,
         prefixes=_forest_prefixes,
         caveat=_forest_caveat,
     ),
@@ -195,6 +228,8 @@ MODELS = {
         encoders.unit_square_spread,
         quick=_quick_svm_grid,
         full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
+        light=_light_svm_grid,
+        max_light_rows=1500,
         max_rows=5000,
         max_tuning_rows=2000,
         caveat=_svm_caveat,

@@ -1,15 +1,15 @@
 """Every candidate of a grid tried on the same folds, and the choice among them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.folds import Fold
-from gbt.models.fitted import Calibration, Encoded, Map
+from gbt.data.split import Fold
+from gbt.models.fitted import Calibration, Encoded, Fitted, Map
 from gbt.models.metrics import ROC_AUC, metrics_for, row_losses
 from gbt.models.registry import Grid, Model, Parameters
 
@@ -45,6 +45,13 @@ class Search:
                 self._trial(candidate | size, predictions, gives_margins[0])
                 for size, predictions in zip(sizes, zip(*by_fold, strict=True), strict=True)
             ]
+
+    def fit_best(self, rows: np.ndarray) -> Fitted:
+        """The whole search at once: its best candidate, at its final size, fitted to `rows`."""
+        best = best_trial([t for trials in self.run() for t in trials], len(self.dataset.classes))
+        encoded = Encoded.of(self.model, self.dataset.with_rows(rows))
+        fitted = encoded.fit(self.grid.final(best.parameters), self.seed)
+        return replace(fitted, calibration=best.calibration)
 
     def _encode(self, fold: Fold) -> tuple[Encoded, Any]:
         encoded = Encoded.of(self.model, self.dataset.with_rows(fold[0]))

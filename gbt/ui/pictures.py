@@ -3,25 +3,11 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from gbt.data.dataset import Dataset
-from gbt.experiments.galleries import plane_for
-from gbt.experiments.plane import Plane
-from gbt.experiments.settings import Settings
-from gbt.ui.player import select
-from gbt.ui.runtime.cache import remember
-from gbt.ui.widgets import chart, literal
+from gbt.ui.widgets import chart
 
 #: Pixels that the ticks and the colour bar take, and that the page keeps around them.
 AROUND_PANELS, AROUND_CHART = 108, 250
 SLANTED_LABELS = 70
-
-
-def on_plane(original: Dataset, settings: Settings) -> tuple[Dataset, Plane]:
-    """The rows and columns that the Playground would draw, with a word on any that are left out."""
-    dataset, _, notes = select(original, settings)
-    for note in notes:
-        st.caption(literal(note))
-    return dataset, remember(plane_for, original, tuple(dataset.features))
 
 
 def panel_chart(figure: go.Figure, caption: str, key: str) -> None:

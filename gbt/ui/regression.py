@@ -117,17 +117,16 @@ def data_controls(settings: Settings) -> tuple[Scatter, list[str]]:
     with st.expander("Data settings"):
         for option in controls.SPLIT_OPTIONS:
             control(option)
-    if table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one":
-        table = remember(Dataset.with_columns, table, (_one_column(table),))
-    return player.select(table, settings)[1:]
+    is_curve = table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one"
+    return player.select(table, settings, (_one_column(table, settings),) if is_curve else ())[1:]
 
 
-def _one_column(table: Dataset) -> str:
+def _one_column(table: Dataset, settings: Settings) -> str:
     names = list(table.features)
     return st.selectbox(
         "Column",
         names,
-        index=names.index(chosen_pair(table)[0]),
+        index=names.index(chosen_pair(table, settings)[0]),
         key=f"curve_column_{table.digest}",
         help="The one column from which the target is predicted.",
         persist_state="session",

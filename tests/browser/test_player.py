@@ -14,7 +14,7 @@ from plotly.colors import hex_to_rgb
 from benchmarks.serving import RUN_APP, serve
 from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
-from gbt.data.split import split
+from gbt.data.split import Split
 from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
 from gbt.figures.theme import CLASS_COLOURS, LOSS_COLOURS, SURFACE_OPACITY
@@ -34,7 +34,7 @@ def open_player(visit, path="/", size=(1366, 768), **link):
 def fit(link):
     settings = Settings(**link)
     data = generate(settings.data, settings.points)
-    train, _ = split(data, settings.test, settings.seed)
+    train = Split.of(data, settings.test, settings.seed).train
     return settings.booster(train).fit(train.features.to_numpy(), train.target), train
 
 
@@ -118,7 +118,7 @@ def test_the_painted_surface_is_staged_predict_proba(visit, link, window):
 def test_a_points_colour_matches_its_region_the_right_way_up(visit):
     link = SMALL | {"data": "diagonal", "points": 100}
     page = open_player(visit, view="decision", noise=0, stage=60, **link)
-    image, (train, _) = picture(page), split(generate("diagonal", 100, noise=0), 0.3, 0)
+    image, train = picture(page), Split.of(generate("diagonal", 100, noise=0), 0.3, 0).train
 
     def is_orange(x, y):
         red, _, blue = image[((1 - y) * len(image)).astype(int), (x * len(image)).astype(int)].T

@@ -1,80 +1,159 @@
+"""No model may learn from a row's copy, its group or its future."""
+
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from sklearn.model_selection import TimeSeriesSplit
 
-from gbt import DataError
-from gbt.data.preparing import prepare
-from gbt.experiments.comparison.plan import Request, make_plan
-from gbt.experiments.playground.rivals import fit_rivals
-from gbt.experiments.settings import Settings
-from gbt.experiments.staged import usable_split
-from gbt.experiments.studies.parts import Parts
+from gbt import BoostingClassifier, DataError
+from gbt.data.dataset import Dataset, Groups
+from gbt.data.generators import generate
+from gbt.data.split import Split, left_out_note, subsample
+
+SEEDS, SHARES = st.integers(0, 99), st.sampled_from([0.1, 0.3, 0.5, 0.8])
 
 
-def orders(name="customer_id", customers=150, seed=0, classes=2):
-    """Age and income tell customers apart, but say nothing of a label drawn for each at random."""
+def table(target, records=None, groups=None, periods=None):
+    """Rows with the same number in `records` are copies. Whole numbers in `target` are classes."""
+    target = np.asarray(target)
+    records = np.arange(len(target)) if records is None else records
+    values = np.random.default_rng(0).random((len(target), 2))[records]
+    classes = tuple(map(str, range(target.max() + 1))) if target.dtype.kind == "i" else ()
+    dataset = Dataset("table", pd.DataFrame(values, columns=["a", "b"]), target, classes)
+    if groups is not None:
+        return replace(dataset, groups=Groups("shop", groups, False))
+    return dataset if periods is None else replace(dataset, groups=Groups("day", periods, True))
+
+
+def every_fold(split):
+    return [(split.train_rows, split.test_rows), split.validation(0.2), *split.tuning_folds()]
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "share", "seed", "rows"),
+    [
+        ("circle", 30, 0.3, 0, [1, 5, 9, 14, 15, 17, 22, 24, 27]),
+        ("blobs", 31, 0.25, 7, [1, 2, 5, 9, 11, 21, 27, 30]),
+    ],
+)
+def test_saved_links_keep_their_test_rows(name, size, share, seed, rows):
+    assert Split.of(generate(name, size), share, seed).test_rows.tolist() == rows
+
+
+@given(st.lists(st.integers(1, 60), min_size=2, max_size=5), SHARES, SEEDS)
+def test_separate_rows_are_split_in_proportion_and_every_class_trains(counts, share, seed):
+    assume(max(counts) > 1)
+    target = np.repeat(np.arange(len(counts)), counts)
+    split = Split.of(table(target), share, seed)
+    assert sorted([*split.train_rows, *split.test_rows]) == list(range(len(target)))
+    assert len(split.test_rows) == np.clip(round(share * len(target)), 1, len(target) - len(counts))
+    assert set(split.train.target) == set(target)
+    in_test = np.bincount(split.test.target, minlength=len(counts))
+    assert (abs(in_test - share * np.array(counts)) <= 0.1 * np.array(counts) + len(counts)).all()
+
+
+@given(SEEDS, SHARES, st.integers(2, 6), st.sampled_from(["records", "groups"]))
+def test_no_record_is_divided_and_every_class_is_always_fitted(seed, share, n_classes, kind):
     rng = np.random.default_rng(seed)
-    who = rng.permutation(np.arange(customers).repeat(6))
-    age, income = rng.normal(size=(2, customers))
-    columns = {"age": age[who], "income": income[who], "basket": rng.random(len(who))}
-    label = rng.integers(0, classes, customers)[who]
-    return pd.DataFrame({name: [f"C{i}" for i in who], **columns, "label": label})
+    who = rng.permutation(np.repeat(np.arange(150), rng.integers(1, 6, 150)))
+    labels = rng.integers(0, n_classes, len(who))
+    dataset = table(labels[who] if seed % 2 else labels, **{kind: who})
+    split = Split.of(dataset, share, seed)
+    assert len(split.test_rows) == pytest.approx(share * len(who), abs=3)
+    for fitted, unseen in every_fold(split):
+        assert len(unseen) and set(who[fitted]).isdisjoint(who[unseen])
+        assert set(fitted) <= set(split.train_rows)
+        assert set(dataset.target[unseen]) <= set(dataset.target[fitted])
+    assert set(split.train.target) == set(dataset.target)
 
 
-def daily(sales):
-    days = pd.date_range("2021-01-01", periods=len(sales))
-    noise = np.random.default_rng(1).random(len(sales))
-    return pd.DataFrame({"day": days, "noise": noise, "sales": sales}).sample(
-        frac=1, random_state=0
-    )
+@given(SEEDS, SHARES, st.sampled_from([0, 2, 5]))
+def test_in_time_every_fit_is_on_the_past(seed, share, n_classes):
+    rng = np.random.default_rng(seed)
+    days = rng.integers(0, 50, 600)
+    target = rng.integers(0, n_classes, 600) if n_classes else rng.random(600)
+    whole = Split.of(table(target, periods=days), share, seed)
+    for split in (whole, whole.sampled(400)):
+        when = days[split.dataset.features.index]
+        assert all(when[fitted].max() < when[unseen].min() for fitted, unseen in every_fold(split))
 
 
-@given(st.integers(0, 99), st.integers(2, 12), st.sampled_from([0.1, 0.3, 0.6]))
-def test_no_page_or_fold_divides_a_group(seed, classes, share):
-    table = orders("shop", 40, seed, classes)
-    dataset = prepare(table, "label", task="classification", split_by="shop").dataset
-    plan = make_plan(dataset, Request(test_size=share, seed=seed))
-    parts = Parts.of(dataset, Settings(test=share, seed=seed))
-    train, test = usable_split(dataset, share, seed)
-    pairs = [(table.index[a], table.index[b]) for a, b in [(plan.train, plan.test), *plan.folds]]
-    pairs += [
-        (a.features.index, b.features.index) for a, b in [(train, test), (parts.train, parts.test)]
-    ]
-    pairs += [
-        (parts.train.features.index[a], parts.train.features.index[b]) for a, b in parts.folds
-    ]
-    for fitted, scored in pairs:
-        assert len(scored) and set(table.shop[fitted]).isdisjoint(table.shop[scored])
-    assert set(train.target) == set(dataset.target)
+def test_folds_in_time_are_scikit_learns():
+    split = Split.of(table(np.arange(100.0), periods=np.arange(100)), 0.4, 0)
+    theirs = list(TimeSeriesSplit().split(np.arange(60)))[::-1]
+    np.testing.assert_equal(split.tuning_folds(), theirs)
+
+
+def test_a_class_that_came_only_lately_is_not_learned_from_the_future():
+    days = np.arange(600)
+    split = Split.of(table(np.where(days < 590, days % 2, 2), periods=days // 12), 0.3, 0)
+    assert split.train_rows.tolist() == list(range(420))
+    assert split.test_rows.tolist() == list(range(420, 590))
+    assert "10 rows" in left_out_note(split)[0]
+
+
+def test_a_fold_in_time_that_would_fit_one_class_is_passed_over():
+    target = np.isin(np.arange(600), [150, 160, 300, 580]).astype(int)
+    folds = Split.of(table(target, periods=np.arange(600) // 10), 0.3, 0).tuning_folds()
+    assert [len(fitted) for fitted, _ in folds] == [350, 280, 210]
+
+
+@pytest.mark.parametrize("kind", ["groups", "periods"])
+def test_a_copy_under_another_id_or_date_is_not_trained_on(kind):
+    records = np.r_[:600, :200]
+    split = Split.of(table(records % 2, records, **{kind: np.arange(800) // 10}), 0.3, 0)
+    assert len(split.test_rows) == 240 and split.n_left_out == 560 - len(split.train_rows) > 0
+    assert all(set(records[a]).isdisjoint(records[b]) for a, b in every_fold(split))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_giant_group_is_trained_on_and_the_share_counts_rows(seed):
-    guests = orders(seed=1).head(400).assign(customer_id="guest", age=np.arange(400.0))
-    table = pd.concat([orders(), guests], ignore_index=True)
-    plan = make_plan(prepare(table, "label").dataset, Request(seed=seed))
-    assert "guest" not in set(table.customer_id[plan.test])
-    assert len(plan.test) == pytest.approx(0.3 * 900, abs=6)
+    shops = np.r_[np.zeros(400, int), np.arange(900) // 6 + 1]
+    split = Split.of(table(shops % 2, groups=shops), 0.3, seed)
+    assert len(split.test_rows) == 390
+    assert all(shops[unseen].all() for _, unseen in every_fold(split))
 
 
-def test_a_class_in_a_single_period_of_training_breaks_no_fold():
-    table = daily(np.isin(np.arange(600), [5, 6, 7, 580, 590]))
-    dataset = prepare(table, "sales", split_by="day").dataset
-    [rivals] = fit_rivals(dataset.with_columns(["day", "noise"]), 0.3, 0)
-    assert all(rival.accuracy > 0.95 for rival in rivals.models)
-    with pytest.raises(DataError, match="hold out by something other than “day”"):
-        Parts.of(dataset, Settings())
+def test_three_groups_and_a_few_blanks_are_refused():
+    shops = np.r_[np.arange(855) % 3, 3:48]
+    with pytest.raises(DataError, match=r"share of 30%.*something other than “shop”"):
+        Split.of(table(np.arange(900) % 2, groups=shops), 0.3, 0)
 
 
-def test_a_copy_under_another_id_stays_with_its_original():
-    table = pd.concat([orders(), orders().assign(customer_id=lambda t: t.customer_id + "b")])
-    plan = make_plan(prepare(table, "label").dataset, Request())
-    assert set(table.age.iloc[plan.train]).isdisjoint(table.age.iloc[plan.test])
+@pytest.mark.parametrize("labels", [[0, 1], [0, 1, 0, 1], [0] * 30 + [1]])
+def test_too_little_data_to_tune_on_is_refused(labels):
+    with pytest.raises(DataError, match=r"Add (more )?rows"):
+        Split.of(table(labels), 0.3, 0).tuning_folds()
 
 
-def test_a_class_that_came_only_lately_is_still_learned():
-    table = daily(np.where(np.arange(600) < 590, np.arange(600) % 2, 2))
-    train, test = usable_split(prepare(table, "sales", split_by="day").dataset, 0.3, 0)
-    assert set(train.target) == {0, 1, 2} and set(test.target) == {0, 1}
+@given(SEEDS, st.integers(100, 900))
+def test_fewer_rows_stay_on_their_sides(seed, size):
+    whole = Split.of(table(np.arange(1000) % 3), 0.3, seed)
+    sample = whole.sampled(size)
+    assert (len(sample.dataset), len(sample.test_rows)) == (size, round(0.3 * size))
+    assert set(sample.train.features.index) <= set(whole.train_rows)
+    assert set(sample.test.features.index) <= set(whole.test_rows)
+
+
+def test_a_subsample_keeps_the_class_mix_and_the_rare_classes():
+    dataset = table(np.repeat([0, 1, 2], [7500, 2500, 2]))
+    rows = subsample(dataset, np.arange(len(dataset)), 402, seed=0)
+    assert np.bincount(dataset.target[rows]).tolist() == [300, 100, 2]
+
+
+def test_the_boosters_own_validation_rows_have_no_copy_in_training():
+    records = np.tile(np.arange(300), 4)
+    noise = table(np.random.default_rng(1).integers(0, 2, 300)[records], records)
+    model = BoostingClassifier(300, max_depth=6, n_iter_no_change=10, random_state=0)
+    assert model.fit(noise.features, noise.target).validation_loss_.min() > 0.6
+
+
+def test_the_booster_does_not_take_a_common_category_for_a_copy():
+    codes = np.random.default_rng(0).integers(0, 20, 1000)
+    model = BoostingClassifier(50, n_iter_no_change=5, random_state=0)
+    model.fit(pd.DataFrame({"kind": pd.Categorical(codes)}), codes % 2)
+    assert model.validation_loss_.min() < 0.05

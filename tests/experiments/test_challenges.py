@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from gbt.data.generators import generate
+from gbt.data.split import Split
 from gbt.experiments.playground.challenges import CHALLENGES
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
@@ -23,7 +24,10 @@ SOLUTIONS = {
 def run_of(name, **changes):
     s = replace(CHALLENGES[name].start, **changes)
     return fit_run(
-        split_scatter(generate(s.data, s.points, s.noise, s.rotation, s.seed), s.test, s.seed), s
+        split_scatter(
+            Split.of(generate(s.data, s.points, s.noise, s.rotation, s.seed), s.test, s.seed)
+        ),
+        s,
     )
 
 

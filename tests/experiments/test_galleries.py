@@ -10,6 +10,7 @@ from sklearn.metrics import log_loss
 
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
+from gbt.data.split import Split
 from gbt.experiments.galleries import (
     CIRCLE_EXPERIMENT,
     gallery_stages,
@@ -27,7 +28,8 @@ from gbt.figures.galleries import stage_losses, tree_gallery
 def circle_run(seed=0, **changes):
     settings = replace(CIRCLE_EXPERIMENT, seed=seed, **changes)
     return fit_run(
-        split_scatter(generate(settings.data, settings.points, seed=seed), 0.3, seed), settings
+        split_scatter(Split.of(generate(settings.data, settings.points, seed=seed), 0.3, seed)),
+        settings,
     )
 
 
@@ -64,7 +66,8 @@ def test_the_galleries_show_what_scikit_learn_fits():
 
 def test_each_class_has_its_own_trees():
     run = fit_run(
-        split_scatter(generate("blobs", 300), 0.3, 0), Settings(trees=3, algorithm="exact")
+        split_scatter(Split.of(generate("blobs", 300), 0.3, 0)),
+        Settings(trees=3, algorithm="exact"),
     )
     X = run.train.features.to_numpy()
     theirs = GradientBoostingClassifier(n_estimators=3, max_depth=2).fit(X, run.train.target)
@@ -93,7 +96,7 @@ def test_the_grid_is_in_the_columns_own_units_with_categories_as_codes():
 
 
 def test_a_gallery_of_later_trees_says_that_its_colours_are_rescaled():
-    run = fit_run(split_scatter(generate("moons", 300), 0.3, 0), Settings(trees=50))
+    run = fit_run(split_scatter(Split.of(generate("moons", 300), 0.3, 0)), Settings(trees=50))
     first, late = (tree_gallery(run, run.scatter.plane, stage, 0)[1] for stage in (1, 42))
     size = first.partition("tree 1 by ")[2].split()[0]
     assert "rescaled" not in first
@@ -105,6 +108,6 @@ def test_a_gallery_of_later_trees_says_that_its_colours_are_rescaled():
     [(100, False, "right"), (20, False, "left"), (20, True, "right"), (5, True, "left")],
 )
 def test_the_best_stages_label_points_into_the_chart(best, log_stages, anchor):
-    run = fit_run(split_scatter(generate("moons", 100), 0.3, 0), Settings(trees=100))
+    run = fit_run(split_scatter(Split.of(generate("moons", 100), 0.3, 0)), Settings(trees=100))
     run = replace(run, test_loss=1.0 + np.abs(np.arange(101) - best))
     assert stage_losses(run, log_stages)[0].layout.shapes[0].label.xanchor == anchor

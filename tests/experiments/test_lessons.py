@@ -5,12 +5,16 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from gbt.data.generators import generate
+from gbt.data.split import Split
 from gbt.experiments.lessons import Stage, fit_line
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.experiments.settings import Settings
 
-MOONS, SETTINGS = split_scatter(generate("moons", 500), 0.3, 0), Settings(rate=0.3, trees=30)
+MOONS, SETTINGS = (
+    split_scatter(Split.of(generate("moons", 500), 0.3, 0)),
+    Settings(rate=0.3, trees=30),
+)
 
 
 @pytest.fixture(scope="module", params=[1, 3, 30])

@@ -10,15 +10,15 @@ from sklearn.ensemble import GradientBoostingRegressor
 from gbt import BoostingRegressor, limits
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
-from gbt.data.split import split
+from gbt.data.split import Split
 from gbt.ensembles.rectangles import Rectangles
 from gbt.experiments.playground.run import fit_run, playable
-from gbt.experiments.playground.scatter import MOST_DOTS, complete_rows, split_scatter, truth_grid
+from gbt.experiments.playground.scatter import MOST_DOTS, flat_split, split_scatter, truth_grid
 from gbt.experiments.settings import Settings
 
 
 def scatter_for(dataset):
-    return split_scatter(dataset, 0.3, 0)
+    return split_scatter(Split.of(dataset, 0.3, 0))
 
 
 def summed_by_rank(rectangles, points):
@@ -60,7 +60,7 @@ def test_dots_keep_the_order_of_the_data_and_know_their_part():
     dots = scatter_for(data).dots
     assert np.array_equal(dots.positions, data.features.to_numpy())
     assert np.array_equal(dots.target, data.target)
-    assert np.array_equal(np.flatnonzero(dots.is_test), split(data, 0.3, 0)[1].features.index)
+    assert np.array_equal(np.flatnonzero(dots.is_test), Split.of(data, 0.3, 0).test_rows)
 
 
 def test_a_large_data_set_is_drawn_as_a_sample():
@@ -77,10 +77,10 @@ def test_a_class_without_rows_is_passed_over():
 
 
 def test_one_column_loses_only_its_missing_rows():
-    column = pd.DataFrame({"size": pd.Categorical(["b", None, "a", "b"])})
-    known = complete_rows(Dataset("table", column, np.arange(4.0)), tuple(column))
-    assert known.features["size"].tolist() == [1, 0, 1]
-    assert known.target.tolist() == [0, 2, 3]
+    column = pd.DataFrame({"size": pd.Categorical(["b", None, "a", "b"] * 5)})
+    known = flat_split(Dataset("table", column, np.arange(20.0)), 0.3, 0, ("size",)).dataset
+    assert known.features["size"].tolist() == [1, 0, 1] * 5
+    assert known.target.tolist() == [row for row in range(20) if row % 4 != 1]
 
 
 def test_the_truth_grid_starts_at_the_bottom_left():

@@ -11,15 +11,14 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from gbt.booster import BoostingClassifier
 from gbt.data.dataset import Dataset
-from gbt.data.errors import DataError
-from gbt.data.folds import sampled
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
+from gbt.data.split import Split
 from gbt.experiments.plane import Plane
+from gbt.experiments.progress import last_result
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
-from gbt.experiments.studies.budget import Shape
-from gbt.experiments.studies.parts import Parts
+from gbt.experiments.studies.budget import Budget
 from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
 from gbt.figures import studies as figures
 from gbt.figures.theme import TRUTH_COLOUR, colour_of_model
@@ -27,42 +26,18 @@ from gbt.figures.theme import TRUTH_COLOUR, colour_of_model
 CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
-BUDGETS = [
-    *(study.BUDGET for study in (sweep, early_stop, algorithms, variance)),
-    *(search.MAP_BUDGET, search.SEARCH_BUDGET),
-]
+SPLIT = Split.of(CIRCLE, 0.3, 0)
+BUDGETS = [study.BUDGET for study in (sweep, search, early_stop, algorithms, variance)]
 
 
-def last(snapshots):
-    *_, final = snapshots
-    return final
-
-
-def test_copies_of_a_record_stay_on_one_side():
-    parts = Parts.of(CIRCLE.with_rows(np.r_[:1000, :300]), Settings())
-    rows = parts.train.features.index
-    assert not set(rows) & set(parts.test.features.index)
-    assert all(not set(rows[fitting]) & set(rows[unseen]) for fitting, unseen in parts.folds)
-
-
-@pytest.mark.parametrize("labels", [[0, 1, 0, 1], [0] * 30 + [1]])
-def test_too_little_data_is_refused(labels):
-    tiny = replace(generate("circle", len(labels)), target=np.array(labels))
-    with pytest.raises(DataError, match="Add more rows"):
-        Parts.of(tiny, Settings())
-
-
-def test_a_large_table_is_sampled_with_its_class_mix():
-    sample = sampled(replace(CIRCLE, private=True), 200, seed=0)
-    assert (len(sample), sample.private) == (200, True)
-    assert sample.target.mean() == pytest.approx(CIRCLE.target.mean(), abs=0.01)
+def split_of(dataset):
+    return Split.of(dataset, 0.3, 0)
 
 
 def test_swept_curves_are_scikit_learns_validation_losses():
-    curves = last(sweep.sweep(CIRCLE, replace(EXACT, rate=0.2), "rate"))
+    curves = last_result(sweep.sweep(SPLIT, replace(EXACT, rate=0.2), "rate"))
     assert list(curves.validation_loss) == [0.01, 0.03, 0.1, 0.2, 0.3, 1.0]
-    parts = Parts.of(CIRCLE, EXACT)
-    fitting, unseen = map(parts.train.with_rows, parts.folds[0])
+    fitting, unseen = map(CIRCLE.with_rows, SPLIT.tuning_folds()[0])
     theirs = GradientBoostingClassifier(
         learning_rate=0.3, n_estimators=20, max_depth=2, min_samples_leaf=20
     ).fit(fitting.features, fitting.target)
@@ -73,16 +48,16 @@ def test_swept_curves_are_scikit_learns_validation_losses():
 @pytest.mark.parametrize("is_regression", [False, True])
 def test_shared_fits_score_as_separate_scikit_learn_fits_do(is_regression):
     dataset = replace(CIRCLE, classes=(), target=1.0 * CIRCLE.target) if is_regression else CIRCLE
-    parts = Parts.of(dataset, EXACT)
+    folds = split_of(dataset).tuning_folds()
     candidates = [Candidate(0.1, 2, 5), Candidate(0.1, 2, 15), Candidate(0.5, 1, 10)]
-    trials = last(search.cross_validate(parts.train, parts.folds, EXACT, candidates)).trials
+    trials = last_result(search.cross_validate(dataset, folds, EXACT, candidates)).trials
     assert {Candidate(**trial.parameters) for trial in trials} == set(candidates)
     kind = GradientBoostingRegressor if is_regression else GradientBoostingClassifier
     scoring = "neg_mean_squared_error" if is_regression else "roc_auc"
     for trial in trials:
         theirs = kind(min_samples_leaf=20, **trial.parameters)
         scores = cross_val_score(
-            theirs, parts.train.features, parts.train.target, cv=parts.folds, scoring=scoring
+            theirs, dataset.features, dataset.target, cv=folds, scoring=scoring
         )
         expected = np.sqrt(-scores.mean()) if is_regression else scores.mean()
         assert trial.score == pytest.approx(expected, abs=1e-4)
@@ -113,9 +88,22 @@ def test_the_default_data_is_never_cut(budget):
 def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
     dataset, heavy = noise(*shape), Settings(depth=10, trees=2000, algorithm=algorithm)
     rows = budget.rows(dataset, heavy)
-    cut = replace(heavy, trees=budget.trees(dataset, heavy, rows))
-    assert 2000 <= rows <= 20_000
-    assert cut.trees == 10 or budget.estimate(Shape.of(dataset, cut, rows), cut) <= budget.seconds
+    trees = budget.trees(dataset, heavy, rows)
+    assert 5000 <= rows <= 20_000 and 10 <= trees <= 2000
+    columns = 2 if budget is variance.BUDGET else shape[1]
+    assert trees == 10 or min(rows, shape[0]) * columns * 10 * trees <= budget.most_work
+
+
+def test_rows_give_way_before_trees_and_each_class_has_its_own_trees():
+    budget, settings = Budget(10_000 * 4 * 2 * 1000), Settings()
+
+    def cut(dataset):
+        rows = budget.rows(dataset, settings)
+        return rows, budget.trees(dataset, settings, rows)
+
+    assert cut(noise(30_000, 2)) == (20_000, 1000)
+    assert cut(noise(30_000, 4)) == (10_000, 1000)
+    assert cut(noise(30_000, 16)) == cut(noise(30_000, 4, n_classes=4)) == (5000, 500)
 
 
 def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):
@@ -125,8 +113,8 @@ def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):
         "fit",
         lambda self, X, y: sizes.append(self.n_estimators) or fit(self, X, y),
     )
-    parts, candidates = Parts.of(CIRCLE, EXACT), [Candidate(0.1, 2, n) for n in (30, 5, 10)]
-    assert len(last(search.cross_validate(parts.train, parts.folds, EXACT, candidates)).trials) == 3
+    folds, candidates = SPLIT.tuning_folds(), [Candidate(0.1, 2, n) for n in (30, 5, 10)]
+    assert len(last_result(search.cross_validate(CIRCLE, folds, EXACT, candidates)).trials) == 3
     assert sizes == [30] * 5
 
 
@@ -136,11 +124,11 @@ def test_no_candidate_is_drawn_twice(draws, seed):
 
 
 def test_the_test_part_scores_the_winner_but_does_not_choose_it():
-    held = Parts.of(CIRCLE, Settings()).test.features.index
+    held = SPLIT.test_rows
     scrambled = CIRCLE.features.copy()
     scrambled.loc[held] = np.random.default_rng(1).random((len(held), 2))
     honest, other = (
-        last(search.random_search(dataset, Settings(), 5))
+        last_result(search.random_search(split_of(dataset), Settings(), 5))
         for dataset in (CIRCLE, replace(CIRCLE, features=scrambled))
     )
     assert (honest.trials, honest.winner) == (other.trials, other.winner)
@@ -149,7 +137,7 @@ def test_the_test_part_scores_the_winner_but_does_not_choose_it():
 
 
 def test_early_stopping_waits_for_its_patience_and_beats_going_on():
-    result = last(early_stop.early_stopping(CIRCLE, Settings(depth=3), 0.2, 10))
+    result = last_result(early_stop.early_stopping(SPLIT, Settings(depth=3), 0.2, 10))
     assert len(result.validation_loss) == 1001
     assert result.kept == result.validation_loss[: result.stopped + 1].argmin()
     assert result.kept < result.stopped <= result.kept + 10
@@ -161,14 +149,16 @@ def test_early_stopping_waits_for_its_patience_and_beats_going_on():
 
 
 def test_four_bins_make_a_surface_of_at_most_sixteen_blocks():
-    binned = last(algorithms.fewer_bins(CIRCLE, Settings(trees=60), Plane.of(CIRCLE)))
+    binned = last_result(algorithms.fewer_bins(SPLIT, Settings(trees=60), Plane.of(CIRCLE)))
     assert 4 < len(np.unique(binned.surfaces[4][:, 1])) <= 16
     assert len(np.unique(binned.surfaces[None][:, 1])) > 100
 
 
 def test_a_curve_that_is_wholly_above_the_chart_is_named():
     losses = {0.1: np.array([0.5, 0.45, 0.4]), 1.0: np.array([0.5, 0.7, 0.9])}
-    result = replace(last(sweep.sweep(CIRCLE, Settings(trees=2), "rate")), validation_loss=losses)
+    result = replace(
+        last_result(sweep.sweep(SPLIT, Settings(trees=2), "rate")), validation_loss=losses
+    )
     drawn, caption = figures.sweep_curves(result, "rate", CIRCLE, with_training=False)
     assert {"Rate 0.1", "Rate 1 (above the chart)"} <= {trace.name for trace in drawn.data}
     assert caption.endswith("worse than stage 0: rate 1.")
@@ -189,7 +179,7 @@ def test_bias_and_variance_of_a_known_case():
 
 def test_boosting_trades_bias_for_variance_and_a_forest_averages_variance_away():
     plane = Plane.of(CIRCLE)
-    result = last(variance.resample(CIRCLE, Settings(trees=30), plane))
+    result = last_result(variance.resample(SPLIT, Settings(trees=30), plane))
     boosting, forest = result.spreads.values()
     assert (np.diff(boosting.bias) < 0).all()
     assert (np.diff(boosting.variance) > 0).all()
@@ -200,7 +190,7 @@ def test_boosting_trades_bias_for_variance_and_a_forest_averages_variance_away()
 
 def test_the_captions_count_missing_boundaries_and_follow_the_bias():
     data = generate("circle", 2000)
-    result = last(variance.resample(data, Settings(), Plane.of(data)))
+    result = last_result(variance.resample(split_of(data), Settings(), Plane.of(data)))
     captions = [figures.boundary_overlay(result, Plane.of(data), s, data)[1] for s in (1, 30, 300)]
     assert "Gradient boosting has no boundary yet in 10 of the 10" in captions[0]
     assert "Gradient boosting has no boundary yet in 9 of the 10" in captions[1]
@@ -212,7 +202,7 @@ def test_the_captions_count_missing_boundaries_and_follow_the_bias():
 
 def test_on_the_lectures_spiral_boosting_removes_bias_to_the_end():
     data = generate("spiral", 2000)
-    result = last(variance.resample(data, Settings(depth=3), Plane.of(data)))
+    result = last_result(variance.resample(split_of(data), Settings(depth=3), Plane.of(data)))
     boosting, forest = result.spreads.values()
     assert (np.diff(boosting.bias) < 0).all()
     assert (np.diff(forest.variance) < 0).all()
@@ -225,7 +215,7 @@ def test_bias_and_variance_do_not_depend_on_units():
         for unit in (1, 2.0**-40)
     )
     first, second = (
-        last(variance.resample(data, Settings(trees=3), Plane.of(data))).spreads
+        last_result(variance.resample(split_of(data), Settings(trees=3), Plane.of(data))).spreads
         for data in (usual, tiny)
     )
     for title, spread in first.items():
@@ -241,11 +231,11 @@ def test_susy_reaches_the_reference_auc(susy):
     """Four other libraries give 0.848 to 0.850 over five folds of all rows."""
     folds = list(StratifiedKFold(shuffle=True, random_state=0).split(susy.features, susy.target))
     searched = search.cross_validate(susy, folds, SUSY_SETTINGS, [Candidate(0.1, 3, 200)])
-    assert last(searched).trials[0].score == pytest.approx(0.849, abs=0.003)
+    assert last_result(searched).trials[0].score == pytest.approx(0.849, abs=0.003)
 
 
 def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
-    entries = last(algorithms.race(susy, SUSY_SETTINGS))
+    entries = last_result(algorithms.race(split_of(susy), SUSY_SETTINGS))
     auc = {entry.name: entry.scores["AUC"] for entry in entries}
     assert auc["gbt exact"] == pytest.approx(auc["scikit-learn exact"], abs=0.001)
     assert auc["gbt histogram"] == pytest.approx(auc["scikit-learn histogram"], abs=0.003)
@@ -253,20 +243,22 @@ def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
 
 
 def test_susy_stops_early_at_little_cost(susy):
-    result = last(early_stop.early_stopping(susy, SUSY_SETTINGS, 0.2, 5))
+    result = last_result(early_stop.early_stopping(split_of(susy), SUSY_SETTINGS, 0.2, 5))
     assert 20 <= result.kept < result.stopped < SUSY_SETTINGS.trees
     assert result.test_loss < result.test_loss_unstopped + 0.01
 
 
 def test_the_susy_experiment_is_not_cut(susy):
-    searching = replace(SUSY_SETTINGS, trees=search.MOST_TREES)
-    for budget, settings in ((search.SEARCH_BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
+    searching = replace(SUSY_SETTINGS, depth=Settings.depth, trees=search.MOST_TREES)
+    for budget, settings in ((search.BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
         assert budget.rows(susy, settings) >= len(susy)
         assert budget.trees(susy, settings, len(susy)) == settings.trees
 
 
 def test_susy_random_search(susy):
-    searched = last(search.random_search(susy, SUSY_SETTINGS, 40))
+    searched = last_result(
+        search.random_search(split_of(susy), replace(SUSY_SETTINGS, trees=1000), 40)
+    )
     assert len(searched.trials) == 40
     assert searched.winner.score == pytest.approx(0.849, abs=0.004)
     assert searched.test_scores["AUC"] == pytest.approx(0.849, abs=0.01)

@@ -4,8 +4,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV
 
 from gbt import BoostingClassifier
-from gbt.data.folds import make_folds
 from gbt.data.generators import generate
+from gbt.data.split import Split
 from gbt.models.registry import MODELS, grid
 from gbt.models.search import Search, Trial, best_trial
 
@@ -19,7 +19,7 @@ from gbt.models.search import Search, Trial, best_trial
 )
 def test_one_fit_scores_every_tree_count_as_grid_search_does_with_separate_fits(name, estimator):
     data, rows = generate("face", 600), np.arange(600)
-    folds = make_folds(data, rows, rows, 3, seed=0)
+    folds = Split.of(data, 0.3, 0).folds(rows, 3)
     search = Search(MODELS[name], grid((4, 16), max_depth=(2, 4)), data, folds, seed=0)
     ours = [trial for trials in search.run() for trial in trials]
     values = {"max_depth": [2, 4], "n_estimators": [4, 16]}

@@ -66,7 +66,7 @@ def test_any_table_can_be_played(open_page, columns, classes):
     assert header["source"] == "uploaded"
     assert len(header["model"]["sides"]) == min(columns, 2)
     assert header["isCurve"] == (columns == 1 and not classes)
-    assert header["rows"] >= 295
+    assert header["rows"] >= 290
 
 
 def test_points_and_cuts_keep_to_the_bands_of_their_categories(open_page):

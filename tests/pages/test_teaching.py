@@ -12,6 +12,7 @@ import pytest
 
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
+from gbt.data.split import Split
 from gbt.experiments.playground.challenges import CHALLENGES
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
@@ -138,7 +139,8 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     assert [pointer["trees"] for pointer in pointers] == ["3"] * (name == "additive")
     assert (link["data"], link["points"]) == (lesson.settings.data, str(lesson.settings.points))
     run = fit_run(
-        split_scatter(generated_data(lesson.settings), lesson.settings.test, 0), lesson.settings
+        split_scatter(Split.of(generated_data(lesson.settings), lesson.settings.test, 0)),
+        lesson.settings,
     )
     first, last = (lesson.example(run, lesson.option.stops[end]) for end in (0, -1))
     assert first.worked != last.worked

@@ -10,12 +10,12 @@ from gbt.ui.studies.views import STUDIES
 
 @pytest.fixture
 def given(monkeypatch):
-    """The (rows, trees) of each run of a study that has time for a million rows × trees."""
+    """The (rows, trees) of each run of a study that can afford a million rows × trees."""
     sizes = []
     study = replace(
         STUDIES["curves"],
-        show=lambda dataset, settings: sizes.append((len(dataset), settings.trees)),
-        budget=Budget(1e6, lambda shape, settings: shape.rows * settings.trees),
+        show=lambda split, settings: sizes.append((len(split.dataset), settings.trees)),
+        budget=Budget(4_000_000),
     )
     monkeypatch.setitem(STUDIES, "curves", study)
     return sizes
@@ -45,7 +45,7 @@ def test_controls_without_effect_are_not_shown(open_page, given):
     def labels(page):
         return {control.label for control in (*page.select_slider, *page.toggle)}
 
-    curves = labels(open_page("tuning", points=200))
+    curves = labels(open_page("tuning", points=200, trees=100))
     assert "Trees" in curves
     assert not curves & {"Rows used", "All trees"}
     search = labels(open_page("tuning", points=50, study="search", draws=5))

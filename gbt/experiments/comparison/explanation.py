@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.folds import sampled
+from gbt.data.split import sampled
 from gbt.experiments.plane import Plane
 from gbt.models.fitted import Fitted, Map
 from gbt.models.metrics import metrics_for, row_losses

@@ -1,16 +1,14 @@
-"""Which rows tune, train and test the models. Large tables are sampled, and the plan says how."""
+"""What is asked of a comparison, and how many rows it can afford. The plan says what it cut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gbt.data.dataset import Dataset
-from gbt.data.folds import Fold, hold_out, make_folds, record_groups, subsample, too_few
 from gbt.data.phrases import counted, listed
+from gbt.data.split import N_FOLDS, Fold, Split, left_out_note
 from gbt.models.registry import MODELS, trees_per_stage
 
-N_FOLDS = 5
-TOO_FEW = "There are too few different rows to tune and test on."
 #: (cells, fewest rows, most rows). A row costs its columns times the trees in one stage.
 TRAINING_BUDGET = (20_000_000, 2000, 200_000)
 TEST_BUDGET = (6_000_000, 2000, 30_000)
@@ -38,85 +36,57 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
-    dataset: Dataset
-    seed: int
-    #: For each row, a number that it shares only with its copies and its group.
-    groups: np.ndarray
-    train: np.ndarray
-    test: np.ndarray
+    split: Split
     folds: list[Fold]
+    #: The training rows that the folds are made of.
+    n_tuning: int
     notes: tuple[str, ...]
 
-    def sample(self, rows: np.ndarray, most: int | None) -> np.ndarray:
-        return subsample(self.dataset, rows, most or len(rows), self.seed)
-
-    def tuning_rows(self, most_rows: int | None = None) -> int:
-        shared = sum(map(len, self.folds[0]))
-        return min(shared, most_rows or shared)
+    def tuning_rows(self, most_rows: int | None) -> int:
+        return min(self.n_tuning, most_rows or self.n_tuning)
 
     def tuning_folds(self, most_rows: int | None) -> list[Fold]:
         """The shared folds, thinned for a model that cannot take all their rows."""
-        if most_rows is None or self.tuning_rows() <= most_rows:
+        if most_rows is None or self.n_tuning <= most_rows:
             return self.folds
-        share = most_rows // N_FOLDS
-        return [
-            (self.sample(fitting, most_rows - share), self.sample(unseen, share))
-            for fitting, unseen in self.folds
-        ]
+        return self._thinned(self.folds, most_rows - most_rows // N_FOLDS, most_rows // N_FOLDS)
 
     def calibration_folds(self, most_rows: int | None, enough: int = 2000) -> list[Fold]:
         """Folds about as large as the final fit, until `enough` rows have been unseen."""
-        folds = _usable_folds(self.dataset, self.groups, self.train, self.seed)
-        needed = 1 + enough // len(folds[0][1])
-        return [
-            (self.sample(fitting, most_rows), self.sample(unseen, 2 * enough))
-            for fitting, unseen in folds[:needed]
-        ]
+        folds = self.split.tuning_folds()
+        return self._thinned(folds[: 1 + enough // len(folds[0][1])], most_rows, 2 * enough)
+
+    def _thinned(self, folds: list[Fold], n_fitted: int | None, n_unseen: int) -> list[Fold]:
+        sample = self.split.sample
+        return [(sample(fitted, n_fitted), sample(unseen, n_unseen)) for fitted, unseen in folds]
 
 
 def make_plan(dataset: Dataset, request: Request) -> Plan:
-    if len(dataset) < N_FOLDS:
-        raise too_few(dataset, TOO_FEW)
-    seed, groups = request.seed, record_groups(dataset)
-    all_train, all_test = hold_out(dataset, groups, request.test_size, seed)
-    train = subsample(dataset, all_train, _row_cap(dataset, TRAINING_BUDGET), seed)
-    test = subsample(dataset, all_test, _row_cap(dataset, TEST_BUDGET), seed)
-    tuning = subsample(dataset, train, _row_cap(dataset, TUNING_BUDGET), seed)
-    if len(np.unique(dataset.target[test])) < 2:
-        raise too_few(
-            dataset,
-            "The target is the same in every held-out row, so no model can be scored.",
-            "Add rows with other values: two classes need at least two different rows each.",
-        )
-    folds = _usable_folds(dataset, groups, tuning, seed)
+    whole = Split.of(dataset, request.test_size, request.seed)
+    train = whole.sample(whole.train_rows, _row_cap(dataset, TRAINING_BUDGET))
+    test = whole.sample(whole.test_rows, _row_cap(dataset, TEST_BUDGET))
+    split = replace(whole, train_rows=train, test_rows=test)
+    n_tuning = min(len(train), _row_cap(dataset, TUNING_BUDGET))
+    folds = split.tuning_folds(n_tuning)
 
     notes = [
-        f"Each model was tuned on the same {len(folds)} folds of {len(tuning):,} training rows, "
-        f"fitted to {len(train):,} rows and scored once on {len(test):,} held-out rows."
+        f"Each model was tuned on the same {len(folds)} folds of {n_tuning:,} training rows, "
+        f"fitted to {len(train):,} rows and scored once on {len(test):,} held-out rows.",
+        *left_out_note(split),
     ]
-    if unused := len(dataset) - len(train) - len(test):
+    if unused := len(dataset) - split.n_left_out - len(train) - len(test):
         notes.append(f"To bound the time, {unused:,} rows, chosen at random, were not used.")
-    if not dataset.groups and (copies := len(dataset) - int(groups.max()) - 1):
+    if not dataset.groups and (copies := len(dataset) - int(split.copies.max()) - 1):
         notes.append(
             f"{counted(copies, 'row')} may repeat another. A copy stays with its original in "
             "every split, and they count as one record in the intervals."
         )
-    if unscored := [dataset.classes[k] for k in _absent_classes(dataset, test)]:
-        notes.append(f"Too rare to hold out, and so not scored: {listed(unscored)}.")
-    return Plan(dataset, seed, groups, train, test, folds, tuple(notes))
+    absent = np.setdiff1d(np.arange(len(dataset.classes)), dataset.target[test])
+    if unscored := [dataset.classes[k] for k in absent]:
+        notes.append(f"Not among the held-out rows, and so not scored: {listed(unscored)}.")
+    return Plan(split, folds, n_tuning, tuple(notes))
 
 
 def _row_cap(dataset: Dataset, budget: tuple[int, int, int]) -> int:
     cells, fewest, most = budget
     return min(max(cells // (dataset.features.shape[1] * trees_per_stage(dataset)), fewest), most)
-
-
-def _absent_classes(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-    return np.setdiff1d(np.arange(len(dataset.classes)), dataset.target[rows])
-
-
-def _usable_folds(dataset: Dataset, groups: np.ndarray, rows: np.ndarray, seed: int) -> list[Fold]:
-    folds = make_folds(dataset, groups, rows, N_FOLDS, seed)
-    if len(folds) < 2:
-        raise too_few(dataset, TOO_FEW)
-    return folds

@@ -19,8 +19,9 @@ from gbt.models.search import Search, Trial, best_trial
 def score_models(dataset: Dataset, request: Request) -> Iterator[Progress | Comparison]:
     """The comparison so far, after each model. The last one has every model's scores."""
     plan = make_plan(dataset, request)
-    target, groups = dataset.target[plan.test], plan.groups[plan.test]
-    found = Comparison(request, dataset.classes, plan.train, plan.test, target, groups, plan.notes)
+    train, test = plan.split.train_rows, plan.split.test_rows
+    target, groups = dataset.target[test], plan.split.records[test]
+    found = Comparison(request, dataset.classes, train, test, target, groups, plan.notes)
     with parallel_map() as map_:
         for name in request.models:
             model, started, trials = MODELS[name], time.perf_counter(), []
@@ -28,7 +29,7 @@ def score_models(dataset: Dataset, request: Request) -> Iterator[Progress | Comp
             folds = plan.tuning_folds(model.max_tuning_rows)
             title = model.title_for(dataset.is_regression)
             yield _progress(found, 0, f"{title}: tuning")
-            search = Search(model, grid, dataset, folds, plan.seed)
+            search = Search(model, grid, dataset, folds, request.seed)
             for done, more in enumerate(search.run(map_), 1):
                 trials += more
                 total = len(grid.candidates)
@@ -49,9 +50,9 @@ def _progress(found: Comparison, share_of_step: float, doing: str) -> Progress:
 def _finish(
     name: str, grid: Grid, trials: list[Trial], plan: Plan, started: float, map_: Map
 ) -> tuple[Outcome, Fitted]:
-    model, dataset = MODELS[name], plan.dataset
+    model, split, dataset = MODELS[name], plan.split, plan.split.dataset
     chosen = best_trial(trials, len(dataset.classes))
-    parameters, test = grid.final(chosen.parameters), dataset.with_rows(plan.test)
+    parameters, test = grid.final(chosen.parameters), split.test
     tuned = time.perf_counter()
     fitted = final_fit(model, parameters, chosen, plan, map_)
     trained = time.perf_counter()
@@ -71,7 +72,7 @@ def _finish(
         chosen,
         predicted,
         scores={metric.name: metric(test.target, predicted) for metric in metrics},
-        resamples=resample_scores(metrics, test.target, predicted, plan.groups[plan.test]),
+        resamples=resample_scores(metrics, test.target, predicted, split.records[split.test_rows]),
         seconds=seconds,
         notes=tuple(f"{title}: {limit}." for limit in limits),
     )
@@ -82,20 +83,21 @@ def final_fit(
     model: Model, parameters: Parameters, chosen: Trial, plan: Plan, map_: Map = map
 ) -> Fitted:
     """The same arguments give the same model, so it can be fitted again instead of being kept."""
-    rows = plan.sample(plan.train, model.max_rows)
-    fitted = Encoded.of(model, plan.dataset.with_rows(rows)).fit(parameters, plan.seed, THREADS)
+    dataset, seed = plan.split.dataset, plan.split.seed
+    rows = plan.split.sample(plan.split.train_rows, model.max_rows)
+    fitted = Encoded.of(model, dataset.with_rows(rows)).fit(parameters, seed, THREADS)
     if chosen.calibration and len(rows) > plan.tuning_rows(model.max_tuning_rows):
         # Margins change with the number of rows, so those from tuning would mislead.
         folds = plan.calibration_folds(model.max_rows)
-        [[chosen]] = Search(model, Grid([parameters]), plan.dataset, folds, plan.seed).run(map_)
+        [[chosen]] = Search(model, Grid([parameters]), dataset, folds, seed).run(map_)
     return replace(fitted, calibration=chosen.calibration)
 
 
 def _row_limits(model: Model, plan: Plan) -> str:
     limits = []
-    if (tuned := plan.tuning_rows(model.max_tuning_rows)) < plan.tuning_rows():
+    if (tuned := plan.tuning_rows(model.max_tuning_rows)) < plan.n_tuning:
         limits.append(f"tuned on {tuned:,} random rows of the folds")
-    if model.max_rows and model.max_rows < len(plan.train):
+    if model.max_rows and model.max_rows < len(plan.split.train_rows):
         limits.append(f"fitted to a subsample of {model.max_rows:,} training rows")
     return " and ".join(limits)
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
+from gbt.data.guesses.pairs import most_informative_pair
 from gbt.data.phrases import listed
-from gbt.data.split import split
+from gbt.data.split import Split
 from gbt.experiments.plane import MARGIN, Axis, Plane, axes_of
-from gbt.experiments.staged import loss_floor, usable_split
 
 MOST_DOTS = 10_000
+JUDGED_ROWS = 5000
 TRUTH_GRID = 128
 TRUTH_SAMPLES = 512
 
@@ -54,27 +54,34 @@ class Scatter:
         return self.train.private
 
 
-def complete_rows(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
-    """These columns as floats, categories as codes, without the rows that lack a value."""
-    names = list(dict.fromkeys(columns))
-    complete = dataset.with_columns(names)
-    complete = complete.with_rows(np.flatnonzero(complete.features.notna().all(axis=1)))
-    if len(complete) < 2 or complete.target.min() == complete.target.max():
-        raise DataError(f"Too few rows have {listed(names)} to learn from: pick other columns.")
-    numbers = complete.features.apply(lambda x: x.cat.codes if x.dtype == "category" else x)
-    return replace(complete, features=numbers.astype(float))
+def suggested_pair(dataset: Dataset, test_share: float, seed: int) -> tuple[str, str]:
+    """Judged on training rows alone: among many columns, some suit the test rows by luck."""
+    split = Split.of(dataset, test_share, seed)
+    return most_informative_pair(dataset.with_rows(split.sample(split.train_rows, JUDGED_ROWS)))
 
 
-def playable_rows(dataset: Dataset) -> Dataset:
-    """MAX_POINTS rows of a larger table, sampled with the same class mix."""
-    return split(dataset, 1 - limits.MAX_POINTS / len(dataset), seed=0)[0]
+def flat_split(dataset: Dataset, test_share: float, seed: int, columns: tuple[str, ...]) -> Split:
+    """The whole table's split in these columns: as floats, without the rows that lack a value."""
+    split = Split.of(dataset, test_share, seed)
+    if dataset.extent:  # Points on a square are like that already.
+        return split
+    features = dataset.features[list(columns)]
+    numbers = features.apply(lambda x: x.cat.codes if x.dtype == "category" else x).astype(float)
+    flat = replace(split, dataset=replace(dataset, features=numbers))
+    complete = np.flatnonzero(features.notna().all(axis=1))
+    if len(complete) == len(dataset):
+        return flat
+    try:
+        return flat.with_rows(complete)
+    except DataError:
+        problem = f"Too few rows have {listed(columns)} to train and test on"
+        raise DataError(f"{problem}: pick other columns.") from None
 
 
-def split_scatter(
-    dataset: Dataset, test_share: float, seed: int, axes: tuple[Axis, ...] = ()
-) -> Scatter:
-    numbered = replace(dataset, features=dataset.features.reset_index(drop=True))
-    return scatter_of(*usable_split(numbered, test_share, seed), axes or axes_of(dataset))
+def split_scatter(split: Split, axes: tuple[Axis, ...] = ()) -> Scatter:
+    numbered = replace(split.dataset, features=split.dataset.features.reset_index(drop=True))
+    train, test = numbered.with_rows(split.train_rows), numbered.with_rows(split.test_rows)
+    return scatter_of(train, test, axes or axes_of(split.dataset))
 
 
 def unsplit_scatter(dataset: Dataset) -> Scatter:
@@ -114,6 +121,16 @@ def _target_axis(name: str, target: np.ndarray) -> Axis:
     low, high = float(target.min()), float(target.max())
     margin = MARGIN * ((high - low) or max(abs(low), 1))
     return Axis(name, low - margin, high + margin)
+
+
+def loss_floor(dataset: Dataset) -> float | None:
+    """The log-loss of the true probabilities, or the mean squared error of the true function."""
+    if dataset.truth is None:
+        return None
+    truth = dataset.truth(dataset.features.to_numpy())
+    if dataset.is_regression:
+        return float(np.mean((dataset.target - truth) ** 2))
+    return float(-np.log(truth[np.arange(len(dataset)), dataset.target]).mean())
 
 
 def truth_grid(dataset: Dataset) -> np.ndarray | None:

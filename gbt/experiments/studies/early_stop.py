@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gbt.data.dataset import Dataset
+from gbt.data.split import Split
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import Budget, booster_seconds
-from gbt.experiments.studies.parts import Parts
+from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import parallel_map
 
-#: Its one picture waits for two whole fits, which run side by side.
-BUDGET = Budget(2, booster_seconds)
+BUDGET = Budget(1_000_000_000)
 
 
 @dataclass(frozen=True)
@@ -31,17 +29,18 @@ class Stopping:
 
 
 def early_stopping(
-    dataset: Dataset, settings: Settings, share: float, patience: int
+    split: Split, settings: Settings, share: float, patience: int
 ) -> Iterator[Stopping]:
-    parts = Parts.of(dataset, settings)
-    train, test = parts.train, parts.test
-    # In a tiny table, the share must still come to one row of the largest class.
-    largest = len(train) if train.is_regression else np.bincount(train.target).max()
-    share = max(share, 1 / largest)
+    train, test = split.train, split.test
+    fitting, unseen = map(split.dataset.with_rows, split.validation(share))
 
     def fit(wait: int | None) -> Any:
-        model = settings.booster(train, n_iter_no_change=wait, validation_fraction=share, n_jobs=1)
-        return model.fit(train.features, train.target)
+        model = settings.model.make(train, settings.seed, n_iter_no_change=wait)
+        if wait is None:
+            return model.fit(train.features, train.target)
+        return model.fit(
+            fitting.features, fitting.target, X_val=unseen.features, y_val=unseen.target
+        )
 
     with parallel_map() as map_:
         unstopped, patient, stopped = map_(fit, (None, settings.trees, patience))

@@ -5,25 +5,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.data.folds import Fold
-from gbt.experiments.comparison.plan import N_FOLDS
+from gbt.data.split import Fold, Split
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
-from gbt.experiments.studies.parts import Parts
+from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import Encoded, parallel_map
 from gbt.models.metrics import metrics_for
-from gbt.models.registry import MODELS, Grid, Model
+from gbt.models.registry import Grid
 from gbt.models.search import Search, Trial, best_trial
 
 MOST_TREES = min(1000, limits.MAX_TREES)
 USUAL_DRAWS = 40
+#: It does not count the draws, so that more of them are tried on the same rows.
+BUDGET = Budget(200_000_000)
 #: Each snapshot redraws the charts, which on the same machine takes time from the fits.
 MOST_SNAPSHOTS = 8
 #: The SUSY experiment's booster. Its leaf limits are the defaults of scikit-learn's histogram one.
@@ -57,13 +57,6 @@ def map_grid(most_trees: int) -> list[Candidate]:
     return [Candidate(*cell) for cell in cells]
 
 
-def _booster_model(settings: Settings) -> Model:
-    def make(data: Dataset, seed: int, **parameters: Any) -> Any:
-        return settings.booster(data, n_jobs=1, **parameters)
-
-    return replace(MODELS["boosting"], make=make)
-
-
 def shared_fits(candidates: Iterable[Candidate]) -> list[Grid]:
     """One grid for each fit: a model's first trees are the model with fewer trees."""
     counts = defaultdict(list)
@@ -76,13 +69,13 @@ def shared_fits(candidates: Iterable[Candidate]) -> list[Grid]:
 
 
 def cross_validate(
-    train: Dataset, folds: Sequence[Fold], settings: Settings, candidates: Iterable[Candidate]
+    dataset: Dataset, folds: Sequence[Fold], settings: Settings, candidates: Iterable[Candidate]
 ) -> Iterator[Progress | Searched]:
     def cost(grid: Grid) -> int:
         return grid.trees[-1] * grid.candidates[0]["max_depth"] ** 2
 
     def validate(grid: Grid) -> list[Trial]:
-        return next(Search(_booster_model(settings), grid, train, folds, settings.seed).run())
+        return next(Search(settings.model, grid, dataset, folds, settings.seed).run())
 
     # Cheap fits first, so that there is soon something to look at.
     grids = sorted(shared_fits(candidates), key=cost)
@@ -98,41 +91,20 @@ def cross_validate(
                 yield Searched(trials)
 
 
-def loss_map(
-    dataset: Dataset, settings: Settings, most_trees: int
-) -> Iterator[Progress | Searched]:
-    parts = Parts.of(dataset, settings)
-    yield from cross_validate(parts.train, parts.folds, settings, map_grid(most_trees))
+def loss_map(split: Split, settings: Settings) -> Iterator[Progress | Searched]:
+    return cross_validate(split.dataset, split.tuning_folds(), settings, map_grid(settings.trees))
 
 
-def random_search(
-    dataset: Dataset, settings: Settings, draws: int, most_trees: int = MOST_TREES
-) -> Iterator[Progress | Searched]:
+def random_search(split: Split, settings: Settings, draws: int) -> Iterator[Progress | Searched]:
     """The test part is used once, after the winner has been chosen."""
-    parts, n_classes = Parts.of(dataset, settings), len(dataset.classes)
-    candidates = draw_candidates(draws, settings.seed, most_trees)
-    for searched in cross_validate(parts.train, parts.folds, settings, candidates):
+    test, n_classes = split.test, len(split.dataset.classes)
+    candidates = draw_candidates(draws, settings.seed, settings.trees)
+    for searched in cross_validate(split.dataset, split.tuning_folds(), settings, candidates):
         yield searched
 
     assert isinstance(searched, Searched)
     winner = best_trial(searched.trials, n_classes)
-    fitted = Encoded.of(_booster_model(settings), parts.train).fit(winner.parameters, settings.seed)
-    predicted = fitted.predict(parts.test.features)
-    scores = {m.title: m(parts.test.target, predicted) for m in metrics_for(n_classes)[:2]}
+    fitted = Encoded.of(settings.model, split.train).fit(winner.parameters, settings.seed)
+    predicted = fitted.predict(test.features)
+    scores = {m.title: m(test.target, predicted) for m in metrics_for(n_classes)[:2]}
     yield replace(searched, winner=winner, test_scores=scores)
-
-
-def _seconds(shape: Shape, settings: Settings, candidates: Iterable[Candidate]) -> float:
-    fold = replace(shape, rows=shape.rows * (1 - 1 / N_FOLDS))
-    fits = (
-        replace(settings, depth=grid.candidates[0]["max_depth"], trees=grid.trees[-1])
-        for grid in shared_fits(candidates)
-    )
-    return N_FOLDS * sum(booster_seconds(fold, fit) for fit in fits) / CORES
-
-
-MAP_BUDGET = Budget(10, lambda shape, s: _seconds(shape, s, map_grid(s.trees)))
-#: For one draw of the usual size, so that neither the size nor the seed changes the rows.
-SEARCH_BUDGET = Budget(
-    12, lambda shape, s: _seconds(shape, s, draw_candidates(USUAL_DRAWS, 0, s.trees))
-)

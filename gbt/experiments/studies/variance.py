@@ -1,22 +1,22 @@
 """Bias and variance: the same two models fitted to resamples of one training set."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.folds import sampled
+from gbt.data.split import Split, sampled
 from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import CORES, Budget, Shape, booster_seconds
-from gbt.experiments.studies.parts import Parts
-from gbt.models.fitted import over_all_classes, parallel_map
+from gbt.experiments.studies.budget import Budget
+from gbt.models.fitted import Encoded, parallel_map
 from gbt.models.registry import MODELS
 
+BUDGET = Budget(200_000_000, most_columns=2)
 RESAMPLES = 10
 GRID = 128
 MOST_TEST_ROWS = 2000
@@ -81,37 +81,28 @@ def _wanted(test: Dataset) -> np.ndarray:
     return test.target if test.is_regression else np.eye(len(test.classes))[test.target]
 
 
-def resample(dataset: Dataset, settings: Settings, plane: Plane) -> Iterator[Progress | Resampled]:
-    """`dataset` has only the plane's columns, as numbers."""
-    parts, grid = Parts.of(dataset, settings), grid_for(plane, GRID)
-    test = sampled(parts.test, MOST_TEST_ROWS, settings.seed)
+def resample(split: Split, settings: Settings, plane: Plane) -> Iterator[Progress | Resampled]:
+    """`split` has only the plane's columns, as numbers."""
+    train, grid = split.train, grid_for(plane, GRID)
+    test = sampled(split.test, MOST_TEST_ROWS, settings.seed)
     X = pd.DataFrame(np.vstack([grid, test.features]), columns=test.features.columns)
-    level = float(np.median(parts.train.target))
+    level = float(np.median(train.target))
     counts = {
         "boosting": stage_stops(settings.trees),
         "forest": stage_stops(min(settings.trees, MOST_FOREST_TREES)),
     }
+    forest = MODELS["forest"].with_parameters(min_samples_leaf=FOREST_LEAF)
 
     def fit_both(number: int) -> dict[str, list[tuple[np.ndarray, np.ndarray]]]:
-        rows = _bootstrap(parts.train, np.random.default_rng([settings.seed, number]))
-        size = {"n_estimators": counts["forest"][-1], "min_samples_leaf": FOREST_LEAF}
-        estimators = {
-            "boosting": replace(settings, seed=number).booster(rows, n_jobs=1),
-            "forest": MODELS["forest"].make(rows, number, **size),
-        }
+        rows = _bootstrap(train, np.random.default_rng([settings.seed, number]))
         fits = {}
-        for name, estimator in estimators.items():
-            model, encoder = MODELS[name], MODELS[name].encoder(rows.features)
-            assert model.prefixes
-            estimator.fit(encoder.fit_transform(rows.features), rows.target)
-            outputs = model.prefixes(estimator, encoder.transform(X), counts[name])
-            if dataset.classes:
-                seen, n_classes = estimator.classes_, len(dataset.classes)
-                outputs = (over_all_classes(output, seen, n_classes) for output in outputs)
+        for name, model in (("boosting", settings.model), ("forest", forest)):
+            fitted = Encoded.of(model, rows).fit({"n_estimators": counts[name][-1]}, number)
+            outputs = fitted.predict_prefixes(fitted.encoder.transform(X), counts[name])
             fits[name] = [(boundary(o[: len(grid)], level), o[len(grid) :].copy()) for o in outputs]
         return fits
 
-    truth, wanted = boundary(dataset.truth(grid), level) if dataset.truth else None, _wanted(test)
+    truth, wanted = boundary(train.truth(grid), level) if train.truth else None, _wanted(test)
     done = []
     with parallel_map() as map_:
         for fits in map_(fit_both, range(RESAMPLES)):
@@ -137,12 +128,3 @@ def _spread(
     by_count = (np.array([fit[place][1] for fit in fits]) for place in range(len(trees)))
     bias, variance = np.transpose([bias_and_variance(predicted, wanted) for predicted in by_count])
     return Spread(model, trees, boundaries, n_blank, variance, bias)
-
-
-def _seconds(shape: Shape, settings: Settings) -> float:
-    with_grid = replace(shape, rows=shape.rows + GRID**2 / 2, columns=2)
-    forest = min(settings.trees, MOST_FOREST_TREES) * (1.5e-3 + 7e-7 * shape.rows)
-    return RESAMPLES * (booster_seconds(with_grid, settings) + forest) / CORES
-
-
-BUDGET = Budget(7, _seconds)

@@ -2,34 +2,55 @@
 
 from typing import NamedTuple
 
+import streamlit as st
+
 from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.notes import grouping_note
+from gbt.data.phrases import counted
+from gbt.data.split import Split, left_out_note
 from gbt.experiments.plane import axes_of
-from gbt.experiments.playground.scatter import Scatter, playable_rows, split_scatter
+from gbt.experiments.playground.scatter import Scatter, flat_split, split_scatter
 from gbt.experiments.settings import Settings
-from gbt.ui.player.column_pair import two_columns
+from gbt.ui.player.column_pair import pick_columns
 from gbt.ui.runtime.cache import remember
+from gbt.ui.widgets import literal
 
 
 class Selection(NamedTuple):
-    #: The rows and columns in play, before they are split.
-    dataset: Dataset
+    #: Of the rows and columns in play.
+    split: Split
     scatter: Scatter
     notes: list[str]
 
 
-def select(original: Dataset, settings: Settings) -> Selection:
-    """Shows the column pickers where there are columns to pick from."""
-    flat, notes = original if original.extent else two_columns(original), []
-    dataset = flat
-    if len(flat) > limits.MAX_POINTS:
-        dataset = remember(playable_rows, flat)
-        notes.append(f"To stay quick, this uses a random {len(dataset):,} of {len(flat):,} rows.")
-    if original.groups:
-        notes.append(grouping_note(original.groups))
-    # The original's axes, which still know the names of the categories.
-    axes = remember(axes_of, original, tuple(flat.features))
-    return Selection(
-        dataset, remember(split_scatter, dataset, settings.test, settings.seed, axes), notes
-    )
+def select(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Selection:
+    """Shows the column pickers, unless `columns` are given or there are none to pick from."""
+    split = two_columns(dataset, settings, columns)
+    notes = split_notes(split)
+    if (n_rows := len(split.dataset)) > limits.MAX_POINTS:
+        split = remember(Split.sampled, split, limits.MAX_POINTS)
+        notes.append(
+            f"To stay quick, this uses a random {len(split.dataset):,} of {n_rows:,} rows."
+        )
+    # The table's own axes, which still know the names of the categories.
+    axes = remember(axes_of, dataset, tuple(split.dataset.features))
+    return Selection(split, remember(split_scatter, split, axes), notes)
+
+
+def two_columns(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Split:
+    """The table's split in at most two columns, with a word on what that leaves out."""
+    others = 0 if columns else dataset.features.shape[1] - 2
+    columns = columns or pick_columns(dataset, settings)
+    split = remember(flat_split, dataset, settings.test, settings.seed, columns)
+    left_out = [counted(others, "other column")] if others > 0 else []
+    if incomplete := len(dataset) - len(split.dataset):
+        left_out.append(f"{counted(incomplete, 'row')} with a missing value")
+    if left_out:
+        st.caption(literal(f"Left out here: {' and '.join(left_out)}."))
+    return split
+
+
+def split_notes(split: Split) -> list[str]:
+    groups = split.dataset.groups
+    return ([grouping_note(groups)] if groups else []) + left_out_note(split)

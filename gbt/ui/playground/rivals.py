@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gbt.data.dataset import Dataset
+from gbt.data.split import Split
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.rivals import Rival, Rivals, fit_rivals
-from gbt.experiments.settings import Settings
 from gbt.figures.curves import loss_name, loss_text
 from gbt.figures.surfaces import prediction_surfaces
 from gbt.ui.pictures import panel_chart
@@ -20,16 +20,16 @@ from gbt.ui.runtime.visitor import visitor
 HEAD_START_SECONDS = 1.0
 
 
-def show_rivals(dataset: Dataset, plane: Plane, settings: Settings) -> None:
+def show_rivals(split: Split, plane: Plane) -> None:
     """Call it last on a page. Only new data or a new split starts new work."""
     st.subheader("Other models on the same split")
-    job = jobs.start(fit_rivals, dataset, settings.test, settings.seed, plane, is_short=True)
+    job = jobs.start(fit_rivals, split, plane, is_short=True)
     if visitor().is_first_run:
         time.sleep(HEAD_START_SECONDS)
     for rivals in job.follow():
-        caption = _caption(rivals, dataset)
+        caption = _caption(rivals, split.dataset)
         with st.container(width=720):
-            panel_chart(remember(_surfaces, dataset, rivals), caption, "rivals")
+            panel_chart(remember(_surfaces, split.dataset, rivals), caption, "rivals")
 
 
 def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:

@@ -7,13 +7,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.data.folds import sampled
+from gbt.data.split import Split
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import Budget
 from gbt.ui.options import Number, Switch
+from gbt.ui.player.selection import split_notes
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import chosen
-from gbt.ui.widgets import control
+from gbt.ui.widgets import control, literal
 
 FEW_ROWS = 100
 ROW_STOPS = (1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
@@ -27,7 +28,7 @@ ALL_TREES = Switch(
 
 def cut_to_size(
     dataset: Dataset, settings: Settings, budget: Budget, controls: DeltaGenerator
-) -> tuple[Dataset, Settings]:
+) -> tuple[Split, Settings]:
     """Says what was cut. Each control goes in `controls`, but only while it has an effect."""
     rows_used = Number(
         "tuning_rows",
@@ -46,7 +47,6 @@ def cut_to_size(
 
     if rows < len(dataset):
         cuts.append(f"a random {rows:,} of the {len(dataset):,} rows")
-        dataset = remember(sampled, dataset, rows, settings.seed)
     if trees < settings.trees:
         cuts.append(f"at most {trees:,} trees instead of {settings.trees:,}")
     if cuts:
@@ -54,4 +54,11 @@ def cut_to_size(
         st.markdown(f":orange[:material/speed:] {words}")
     elif len(dataset) < FEW_ROWS:
         st.caption(f"With only {len(dataset)} rows, these differences are mostly chance.")
-    return dataset, replace(settings, trees=trees)
+    split = remember(_sampled_split, dataset, settings.test, settings.seed, rows)
+    if notes := split_notes(split):
+        st.caption(literal(" ".join(notes)))
+    return split, replace(settings, trees=trees)
+
+
+def _sampled_split(dataset: Dataset, test_share: float, seed: int, rows: int) -> Split:
+    return Split.of(dataset, test_share, seed).sampled(rows)

@@ -10,19 +10,24 @@ import streamlit as st
 
 from gbt import limits
 from gbt.data.dataset import Dataset
-from gbt.experiments.comparison.plan import N_FOLDS
+from gbt.data.split import Split
+from gbt.experiments.galleries import plane_for
+from gbt.experiments.plane import Plane
 from gbt.experiments.progress import Result
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
-from gbt.experiments.studies.budget import Budget, Shape, booster_seconds
+from gbt.experiments.studies.budget import Budget
 from gbt.figures import studies as figures
 from gbt.figures.curves import loss_name, loss_text
 from gbt.models.metrics import ROC_AUC, Metric, metrics_for
 from gbt.models.search import AUC_TIE, Trial
+from gbt.ui.controls import current_data
 from gbt.ui.links import playground_link
 from gbt.ui.options import Choice, Number, Option, Switch
-from gbt.ui.pictures import on_plane, panel_chart
+from gbt.ui.pictures import panel_chart
+from gbt.ui.player.selection import two_columns
 from gbt.ui.runtime import jobs
+from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.workers import Steps
 from gbt.ui.widgets import chart, control
 
@@ -62,6 +67,8 @@ PATIENCE = Number(
 )
 #: Their defaults are those of the SUSY experiment.
 SUSY_OPTIONS: tuple[Option[Any], ...] = (DRAWS, VALIDATION, PATIENCE)
+#: Of one fit, so that a few of them take about a second.
+SHORT = Budget(150_000_000)
 
 
 def apply_style() -> None:
@@ -70,7 +77,7 @@ def apply_style() -> None:
 
 def study(
     steps: Steps[Result],
-    dataset: Dataset,
+    split: Split,
     settings: Settings,
     *arguments: Hashable,
     few_fits: bool = False,
@@ -79,8 +86,8 @@ def study(
 
     With `few_fits`, small data skips the queue of long jobs.
     """
-    is_small = booster_seconds(Shape.of(dataset, settings, len(dataset)), settings) <= 0.2
-    job = jobs.start(steps, dataset, settings, *arguments, is_short=few_fits and is_small)
+    is_small = SHORT.trees(split.dataset, settings, len(split.dataset)) == settings.trees
+    job = jobs.start(steps, split, settings, *arguments, is_short=few_fits and is_small)
     status, results = st.empty(), st.empty()
     with status:
         for number, result in enumerate(job.follow(can_cancel=True)):
@@ -88,21 +95,30 @@ def study(
                 yield result, f"{steps.__name__}_{number}"
 
 
-def show_curves(dataset: Dataset, settings: Settings) -> None:
+def on_plane(split: Split, settings: Settings) -> tuple[Split, Plane]:
+    """The columns that the Playground would draw, in no more rows than `split` has."""
+    table = current_data()
+    flat = remember(Split.sampled, two_columns(table, settings), len(split.dataset))
+    return flat, remember(plane_for, table, tuple(flat.dataset.features))
+
+
+def show_curves(split: Split, settings: Settings) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         name, with_training = control(SWEPT, buttons=True), control(WITH_TRAINING)
-    for curves, key in study(sweep.sweep, dataset, settings, name, few_fits=True):
-        chart(*figures.sweep_curves(curves, name, dataset, with_training), key, height="stretch")
+    for curves, key in study(sweep.sweep, split, settings, name, few_fits=True):
+        chart(
+            *figures.sweep_curves(curves, name, split.dataset, with_training), key, height="stretch"
+        )
 
 
-def show_map(dataset: Dataset, settings: Settings) -> None:
+def show_map(split: Split, settings: Settings) -> None:
     st.caption(
-        f"Each cell is a {N_FOLDS}-fold {loss_name(dataset)} on the training part; "
+        f"Each cell is a cross-validated {loss_name(split.dataset)} on the training part; "
         "stronger purple is better."
     )
     grid = search.map_grid(settings.trees)
     depths = sorted({candidate.max_depth for candidate in grid})
-    for searched, key in study(search.loss_map, dataset, settings, settings.trees):
+    for searched, key in study(search.loss_map, split, settings):
         for depth, place in zip(depths, [*st.columns(2), *st.columns(2)], strict=True):
             with place.container(gap=None):
                 st.markdown(f"**Depth {depth}**")
@@ -110,11 +126,11 @@ def show_map(dataset: Dataset, settings: Settings) -> None:
                 chart(*picture, f"{key}_{depth}", height="stretch")
 
 
-def show_search(dataset: Dataset, settings: Settings) -> None:
-    draws, metric = control(DRAWS, width=320), metrics_for(len(dataset.classes))[0]
-    for searched, key in study(search.random_search, dataset, settings, draws, settings.trees):
+def show_search(split: Split, settings: Settings) -> None:
+    draws, metric = control(DRAWS, width=320), metrics_for(len(split.dataset.classes))[0]
+    for searched, key in study(search.random_search, split, settings, draws):
         with st.container():
-            _show_winner(searched, dataset)
+            _show_winner(searched, split.dataset)
         picture, ranking = st.columns([4, 3], gap="medium")
         with picture:
             chart(*figures.search_scatter(searched.trials, searched.winner, metric), key)
@@ -124,7 +140,7 @@ def show_search(dataset: Dataset, settings: Settings) -> None:
 
 def _show_ranking(trials: list[Trial], metric: Metric) -> None:
     columns = {"learning_rate": "Rate", "max_depth": "Depth", "n_estimators": "Trees"}
-    columns["score"], words = metric.title, f"From {N_FOLDS} folds of the training part."
+    columns["score"], words = metric.title, "Cross-validated on the training part."
     if metric is ROC_AUC:
         columns["loss"] = "log-loss"
         words += f" Within {AUC_TIE} of the best AUC, log-loss decides."
@@ -160,29 +176,29 @@ def _show_table(table: pd.DataFrame, height: Any = "content") -> None:
     st.dataframe(table, hide_index=True, height=height, column_config=formats)
 
 
-def show_stopping(dataset: Dataset, settings: Settings) -> None:
+def show_stopping(split: Split, settings: Settings) -> None:
     with st.container(horizontal=True, gap="medium"):
         choices = control(VALIDATION, width=320), control(PATIENCE, width=320)
-    for result, key in study(early_stop.early_stopping, dataset, settings, *choices, few_fits=True):
-        chart(*figures.stopping_curve(result, dataset), key, height="stretch")
+    for result, key in study(early_stop.early_stopping, split, settings, *choices, few_fits=True):
+        chart(*figures.stopping_curve(result, split.dataset), key, height="stretch")
         st.markdown(
-            f"Test {loss_name(dataset)}: **{loss_text(result.test_loss)}** with the "
+            f"Test {loss_name(split.dataset)}: **{loss_text(result.test_loss)}** with the "
             f"{result.kept:,} stages kept, and **{loss_text(result.test_loss_unstopped)}** with "
             f"all {settings.trees:,} and no rows set aside."
         )
 
 
-def show_algorithms(dataset: Dataset, settings: Settings) -> None:
+def show_algorithms(split: Split, settings: Settings) -> None:
     timing, bins = st.columns(2, gap="medium")
     timing.subheader("Time and score", anchor=False)
     with bins:
         st.subheader("Fewer bins", anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            flat, plane = on_plane(dataset, settings)
+            flat, plane = on_plane(split, settings)
         for binned, key in study(algorithms.fewer_bins, flat, settings, plane, few_fits=True):
-            panel_chart(*figures.bin_surfaces(binned, plane, flat), key)
+            panel_chart(*figures.bin_surfaces(binned, plane, flat.dataset), key)
     with timing:
-        for race, key in study(algorithms.race, dataset, settings):
+        for race, key in study(algorithms.race, split, settings):
             chart(*figures.race_bars(race), key)
             _show_table(pd.DataFrame([{"Booster": e.name, **e.scores} for e in race]))
             st.caption(
@@ -191,17 +207,17 @@ def show_algorithms(dataset: Dataset, settings: Settings) -> None:
             )
 
 
-def show_variance(dataset: Dataset, settings: Settings) -> None:
+def show_variance(split: Split, settings: Settings) -> None:
     stops = variance.stage_stops(settings.trees)
     purpose = f"How many trees each model has; the forest stops at {variance.MOST_FOREST_TREES}."
     option = Number("variance_stage", "Stage", purpose, min(100, settings.trees), stops)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         stage = control(option, width=320) if len(stops) > 1 else 1
-        flat, plane = on_plane(dataset, settings)
+        flat, plane = on_plane(split, settings)
     for resampled, key in study(variance.resample, flat, settings, plane):
         overlay, curves = st.columns([3, 2], gap="medium")
         with overlay:
-            panel_chart(*figures.boundary_overlay(resampled, plane, stage, flat), key)
+            panel_chart(*figures.boundary_overlay(resampled, plane, stage, flat.dataset), key)
         with curves:
             chart(*figures.bias_variance_curves(resampled, stage), f"{key}_curves")
 
@@ -210,7 +226,7 @@ def show_variance(dataset: Dataset, settings: Settings) -> None:
 class Study:
     title: str
     question: str
-    show: Callable[[Dataset, Settings], None]
+    show: Callable[[Split, Settings], None]
     #: The jobs that it starts.
     steps: tuple[Steps[Any], ...]
     budget: Budget
@@ -231,7 +247,7 @@ STUDIES = {
         "Which rates, depths and numbers of trees work well together?",
         show_map,
         (search.loss_map,),
-        search.MAP_BUDGET,
+        search.BUDGET,
         is_search=True,
     ),
     "search": Study(
@@ -239,7 +255,7 @@ STUDIES = {
         "Which of many random settings is best, and does it hold up on new rows?",
         show_search,
         (search.random_search,),
-        search.SEARCH_BUDGET,
+        search.BUDGET,
         is_search=True,
     ),
     "stopping": Study(

@@ -94,8 +94,8 @@ def test_held_out_rows_have_no_influence_on_tuning_encoding_or_fitting():
         )
 
 
-@pytest.mark.parametrize("counts", [(30, 30, 2, 1), (40, 2), (6, 2, 2), (5, 5)])
-def test_classes_of_one_or_two_rows_give_finite_scores(counts):
+@pytest.mark.parametrize("counts", [(30, 30, 2, 1), (40, 4), (6, 2, 2), (5, 5)])
+def test_classes_of_few_rows_give_finite_scores(counts):
     table = noise(sum(counts)).assign(y=np.repeat(list("abcd")[: len(counts)], counts))
     found = compare(table, "y", extra_models=EXTRAS)
     assert np.isfinite(found.scores).all(axis=None)
@@ -103,9 +103,10 @@ def test_classes_of_one_or_two_rows_give_finite_scores(counts):
     assert any("“d”" in note for note in found.notes) == (1 in counts)
 
 
-def test_a_second_class_of_one_row_is_refused_with_the_remedy():
-    with pytest.raises(DataError, match="at least two different rows each"):
-        compare(noise(30).assign(y=["a"] * 29 + ["b"]), "y")
+@pytest.mark.parametrize(("rare", "remedy"), [(1, "two different rows each"), (2, "hold out more")])
+def test_a_second_class_too_rare_to_hold_out_is_refused_with_the_remedy(rare, remedy):
+    with pytest.raises(DataError, match=remedy):
+        compare(noise(40).assign(y=["a"] * (40 - rare) + ["b"] * rare), "y")
 
 
 @pytest.mark.parametrize("rows", [[], [0, 1, 2], [0] * 20])
@@ -146,7 +147,11 @@ def test_a_capped_svm_says_so_and_stays_calibrated(monkeypatch):
 def test_large_tables_are_sampled_and_the_notes_say_so(rows, columns, sizes):
     features = pd.DataFrame(np.random.default_rng(0).random((rows, columns)))
     made = make_plan(Dataset("large", features, np.arange(rows) % 2, ("0", "1")), Request())
-    assert (len(made.train), len(made.test), sum(map(len, made.folds[0]))) == sizes
+    assert (
+        len(made.split.train_rows),
+        len(made.split.test_rows),
+        sum(map(len, made.folds[0])),
+    ) == sizes
     assert all(f"{size:,}" in made.notes[0] for size in sizes)
     assert ("770,000 rows" in " ".join(made.notes)) == (rows == 1_000_000)
 
