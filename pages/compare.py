@@ -44,7 +44,7 @@ has_views = found is not None and job.is_over
 
 views.apply_style()
 size = f"{counted(len(dataset), 'row')}, {counted(dataset.features.shape[1], 'feature')}"
-if source.upload and (used := len(source.upload.prepared.features)) < dataset.features.shape[1]:
+if source.upload and (used := len(source.upload.prepared.schema.used)) < dataset.features.shape[1]:
     size += f" from {counted(used, 'column')}"
 with st.container(
     key="compare_heading", horizontal=True, vertical_alignment="center", gap="medium"

@@ -1,13 +1,16 @@
 """Bring a table, check what was understood of it, and correct that."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from gbt.data.phrases import counted
-from gbt.data.preparing import giveaway_note
-from gbt.data.summary import notes_by_weight, overview, with_uses
+from gbt.data.files.workbooks import sheet_names
+from gbt.data.phrases import counted, quoted
+from gbt.data.schema import ReadOptions
 from gbt.figures.balance import target_spread
-from gbt.ui.data import choices, file_options
-from gbt.ui.data.upload import current_draft, current_upload, settle, use_upload
+from gbt.ui.data import file_options, sources, summary, target_choices
+from gbt.ui.data.column_editor import column_editor
+from gbt.ui.data.upload import current_draft, current_upload, say, settle, use_upload
 from gbt.ui.links import page_file
 from gbt.ui.widgets import chart, literal, show_rows
 
@@ -15,33 +18,49 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 STEPS = {
     ":material/upload_file: Bring it as it is": "A row for each case and a column to predict: "
     "CSV, TSV, text, xlsx, Parquet or Feather. Only you can see it.",
-    ":material/fact_check: Check what was read": "Choose the column to predict. Whatever was "
-    "left out or changed is listed.",
+    ":material/fact_check: Check what was read": "Choose the column to predict, and correct "
+    "any column's type or role. Whatever was left out or changed is listed.",
     ":material/leaderboard: Find the best model": "The table becomes the data on every page: "
     "compare models on it, or watch boosting learn it.",
 }
 
 st.title("Your data", anchor=False)
-choices.source_controls()
+sources.source_controls()
 with st.container():
     settle()
 draft, upload = current_draft(), current_upload()
 prepared = upload.prepared if upload and upload.draft is draft else None
+given = draft.said.reading if draft else ReadOptions()
+
+
+def reread(options: ReadOptions) -> None:
+    assert draft
+    # The classes may have other names now.
+    is_alike = (options.encoding, options.sheet) == (given.encoding, given.sheet)
+    positive = draft.said.positive_class if is_alike else None
+    say(draft, replace(draft.said, reading=options, positive_class=positive))
+
 
 if draft is None:
     for place, (step, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):
         place.markdown(f"**{step}**\n\n{text}")
 
-if draft and draft.reading:
+if draft and draft.table:
     heading = st.container(horizontal=True, vertical_alignment="center")
     heading.subheader(literal(draft.title), anchor=False, width="stretch")
     words, picture = st.columns([3, 2], gap="medium")
     with words:
-        choices.target_controls(draft, prepared)
+        target_choices.target_menus(draft, prepared)
 
 if draft and draft.error:
-    with words if draft.reading else st.container():
-        file_options.problem(draft, upload)
+    with words if draft.table else st.container():
+        opening = "" if draft.table else f"{quoted(draft.title)}: "
+        file_options.problem(draft.error, opening, given, reread)
+        if upload:
+            row = st.container(horizontal=True, vertical_alignment="center")
+            purpose = "Return to the last table that worked."
+            row.button("Go back", help=purpose, on_click=sources.go_back, args=(upload,))
+            row.caption(literal(f"The other pages still use {quoted(upload.draft.title)}."))
 
 if draft and prepared:
     dataset = prepared.dataset
@@ -56,30 +75,22 @@ if draft and prepared:
             use_upload()
             st.switch_page(page_file("compare"))
     with words:
-        is_guess = draft.recipe.preparing.target is None and not draft.recipe.bundled
-        guess = " The target is a guess: check it." if is_guess else ""
-        st.markdown(overview(prepared) + guess)
-        warning = giveaway_note(prepared.giveaways, dataset.target_name)
-        if prepared.giveaways:
-            alert, remedy = st.columns([4, 1], vertical_alignment="center")
-            alert.warning(literal(warning), icon=":material/visibility:")
-            with remedy:
-                choices.leave_out_button(draft, prepared)
-        notes = [
-            f"- {literal(note)}" for note in notes_by_weight(prepared.notes) if note != warning
-        ]
-        if notes:
-            st.markdown("\n".join(notes))
+        is_guess = draft.said.target is None and not draft.is_bundled
+        st.markdown(summary.overview(prepared) + " The target is a guess: check it." * is_guess)
+        target_choices.doubts_with_remedies(draft, prepared)
+        st.markdown(summary.other_notes(prepared.records))
     with picture:
         chart(*target_spread(dataset), key="target_spread")
 
-if draft:
-    file_options.menus(draft)
-
-if draft and draft.reading:
-    table = draft.reading.table
+# Each keeps its place, so that an edit leaves the table scrolled where it was.
+views, options = st.container(), st.container()
+if draft and draft.table:
+    table = draft.table.frame
     preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    rows_tab, columns_tab = st.tabs(["Preview", "Columns"])
+    columns_tab, rows_tab = views.tabs(["Columns", "Rows"])
+    with columns_tab:
+        st.caption("Double-click a role, type, code, spelling or unit to change it.")
+        column_editor(draft, prepared)
     with rows_tab:
         show_rows(preview)
     shown = f"The first {len(preview):,} of" if len(preview) < len(table) else "All"
@@ -87,5 +98,9 @@ if draft and draft.reading:
     rows_tab.caption(
         f"{shown} {counted(len(table), 'row')}{cut}. An empty cell is a missing value."
     )
-    described = with_uses(draft.columns, prepared) if prepared else draft.columns
-    columns_tab.dataframe(described, hide_index=True)
+
+if draft:
+    found = draft.table.schema.reading if draft.table else None
+    sheets = draft.sheets or (() if found else sheet_names(draft.content))
+    with options:
+        file_options.menus(given, found, sheets, draft.error, reread)

@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from gbt.data.reading import read
-from gbt.data.recipe import ReadOptions
+from gbt.data.reading import read_frame
+from gbt.data.schema import ReadOptions, Types
 
 SUFFIXES = ("csv", "tsv", "txt", "data", "dat", "gz", "xlsx", "parquet", "feather", "arrow")
 BUNDLED = {
@@ -28,9 +29,9 @@ def bundled_csv(name: str) -> bytes:
     return bunch.frame.to_csv(index=False).encode()
 
 
-def bundled_table(name: str, **options: object) -> pd.DataFrame:
+def bundled_table(name: str, types: Types | None = None, **options: Any) -> pd.DataFrame:
     """One of BUNDLED, as `read_table` would give it."""
-    return read(bundled_csv(name), ReadOptions(**options)).table  # type: ignore[arg-type]
+    return read_frame(bundled_csv(name), ReadOptions(**options), types)
 
 
 def host_files() -> dict[str, Path]:

@@ -1,41 +1,69 @@
-"""From any DataFrame to a Dataset, with a note on everything that was left out or changed.
-
-`Prepared.options` holds the choices that were made, so `prepare(table, **options.keywords())`
-gives the same data set again.
-"""
+"""From a table to a Dataset. Guesses fill in the roles that the schema leaves open."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from gbt.data.cells.columns import side_by_side
-from gbt.data.cells.habits import AmbiguityError
-from gbt.data.dataset import Dataset, Groups
-from gbt.data.errors import DataError
-from gbt.data.features import MAX_CATEGORIES, OTHER, Feature, is_constant, reason_to_leave_out
-from gbt.data.frames import tidy
+from gbt.data.cells.surveys import side_by_side
+from gbt.data.dataset import Dataset
+from gbt.data.errors import AmbiguityError, DataError
+from gbt.data.features import OTHER, as_feature, encode
+from gbt.data.files.layout import Cells
+from gbt.data.guesses.codes import suspect_code
 from gbt.data.guesses.giveaways import copies_of, giveaways
 from gbt.data.guesses.groups import groups_by, suggest_split
+from gbt.data.guesses.identifiers import is_constant, reason_to_leave_out
+from gbt.data.guesses.pairs import SAMPLE_ROWS, judged_rows
 from gbt.data.guesses.target import amounts_of, classes_of, suggest_target, suggest_task
-from gbt.data.notes import grouping_note
-from gbt.data.phrases import counted, joined, listed, quoted
-from gbt.data.prepared import Prepared, encode
-from gbt.data.recipe import PrepareOptions, ReadOptions, Task
+from gbt.data.new_rows import cells_like, new_rows
+from gbt.data.notes import Note, sentences
+from gbt.data.phrases import counted, quoted
+from gbt.data.reading import Source
+from gbt.data.schema import Column, ReadOptions, Schema, Task, Types, column_name
+from gbt.data.table import Table, check_types, labels_of, typed
 
 #: All the columns to use or, as a mapping, whether to use some whatever is suggested.
 Columns: TypeAlias = Iterable[Hashable] | Mapping[Hashable, bool] | None
 
 MIN_ROWS = 10
-REASONS = {
-    "empty": "no values",
-    "constant": "the same value in every row",
-    "identifier": "identifiers, or too many different values to learn from",
-    "free text": "free text",
-    "copy of the target": "the target in another form, which would give the answer away",
-    "not chosen": "not among the chosen columns",
-}
+JUDGED_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    dataset: Dataset
+    #: With every guess filled in.
+    schema: Schema
+    #: Whatever was dropped, changed or suspicious, from reading onwards.
+    records: tuple[Note, ...]
+    #: The position in the table of each row of the data set.
+    rows: np.ndarray
+    #: Each unused column, with the kind of note that says why.
+    left_out: dict[str, str]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return sentences(self.records)
+
+    def features_of(
+        self, other: pd.DataFrame | Source, **options: Any
+    ) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The same features for every row of another table, and notes on what did not fit.
+
+        Give the file rather than a DataFrame where there is one: its cells are then typed as
+        the first table's were, not by their own look. `options` are those of `read_table`.
+        """
+        if isinstance(other, pd.DataFrame):
+            table = Table.from_attrs(other)
+            units = {name: column.unit for name, column in table.schema.columns.items()}
+            cells = Cells(table.frame, list(table.notes), ReadOptions(**options))
+        else:
+            units, cells = {}, cells_like(self.schema, other, ReadOptions(**options))
+        found = new_rows(self.schema, self.dataset.features, cells, units)
+        return found.features, sentences(found.notes)
 
 
 def prepare(
@@ -46,73 +74,92 @@ def prepare(
     positive_class: object = None,
     columns: Columns = None,
     split_by: Hashable | None = None,
+    types: Types | None = None,
     name: str = "Your table",
 ) -> Prepared:
     """Whatever is left as None is suggested. A number that names no column is a position."""
-    if task not in (None, "classification", "regression"):
-        raise DataError(f"There is no task {quoted(task)}: choose classification or regression.")
     if not isinstance(table, pd.DataFrame):
         raise DataError("The table must be a pandas DataFrame: read a file with read_table first.")
     _check_rows(len(table), "")
-    earlier, read_as = table.attrs.get("notes", ()), ReadOptions(**table.attrs.get("read_as", {}))
+    read = Table.from_attrs(table)
+    said = read.schema.with_types(types, names := read.frame.columns)
+    for note in read.notes:
+        if note.kind == "merged" and said[note.column].merge is False:
+            raise DataError(f"{quoted(note.column)} was merged as it was read: tell read_table.")
     try:
-        table, notes, _ = tidy(table, read_as)
+        found = check_types(typed(read.frame, said, read.notes))
     except AmbiguityError as error:
         raise DataError(
-            f"{error.doubt}: convert that column in pandas, or use read_table."
+            f"{error.doubt}: convert that column in pandas, or set its {error.option} in types."
         ) from error
-    notes = list(dict.fromkeys([*earlier, *notes]))
-    target = suggest_target(table) if target is None else _column_name(table, target)
-    whole, rows = table, np.flatnonzero(table[target].notna())
-    if len(rows) < len(table):
+
+    positive = None if positive_class is None else labels_of(pd.Series([positive_class]))[0]
+    schema = replace(
+        found.schema, task=task, positive_class=positive, random_split=split_by is False
+    )
+    if columns is not None:
+        schema = _with_used(schema, [columns] if isinstance(columns, str) else columns)
+    if target is not None:
+        schema = schema.changed(column_name(names, target), role="target")
+    if split_by is not None and split_by is not False:
+        if (by := column_name(names, split_by)) == schema.target:
+            raise DataError(f"{quoted(by)} is the target: split by another column.")
+        if by != schema.split_by:
+            schema = schema.changed(by, role="time" if schema[by].type == "date" else "group")
+    return prepare_table(replace(found, schema=schema), name)
+
+
+def _with_used(schema: Schema, columns: Iterable[Hashable]) -> Schema:
+    names = schema.columns
+    if isinstance(columns, Mapping):
+        used = {column_name(names, name): bool(is_used) for name, is_used in columns.items()}
+    else:
+        used = dict.fromkeys(names, False) | {column_name(names, name): True for name in columns}
+    changed = {name: replace(names[name], used=is_used) for name, is_used in used.items()}
+    return replace(schema, columns={**names, **changed})
+
+
+def prepare_table(table: Table, name: str) -> Prepared:
+    _check_rows(len(table.frame), "")
+    schema, notes, frame = table.schema, list(table.notes), table.frame
+    judged = judged_rows(frame, JUDGED_ROWS)
+    target = schema.target or suggest_target(frame.iloc[judged], schema)
+    rows = np.flatnonzero(frame[target].notna())
+    if len(rows) < len(frame):
         _check_rows(len(rows), f" with a value for {quoted(target)}")
-        notes.append(f"Left out {counted(len(table) - len(rows), 'row')} with no {quoted(target)}.")
-        table = table.iloc[rows].reset_index(drop=True)
+        notes.append(Note("no target", target, numbers=(len(frame) - len(rows),)))
+        frame = frame.iloc[rows].reset_index(drop=True)
+        judged = judged_rows(frame, JUDGED_ROWS)
+    schema = schema.changed(target, role="target", used=False)
+    schema, values, classes = _with_task(schema, frame[target])
 
-    answers = table[target]
-    if is_constant(answers):
-        raise DataError(
-            f"{quoted(target)} has a single class, {quoted(answers.iloc[0])}, so there is nothing "
-            "to tell apart: choose another target or add rows of another class."
-        )
-    task = task or suggest_task(answers)
-    values, classes = (
-        (amounts_of(answers), ()) if task == "regression" else classes_of(answers, positive_class)
-    )
-    groups = _groups(table, target, split_by, values, len(classes))
-    left_out = _unused_columns(whole, target, task, _wanted(whole, columns), groups)
-    used = tuple(column for column in table if column != target and column not in left_out)
-    features = tuple(side_by_side(lambda column: Feature.of(table[column]), used).values())
-    dates = tuple(feature.name for feature in features if feature.kind == "date")
+    suggested = suggest_split(frame.drop(columns=target), judged, values, len(classes))
+    if schema.random_split and (by := schema.split_by):
+        schema = schema.changed(by, role=None)
+    if suggested and schema.random_split:
+        notes.append(Note("random split", suggested[0]))
+    elif suggested and not schema.split_by:
+        schema = schema.changed(suggested[0], role=suggested[1])
+    groups = None
+    if by := schema.split_by:
+        groups = groups_by(frame[by], schema[by].role == "time")
+        notes.append(Note(str(schema[by].role), by))
+
+    sample = frame.iloc[judged]
+    left_out, copies = _left_out(table.frame, sample, schema)
+    schema = _with_features(schema, frame, left_out)
+    dates = tuple(column for column in schema.used if schema[column].type == "date")
+    features = encode(frame, schema)
     dataset = Dataset(
-        name,
-        encode(features, table),
-        values,
-        classes,
-        target,
-        private=True,
-        dates=dates,
-        groups=groups,
-    )
-    telling = tuple(column for column in giveaways(dataset) if column in used)
-    notes += _column_notes(features, left_out)
-    if groups:
-        notes.append(grouping_note(groups))
-    if telling:
-        notes.append(giveaway_note(telling, target))
-    positive = classes[1] if len(classes) == 2 else None
-    options = PrepareOptions(target, task, positive, used, groups.column if groups else False)
-    return Prepared(
-        dataset, tuple(notes), options, rows, left_out, telling, features, tuple(table), read_as
+        name, features, values, classes, target, private=True, dates=dates, groups=groups
     )
 
-
-def giveaway_note(columns: tuple[str, ...], target: str) -> str:
-    verb, them = ("predicts", "it") if len(columns) == 1 else ("each predict", "them")
-    return (
-        f"{listed(columns)} {verb} {quoted(target)} almost perfectly alone: leave {them} out "
-        f"unless you would really know {them} before the answer."
-    )
+    few = judged[:: len(judged) // (SAMPLE_ROWS + 1) + 1]
+    telling = {*copies, *giveaways(dataset.with_rows(few))}
+    notes += [Note(why, column) for column, why in left_out.items() if why != "group"]
+    notes += [Note("giveaway", column, (target,)) for column in schema.used if column in telling]
+    notes += _column_notes(schema, sample)
+    return Prepared(dataset, schema, tuple(dict.fromkeys(notes)), rows, left_out)
 
 
 def _check_rows(count: int, which: str) -> None:
@@ -123,79 +170,72 @@ def _check_rows(count: int, which: str) -> None:
         )
 
 
-def _column_name(table: pd.DataFrame, wanted: Hashable) -> str:
-    if (name := " ".join(str(wanted).split())) in table:
-        return name
-    if isinstance(wanted, int | np.integer) and -table.shape[1] <= wanted < table.shape[1]:
-        return table.columns[wanted]
-    raise DataError(
-        f"There is no column {quoted(wanted)}: choose from {listed(table.columns, 20)}."
-    )
+def _with_task(schema: Schema, answers: pd.Series) -> tuple[Schema, np.ndarray, tuple[str, ...]]:
+    """The schema with its task and positive class, the target as numbers, and its classes."""
+    if is_constant(answers):
+        raise DataError(
+            f"{quoted(answers.name)} has a single class, {quoted(answers.iloc[0])}, so there is "
+            "nothing to tell apart: choose another target or add rows of another class."
+        )
+    if (task := schema.task or suggest_task(answers)) == "regression":
+        return replace(schema, task=task, positive_class=None), amounts_of(answers), ()
+    codes, classes = classes_of(answers, schema.positive_class)
+    positive = classes[1] if len(classes) == 2 else None
+    return replace(schema, task=task, positive_class=positive), codes, classes
 
 
-def _groups(
-    table: pd.DataFrame, target: str, split_by: Hashable | None, values: np.ndarray, n_classes: int
-) -> Groups | None:
-    if split_by is None:
-        split_by = suggest_split(table.drop(columns=target), values, n_classes) or False
-    if split_by is False:
-        return None
-    if (name := _column_name(table, split_by)) == target:
-        raise DataError(f"{quoted(target)} is the target: split by another column.")
-    return groups_by(table[name])
+def _left_out(
+    whole: pd.DataFrame, sample: pd.DataFrame, schema: Schema
+) -> tuple[dict[str, str], list[str]]:
+    """Each unused column with its reason, and the copies of the target, used or not."""
+    others = {name: column for name, column in schema.columns.items() if column.role != "target"}
 
+    def reason(name: str) -> str | None:
+        if others[name].used:
+            return "empty" if whole[name].isna().all() else None
+        is_group = others[name].role == "group"
+        return "group" if is_group else reason_to_leave_out(whole[name], others[name].type)
 
-def _wanted(table: pd.DataFrame, columns: Columns) -> dict[str, bool]:
-    """Whether to use each of the columns that are not left to the suggestion."""
-    if columns is None:
-        return {}
-    if isinstance(columns, Mapping):
-        return {_column_name(table, name): bool(is_used) for name, is_used in columns.items()}
-    names = [columns] if isinstance(columns, str) else columns
-    return dict.fromkeys(table, False) | {_column_name(table, name): True for name in names}
-
-
-def _unused_columns(
-    table: pd.DataFrame, target: str, task: Task, wanted: dict[str, bool], groups: Groups | None
-) -> dict[str, str]:
-    """Each with its key in REASONS."""
-    others = [name for name in table if name != target]
-    judged = [name for name in others if not wanted.get(name) or table[name].isna().all()]
-    reasons = side_by_side(lambda name: reason_to_leave_out(table[name]), judged)
-    if groups and not groups.are_periods and groups.column in judged:
-        reasons[groups.column] = "identifier"
-    useful = [name for name in others if not reasons.get(name)]
-    copies = copies_of(target, table[[*useful, target]], task == "regression")
+    reasons = side_by_side(reason, others)
+    useful = [name for name in others if not reasons[name]]
+    copies = copies_of(sample[schema.target], sample[useful], schema.task == "regression")
+    wanted = {name: column.used for name, column in others.items() if column.used is not None}
     # With nothing else to learn from, they are the lesson: y = x³.
     if any(wanted.get(name, name not in copies) for name in useful):
-        reasons |= dict.fromkeys(copies, "copy of the target")
+        reasons |= {name: "copy of the target" for name in copies if not wanted.get(name)}
     unused = {
-        name: reasons[name] or "not chosen"
-        for name in judged
-        if reasons[name] or not wanted.get(name, True)
+        n: why or "not chosen" for n, why in reasons.items() if why or not wanted.get(n, True)
     }
     if len(unused) == len(others):
         raise DataError(
-            f"No column is left to predict {quoted(target)} from, once identifiers, constants and "
-            "free text are set aside: choose the columns to use, or add some."
+            f"No column is left to predict {quoted(schema.target)} from, once identifiers, "
+            "constants and free text are set aside: choose the columns to use, or add some."
         )
-    return unused
+    return unused, copies
 
 
-def _column_notes(features: tuple[Feature, ...], left_out: dict[str, str]) -> list[str]:
-    notes = [
-        f"Left out {listed(names)}: {explanation}."
-        for reason, explanation in REASONS.items()
-        if (names := [name for name, why in left_out.items() if why == reason])
-    ]
-    if dates := [feature for feature in features if feature.kind == "date"]:
-        parts = list(dict.fromkeys(part for feature in dates for part in feature.date_parts))
-        names, more = [feature.name for feature in dates], f", plus the {joined(parts)}"
-        notes.append(f"Turned {listed(names)} into a time in years{more if parts else ''}.")
-    for feature in features:
-        if len(feature.categories) >= MAX_CATEGORIES - 1 and feature.categories[-1] == OTHER:
-            notes.append(
-                f"Kept the {len(feature.categories) - 1} commonest values of "
-                f"{quoted(feature.name)} and pooled the rest as {quoted(OTHER)}."
-            )
+def _with_features(schema: Schema, frame: pd.DataFrame, left_out: dict[str, str]) -> Schema:
+    target, split_by = schema.target, schema.split_by
+
+    def settled(name: str) -> Column:
+        column, used = schema[name], name != target and name not in left_out
+        if name not in (target, split_by):
+            column = replace(column, role="feature" if used else "unused")
+        return replace(as_feature(frame[name], column) if used else column, used=used)
+
+    return replace(schema, columns=side_by_side(settled, frame.columns))
+
+
+def _column_notes(schema: Schema, sample: pd.DataFrame) -> list[Note]:
+    notes = []
+    for name in (str(schema.target), *schema.used):
+        column = schema[name]
+        if column.type == "number" and (code := suspect_code(sample[name])) is not None:
+            notes.append(Note("suspect code", name, (f"{code:.0f}",)))
+        if column.type == "date" and column.used:
+            notes.append(Note("dates", name))
+        if column.date_parts:
+            notes.append(Note("date parts", name, column.date_parts))
+        if column.categories and column.categories[-1] == OTHER:
+            notes.append(Note("pooled", name, (OTHER,), (len(column.categories) - 1,)))
     return notes

@@ -1,12 +1,12 @@
 """From a file to a typed DataFrame.
 
-The kind of file is told from its first bytes, never from its name. A reader in `formats` finds
+The kind of file is told from its first bytes, never from its name. A reader in `files` finds
 the named columns, and `cells` gives them types.
 """
 
 import os
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -17,24 +17,15 @@ from gbt.data.files.delimited import read_delimited
 from gbt.data.files.layout import Cells
 from gbt.data.files.sizes import check_file_size, gunzip
 from gbt.data.files.workbooks import read_workbook
-from gbt.data.frames import tidy
 from gbt.data.phrases import quoted
-from gbt.data.recipe import ReadOptions
+from gbt.data.schema import ReadOptions, Schema, Types
+from gbt.data.table import Table, check_types, named, typed
 
 Source = str | os.PathLike[str] | bytes
 
 
 class TableNote(UserWarning):
     """Something in a table was dropped or changed as it was read."""
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    #: Its `attrs` hold "notes" and "read_as", which `prepare` carries on.
-    table: pd.DataFrame
-    #: The options as they turned out, whether given or worked out.
-    found: ReadOptions
-    sheets: tuple[str, ...]
 
 
 def read_table(
@@ -47,37 +38,46 @@ def read_table(
     skip_rows: int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    types: Types | None = None,
 ) -> pd.DataFrame:
     """Read a CSV or other text table (also gzipped), or an xlsx, Parquet or Feather file.
 
     `source` is a path or the file's bytes. Options left as None are worked out from the file.
     `decimal` ("." or ",") and `day_first` settle values such as 1.234 and 01/02/2024, where
-    their own column does not. Whatever was dropped or changed is listed in
-    `table.attrs["notes"]` and raised as one TableNote warning. Raises DataError.
+    their own column does not. `types` corrects single columns, as in {"zip": "category"}.
+    Whatever was dropped or changed is listed in `table.attrs["notes"]` and raised as one
+    TableNote warning. Raises DataError.
     """
     options = ReadOptions(separator, encoding, header, sheet, skip_rows, decimal, day_first)
-    table = read(source, options).table
-    if notes := table.attrs["notes"]:
+    frame = read_frame(source, options, types)
+    if notes := frame.attrs["notes"]:
         warnings.warn(" ".join(notes), TableNote, stacklevel=2)
-    return table
+    return frame
 
 
-def read(source: Source, options: ReadOptions) -> Reading:
+def read_frame(source: Source, options: ReadOptions, types: Types | None) -> pd.DataFrame:
     cells = read_cells(source, options)
-    given = replace(cells.found, decimal=options.decimal, day_first=options.day_first)
-    table, notes, found = tidy(cells.frame, given)
-    table.attrs = {"notes": (*cells.notes, *notes), "read_as": found.keywords()}
-    return Reading(table, found, cells.sheets)
+    said = Schema().with_types(types, cells.frame.columns)
+    frame = table_of(cells, said).with_attrs()
+    # As a dtype, the choice outlasts whatever is done to the table, and reaches the estimators.
+    for name in said.columns:
+        if said[name].type == "category":
+            frame[name] = frame[name].astype("category")
+    return frame
 
 
-def read_cells(source: Source, options: ReadOptions) -> Cells:
-    if options.decimal not in (None, ".", ","):
-        raise DataError("The decimal mark must be a point or a comma.")
-    if options.header is not None and not isinstance(options.header, bool):
-        raise DataError("header must be True or False; to skip lines above it, use skip_rows.")
+def table_of(cells: Cells, said: Schema) -> Table:
+    return check_types(typed(cells.frame, replace(said, reading=cells.found), cells.notes))
+
+
+def read_cells(source: Source, options: ReadOptions, earlier_encoding: str | None = None) -> Cells:
     if (options.skip_rows or 0) < 0:
         raise DataError("The number of rows to skip cannot be negative.")
-    content = content_of(source)
+    cells = named(_cells_in(content_of(source), options, earlier_encoding))
+    return cells._replace(found=replace(options, **cells.found.keywords()))
+
+
+def _cells_in(content: bytes, options: ReadOptions, earlier_encoding: str | None) -> Cells:
     if content.startswith(b"\x1f\x8b"):
         content = gunzip(content)
     if content.startswith(b"PK\x03\x04"):
@@ -86,7 +86,7 @@ def read_cells(source: Source, options: ReadOptions) -> Cells:
         return read_columnar(content)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("This is an old or password-protected Office file: save it as xlsx or CSV.")
-    return read_delimited(content, options)
+    return read_delimited(content, options, earlier_encoding)
 
 
 def content_of(source: Source) -> bytes:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from gbt.data.cells.years import FEWEST_TICKS, calendar_ticks, date_text
 from gbt.data.dataset import Dataset
-from gbt.data.years import FEWEST_TICKS, calendar_ticks, date_text
 
 MARGIN = 0.04
 #: An axis is compressed when the middle 90% of its values would fill less of it than this.

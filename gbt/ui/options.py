@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -15,6 +15,8 @@ class Option(Generic[Value]):
     label: str
     help: str
     default: Value
+    #: Kept for the visitor, but never shown in a link.
+    is_private: bool = field(default=False, kw_only=True)
 
     def parse(self, text: str) -> Value:
         """The nearest valid value, or the default: a link may have been damaged on its way."""

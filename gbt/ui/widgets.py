@@ -1,6 +1,7 @@
 """Streamlit's widgets and messages, tied to options and safe for users' text."""
 
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from gbt.data.summary import plain_dates
 from gbt.ui.options import Choice, Number, Option, Value
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 
@@ -54,6 +54,27 @@ def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Va
     return value
 
 
+def menu(
+    name: str,
+    label: str,
+    purpose: str,
+    titles: Mapping[Any, str],
+    value: Any,
+    change: Callable[[Any], None],
+) -> None:
+    """A menu of the visitor's own words, which stay out of links. It shows `value`."""
+    key = f"table_{name}"
+    st.session_state[key] = value
+    st.selectbox(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        help=purpose,
+        on_change=lambda: change(st.session_state[key]),
+    )
+
+
 def literal(text: object) -> str:
     """Users' text for anything that renders Markdown: labels, captions, alerts and metrics."""
     # The word joiner stops what escaping does not: bare links, emoji codes and arrows.
@@ -63,7 +84,12 @@ def literal(text: object) -> str:
 
 def show_rows(rows: pd.DataFrame, height: int = 320) -> None:
     """Rows of a visitor's table, with blanks left blank and no midnight added to a date."""
-    days = dict.fromkeys(plain_dates(rows), st.column_config.DateColumn())
+    dates, whole = rows.select_dtypes("datetime"), rows.select_dtypes("integer")
+    days = {
+        n: st.column_config.DateColumn() for n, x in dates.items() if x.dt.normalize().equals(x)
+    }
+    # A browser's numbers would round a long id.
+    rows = rows.astype({name: "str" for name, x in whole.items() if (x.abs() >= 2**53).any()})
     st.dataframe(rows, hide_index=True, height=height, placeholder="", column_config=days)
 
 

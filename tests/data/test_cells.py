@@ -87,9 +87,6 @@ def test_any_amount_in_any_style_reads_back(cents, marks, style):
         (["1.234", "987"], "0,5", 1234),
         (["1.234", "2.500"], "0.5", 1.234),
         (["1,759", "1,819"], "0,5", 1.759),
-        (["3,393", "12,500", "987", "45", "120", "7", "610"], "0,5", 3393),
-        (["3.393", "12.500", "987", "45", "120", "7", "610"], "0.5", 3393),
-        (["3,393", "12,500", "987", "45", "120", "7", "610"], "1", 3393),
     ],
 )
 def test_a_doubtful_number_is_settled_by_its_column_or_the_file(cells, beside, first):
@@ -106,11 +103,6 @@ def test_decimal_commas_elsewhere_do_not_make_thousands_into_decimals(other, sep
         read(cells, "0,5", separator)
     assert read(cells, "0,5", separator, decimal=".").iloc[1].tolist() == [3393, 0.5]
     assert read(cells, "0,5", separator, decimal=",").iloc[1].tolist() == [3.393, 0.5]
-
-
-@pytest.mark.parametrize("beside", ["0,125", "1.000,5"])
-def test_european_columns_settle_a_decimal_comma_without_semicolons(beside):
-    assert read(["1,234", "2,500"], beside, "\t")["x"][0] == 1.234
 
 
 @pytest.mark.parametrize("value", ["1.234", "1,234"])
@@ -137,6 +129,7 @@ def test_commas_between_cells_mean_decimal_points():
             *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f", "%Y/%m/%d %H:%M", "%d/%m/%Y", "%m/%d/%y"),
             *("%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%y", "%B %d, %Y"),
             *("%a, %d %b %Y %H:%M:%S GMT", "%Y-%m", "%b %Y"),
+            *("%Y%m%dT%H%M%S", "%d/%m/%Y %H.%M.%S", "%Y/%m/%d %I:%M:%S %p EST"),
         ]
     ),
 )
@@ -176,6 +169,11 @@ def test_a_doubtful_date_is_settled_by_the_file_or_an_option_or_else_named():
         ["45-67-89", "55-66-77"],
         [*map(str, range(100, 140)), "207a", "207b", "c168"],
         ["500", "5k", "7k", "9k"],
+        ["1234-56-78", "2345-67-89"],
+        ["12345678901234567890123", "22345678901234567890123"],
+        ["AA", "Aa", "aa"],
+        ["AaBb", "AABB", "aabb", "unknown"],
+        ["mW", "MW", "kW"],
     ],
 )
 @pytest.mark.parametrize("other", ["1", "NA"])
@@ -191,3 +189,69 @@ def test_na_is_missing_among_labels_when_the_numbers_use_it_so():
 
 def test_labels_take_their_commonest_spelling():
     assert read(["yes ", "Yes", "Yes", "NO", " YES"])["x"].tolist() == [*["Yes"] * 3, "NO", "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["yes", "Yes", "Yes", "no", "No", "No"], {"Yes", "No"}),
+        (["y", "Y", "Y", "n", "N", "N"], {"Y", "N"}),
+        (["male", "Male", "Male", "FEMALE", "Female", "Female"], {"Male", "Female"}),
+        (["NY"] * 30 + ["ny", "CA"], {"NY", "CA"}),
+        (["AA"] * 97 + ["Aa"] * 3, {"AA", "Aa"}),
+    ],
+)
+def test_case_is_a_slip_in_words_but_may_matter_in_codes(cells, labels):
+    assert set(read(cells)["x"]) == labels
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "?"])
+def test_long_ids_keep_every_digit_beside_a_gap(gap):
+    ids = [202400000000000001 + n for n in range(5)]
+    assert read([*ids, gap])["x"].dropna().tolist() == ids
+    assert read([*ids, "lost"])["x"].tolist() == [*map(str, ids), "lost"]
+
+
+@pytest.mark.parametrize(
+    "odd", ["02134", "1.5", "1,5", "$4", "202400000000000001", "oops", "NA", "2024-01-01"]
+)
+def test_where_a_cell_stands_never_changes_its_column(odd):
+    cells = [*range(10000, 10700), odd]
+    first, last = read(cells[::-1]), read(cells)
+    assert first["x"][::-1].reset_index(drop=True).equals(last["x"])
+    assert first.attrs == last.attrs
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["08:30", "17:45", "0:00"], [8.5, 17.75, 0]),
+        (["18.00.00", "19.30.00", "10.00.00"], [18, 19.5, 10]),
+        (["12:15 AM", "12:30 pm", "6:00PM"], [0.25, 12.5, 18]),
+        (["36:00:00", "-0:30:00", "0:00:36"], [36, -0.5, 0.01]),
+        (["1 day, 2:00:00", "2 days 00:30:00", "-1 day, 23:00:00"], [26, 48.5, -1]),
+        (["45:00", "1:30:00", "15:00"], [0.75, 1.5, 0.25]),
+    ],
+)
+def test_times_and_durations_are_hours(cells, hours):
+    np.testing.assert_allclose(read(cells)["x"], hours)
+
+
+def test_a_forms_timestamp_is_given_in_utc():
+    cells = ["2024/07/02 7:01:00 AM GMT+8", "2024/07/02 7:01:00 PM GMT-3:30"]
+    expected = [pd.Timestamp(2024, 7, 1, 23, 1), pd.Timestamp(2024, 7, 2, 22, 31)]
+    assert read(cells)["x"].tolist() == expected
+
+
+@given(
+    st.lists(
+        st.from_regex(r"\d\d([-./:])\d\d\1\d\d", fullmatch=True, alphabet="0123456789-./:"),
+        min_size=1,
+    )
+)
+def test_no_type_loses_most_of_a_column(cells):
+    assert read(cells, day_first=True)["x"].count() >= len(cells) / 2
+
+
+def test_a_postcode_far_down_keeps_its_zero():
+    assert read([*range(10000, 10700), "02134"])["x"].iloc[-1] == "02134"

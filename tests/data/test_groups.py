@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gbt import DataError, compare
+from gbt import DataError, compare, read_table
 from gbt.data.preparing import prepare
 
 
@@ -26,6 +26,10 @@ def daily(sales):
     )
 
 
+AGES = pd.DataFrame({"age": np.arange(900) % 60 + 20}).assign(
+    born=lambda t: 2024.5 - t.age,
+    income=lambda t: t.age + np.random.default_rng(0).normal(0, 9, 900),
+)
 WALK = np.random.default_rng(0).normal(size=600).cumsum()
 
 
@@ -61,8 +65,20 @@ def test_a_random_walk_is_scored_on_its_future():
             "label",
             False,
         ),
-        (orders("city"), "label", False),
-        (orders(), "basket", False),
+        (orders("farm"), "label", "farm"),
+        (orders("farm").assign(farm=lambda t: t.farm.str[1:].astype(int)), "label", "farm"),
+        (orders("farm").drop(columns=["age", "income"]), "label", False),
+        (orders("farm"), "basket", False),
+        (orders(), "basket", "customer_id"),
+        (
+            orders().assign(order_id=lambda t: t.customer_id + (t.basket > 0.5).astype(str)),
+            "label",
+            "customer_id",
+        ),
+        (AGES, "income", False),
+        (daily(WALK).sort_index(), "noise", "day"),
+        (daily(WALK).sort_index(ascending=False), "noise", "day"),
+        (daily(WALK).sort_index().assign(day=np.arange(600) // 20 + 1990), "noise", "day"),
         (daily(WALK), "noise", False),
         (daily(np.arange(600) + np.random.default_rng(0).normal(0, 90, 600)), "sales", False),
         (daily(np.arange(600) > 400), "sales", False),
@@ -70,9 +86,10 @@ def test_a_random_walk_is_scored_on_its_future():
 )
 def test_rows_are_grouped_only_where_they_are_alike(table, target, split_by):
     prepared = prepare(table, target)
-    assert prepared.options.split_by == split_by
+    assert prepared.schema.split_by == (split_by or None)
     assert (split_by in prepared.dataset.features) == (split_by == "day")
-    assert prepare(table, **prepared.options.keywords()).dataset == prepared.dataset
+    said = {split_by: prepared.schema[split_by].role} if split_by else {}
+    assert prepare(table, target, types=said).dataset == prepared.dataset
 
 
 @pytest.mark.parametrize(
@@ -81,3 +98,29 @@ def test_rows_are_grouped_only_where_they_are_alike(table, target, split_by):
 def test_a_useless_split_is_refused(column, words):
     with pytest.raises(DataError, match=words):
         prepare(orders().assign(few=np.arange(900) % 3), "label", split_by=column)
+
+
+def test_blanks_do_not_count_as_groups():
+    few = pd.Series(np.arange(900) % 3).mask(np.arange(900) % 20 == 0)
+    with pytest.raises(DataError, match="only 3 groups"):
+        prepare(orders().assign(few=few), "label", split_by="few")
+
+
+def test_random_rows_are_given_when_asked_for_and_doubted():
+    prepared = prepare(orders(), "label", split_by=False)
+    assert prepared.dataset.groups is None
+    assert [note.column for note in prepared.records if note.kind == "random split"] == [
+        "customer_id"
+    ]
+
+
+@pytest.mark.parametrize("choice", [{"types": {"day": "unused"}}, {"columns": ["noise"]}])
+def test_a_time_that_is_not_learned_from_still_splits(choice):
+    dataset = prepare(daily(WALK), "sales", **choice).dataset
+    assert (list(dataset.features), dataset.groups.column) == (["noise"], "day")
+
+
+@pytest.mark.slow
+def test_bike_sharing_is_scored_on_its_future(shared_data):
+    table = read_table(shared_data / "more" / "bike_sharing.csv")
+    assert 0.7 < compare(table).scores.r2["Gradient boosting"] < 0.88

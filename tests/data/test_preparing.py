@@ -5,6 +5,8 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from gbt import DataError, limits, read_table
@@ -12,12 +14,16 @@ from gbt.data.catalogue import BUNDLED, bundled_table, host_files
 from gbt.data.files.export import safe_csv
 from gbt.data.generators import GENERATORS, generate
 from gbt.data.guesses.pairs import most_informative_pair
+from gbt.data.notes import Note
 from gbt.data.preparing import prepare
-from gbt.data.recipe import PrepareOptions, ReadOptions, Recipe
-from gbt.data.summary import notes_by_weight
+from gbt.ui.data.summary import other_notes
 
 pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
 N = 200
+
+
+def giveaways(prepared):
+    return tuple(note.column for note in prepared.records if note.kind == "giveaway")
 
 
 @pytest.fixture
@@ -52,8 +58,8 @@ def test_useless_columns_are_left_out_and_named(table, rng):
     }
     prepared = prepare(table.assign(**extras), "left")
     assert prepared.left_out == {
-        **dict.fromkeys(["n", "customerID", "email"], "identifier"),
-        **{"review": "free text", "country": "constant", "blank": "empty"},
+        **dict.fromkeys(["n", "customerID", "email", "review"], "identifier"),
+        **{"country": "constant", "blank": "empty"},
     }
     assert all(f"“{name}”" in " ".join(prepared.notes) for name in prepared.left_out)
     assert list(prepare(table.assign(**extras), "left", columns=["n"]).dataset.features) == ["n"]
@@ -164,7 +170,7 @@ def test_the_target_under_another_name_is_left_out_unless_chosen(table, rng):
     assert prepared.left_out == dict.fromkeys(copies, "copy of the target")
     assert "Left out “stayed”, “status”" in " ".join(prepared.notes)
     chosen = prepare(table, "left", columns=["size", *copies])
-    assert chosen.giveaways == tuple(copies)
+    assert giveaways(chosen) == tuple(copies)
 
 
 def test_an_amount_in_other_units_is_left_out(table, rng):
@@ -172,7 +178,7 @@ def test_an_amount_in_other_units_is_left_out(table, rng):
     copies = {"grown": np.exp(size), "inches": (size / -2.54).round(4)}
     close = {"measured": size + rng.normal(0, 0.01, N), "band": size.round()}
     prepared = prepare(table.assign(**copies, **close), "size")
-    assert (list(prepared.left_out), prepared.giveaways) == (list(copies), ("measured",))
+    assert (list(prepared.left_out), giveaways(prepared)) == (list(copies), ("measured",))
 
 
 def test_honest_predictors_stay_however_strong(rng):
@@ -180,7 +186,7 @@ def test_honest_predictors_stay_however_strong(rng):
     assert not prepare(iris).left_out
     two_kinds = prepare(iris.head(100))
     assert not two_kinds.left_out
-    assert "petal length (cm)" in two_kinds.giveaways
+    assert "petal length (cm)" in giveaways(two_kinds)
     x, noise = rng.normal(size=(2, N))
     assert not prepare(pd.DataFrame({"a": x, "b": noise, "label": x > 0})).left_out
     assert not prepare(pd.DataFrame({"x": x, "target": x**3})).left_out
@@ -209,7 +215,7 @@ def test_generated_data_keeps_both_columns(name):
 def test_the_target_is_suggested_by_name_and_else_by_place(rng, names, target):
     amounts = ("age", "income", "price", "rooms")
     columns = {n: rng.random(N) if n in amounts else rng.integers(0, 2, N) for n in names.split()}
-    assert prepare(pd.DataFrame(columns)).options.target == target
+    assert prepare(pd.DataFrame(columns)).schema.target == target
 
 
 def test_the_best_pair_is_found_at_any_scale_even_if_neither_helps_alone(rng):
@@ -252,22 +258,9 @@ def test_files_with_no_header_are_matched_by_position(table):
     assert_frame_equal(prepared.features_of(saved(["size", "plan"]))[0], prepared.dataset.features)
 
 
-def test_a_recipe_repeats_the_data_set_whatever_the_file_is_called(table, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    name = "it's \"); 1 #.csv"
-    table.to_csv(name, sep=";", index=False)
-    first = prepare(read_table(name), "plan", columns=["size", "joined"])
-    recipe, scope = Recipe(name, ReadOptions(separator=";"), first.options), {}
-    exec(recipe.reading_code(), scope)
-    assert prepare(scope["table"], **recipe.preparing.keywords()).dataset == first.dataset
-
-
 @pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_tables_keep_their_target(name):
-    scope = {}
-    exec(Recipe(name, ReadOptions(), PrepareOptions(), bundled=True).reading_code(), scope)
-    assert_frame_equal(scope["table"], bundled_table(name))
-    dataset = prepare(scope["table"]).dataset
+    dataset = prepare(bundled_table(name)).dataset
     assert (dataset.target_name, dataset.is_regression) == ("target", name == "diabetes")
 
 
@@ -302,16 +295,16 @@ def test_notes_begin_with_what_was_left_out_and_name_a_unit_once():
     rows = "".join(f"C-{n},€{n % 7},€{n % 5},{n % 2}\n" for n in range(40))
     with pytest.warns(UserWarning, match="amounts"):
         table = read_table(f"id,fee,paid,y\n{rows}".encode())
-    first, last = notes_by_weight(prepare(table, "y").notes)
-    assert first.startswith("Left out “id”")
-    assert last == "Read “fee” and “paid” as amounts in €."
+    first, last = other_notes(prepare(table, "y").records).replace("\\", "").split("\n")
+    assert first.startswith("- Left out “id”")
+    assert last == "- Read “fee” and “paid” as amounts in “€”."
 
 
 def test_the_terms_of_a_sum_give_it_away(rng):
     table = pd.DataFrame(rng.normal(size=(N, 4)) * [900, 40, 1, 1e9], columns=[*"abcd"])
     table = table.assign(profit=table.a - table.b).round(2)
     assert prepare(table, "profit").left_out == dict.fromkeys("ab", "copy of the target")
-    assert prepare(table, "profit", columns={"a": True, "c": False}).options.columns == ("a", "d")
+    assert prepare(table, "profit", columns={"a": True, "c": False}).schema.used == ["a", "d"]
     assert not prepare(table[["a", "b", "profit"]], "profit").left_out
     assert list(prepare(table.assign(b=table.b.drop(3)), "profit").left_out) == ["a", "b"]
     for other in (table.a - 7 * table.b, table.profit + rng.normal(0, 30, N)):
@@ -322,3 +315,63 @@ def test_a_semicolon_file_keeps_its_numbers_and_defuses_its_formulas():
     frame = pd.DataFrame({"sum": ["-957,55 €", "-1+A1", "x,=A1"], "p": 0.25})
     lines = safe_csv(frame, ";", ",").decode("utf-8-sig").splitlines()
     assert lines == ["sum;p", "-957,55 €;0,25", "'-1+A1;0,25", "x,'=A1;0,25"]
+
+
+@pytest.mark.parametrize("largest", [0.2, 1, 500])
+def test_rounded_terms_give_their_rounded_total_away(rng, largest):
+    parts = pd.DataFrame(rng.random((N, 3)) * largest, columns=[*"abc"])
+    table = parts.assign(other=rng.random(N), total=parts.sum(axis=1)).round(2)
+    assert list(prepare(table, "total").left_out) == [*"abc"]
+    assert giveaways(prepare(table.drop(columns="other"), "total")) == tuple("abc")
+
+
+@pytest.mark.parametrize("name", ["amount_paid", "Paid", "fluid", "humid"])
+def test_sorted_unique_amounts_are_no_ids(table, name):
+    assert name in prepare(table.assign(**{name: np.arange(N) * 3 + 10}), "left").dataset.features
+
+
+@pytest.mark.parametrize(
+    ("code", "high", "is_suspect"),
+    [(-200, 12, True), (-1, 800, True), (9999, 90, True), (0, 90, False), (99, 90, False)],
+)
+def test_a_likely_code_for_missing_is_pointed_out_and_kept(table, rng, code, high, is_suspect):
+    level = np.where(np.arange(N) % 6, rng.uniform(high / 9, high, N), code)
+    prepared = prepare(table.assign(level=level), "left")
+    assert (Note("suspect code", "level", (str(code),)) in prepared.records) == is_suspect
+    assert prepared.dataset.features["level"].tolist() == level.tolist()
+
+
+def test_a_table_of_one_class_does_not_become_another_problem(table):
+    stayed = (
+        table.rename(columns={"left": "Churn"}).query("Churn == 'no'").assign(total=table["size"])
+    )
+    with pytest.raises(DataError, match="“Churn” has a single class"):
+        prepare(stayed)
+
+
+@given(st.integers(0, 99), st.sampled_from([60, 25_000]))
+@settings(max_examples=8)
+def test_no_guess_depends_on_the_order_of_rows(seed, rows):
+    rng = np.random.default_rng(seed)
+    a, b = rng.random((2, rows)).round(3)
+    table = pd.DataFrame({"n": np.arange(rows), "step": 2800 + np.arange(rows) * 2, "a": a, "b": b})
+    table["town"] = np.char.add(
+        rng.choice(["t", "T"], rows), rng.integers(0, 400, rows).astype(str)
+    )
+    table["total"] = a + b + rng.normal(0, seed / 30_000, rows)
+    first, second = prepare(table), prepare(table.sample(frac=1, random_state=seed))
+    assert (first.schema, first.records) == (second.schema, second.records)
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "left_out"),
+    [
+        ("bike_sharing.csv", "cnt", "instant casual registered"),
+        ("vgsales.csv", "Global_Sales", "Rank Name NA_Sales EU_Sales JP_Sales Other_Sales"),
+        ("house_prices_train.csv", "SalePrice", "Id"),
+        ("spaceship_train.csv", "Transported", "PassengerId Cabin Name"),
+    ],
+)
+def test_public_tables_get_their_target_and_lose_its_parts(shared_data, file, target, left_out):
+    prepared = prepare(read_table(shared_data / "more" / file))
+    assert (prepared.schema.target, list(prepared.left_out)) == (target, left_out.split())

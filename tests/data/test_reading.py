@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 import warnings
-from datetime import date
+from datetime import date, time, timedelta
 
 import numpy as np
 import openpyxl
@@ -280,3 +280,40 @@ def test_a_long_file_reads_as_it_was_written():
 def test_an_accent_on_the_last_line_of_a_long_file_is_read(encoding):
     table = read_table(("name,n\n" + "Ann,1\n" * 200_000 + "José,2\n").encode(encoding))
     assert table["name"].iloc[-1] == "José"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cell"),
+    [
+        *(("cp1252", cell) for cell in ("£683.37", "5 µg", "Malmö or Århus or Tromsø")),
+        *(("cp1251", "Москва"), ("cp1250", "Łódź Kraków Gdańsk Poznań"), ("cp1253", "Αθήνα")),
+    ],
+)
+def test_western_excel_is_presumed_only_where_the_text_says_little(encoding, cell):
+    rows = (f"{20 + n % 50},{cell},{['Yes', 'No'][n % 2]}" for n in range(200))
+    content = "\n".join(["Age,Price,Churn", *rows]).encode(encoding)
+    assert set(read_table(content, types={"Price": "text"})["Price"]) == {cell}
+
+
+def test_a_workbooks_times_and_durations_are_hours():
+    rows = [["at", "took"], [time(8, 30), timedelta(hours=26)], [time(17), timedelta(minutes=15)]]
+    assert read_table(workbook(Data=rows)).to_numpy().tolist() == [[8.5, 26], [17, 0.25]]
+
+
+def test_long_ids_in_parquet_keep_every_digit_beside_a_gap():
+    frame = pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "x": 1})
+    assert read_table(saved("to_parquet", frame))["id"][0] == 2**60 + 1
+
+
+def test_commas_that_pad_a_semicolon_file_are_no_column():
+    table = read_table(b"a;b;;,,\n1,5;2;;\n2,5;3;;,\n;;;,,\n")
+    assert table.to_dict("list") == {"a": [1.5, 2.5], "b": [2, 3]}
+
+
+@pytest.mark.parametrize(
+    ("last", "is_row"),
+    [("C9,,", True), ("C9", True), ("Confidential,,", False), ("Printed on 1 May", False)],
+)
+def test_a_lone_last_cell_is_a_row_if_it_looks_like_an_id(last, is_row):
+    rows = [f"C{n},{n / 2},a" for n in range(9)]
+    assert len(read_table(lines("id,x,y", *rows, last))) == 9 + is_row

@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,19 @@ def click(page, label):
     assert not page.exception
 
 
+def columns(page):
+    return page.data_editor[0].value.set_index("Column")
+
+
+def edit(page, name, field, value):
+    row = list(columns(page).index).index(name)
+    edits = {"edited_rows": {row: {field: value}}, "added_rows": [], "deleted_rows": []}
+    # AppTest cannot edit a cell, so this sends what the browser would.
+    states = page._tree.get_widget_states()
+    states.widgets.add(id=page.data_editor[0].proto.id, string_value=json.dumps(edits))
+    assert not page._run(states).exception
+
+
 def go_to(page, name):
     page._page_hash = calc_hash(name)
     page.query_params.clear()
@@ -54,11 +68,7 @@ def test_an_upload_is_shown_and_becomes_the_current_data(page):
     assert "is a guess" in words(page.markdown)
     assert [menu.value for menu in page.selectbox if menu.key in KEYS] == ["sold", "yes"]
     assert "Left out “id”" in words(page.markdown)
-    assert page.dataframe[1].value["Use"].tolist() == [
-        "left out (identifier)",
-        *["feature"] * 3,
-        "target",
-    ]
+    assert columns(page)["Role"].tolist() == ["unused", *["feature"] * 3, "target"]
     assert page.session_state["visitor"].choices == {"data": "uploaded"}
     assert data(page).private
 
@@ -66,7 +76,8 @@ def test_an_upload_is_shown_and_becomes_the_current_data(page):
 def test_every_suggestion_can_be_corrected(page):
     page.selectbox("table_positive").set_value("no").run()
     assert data(page).classes == ("yes", "no")
-    page.multiselect("table_left_out").set_value(["noise"]).run()
+    edit(page, "noise", "Role", "unused")
+    edit(page, "id", "Role", "feature")
     assert list(data(page).features) == ["id", "width", "height"]
     page.selectbox("table_target").set_value("width").run()
     assert (data(page).target_name, data(page).is_regression) == ("width", True)
@@ -74,7 +85,7 @@ def test_every_suggestion_can_be_corrected(page):
     assert "60 classes" in words(page.error)
     click(page, "Go back")
     page.selectbox("table_header").set_value(False).run()
-    assert page.session_state["draft"].reading.table.shape == (61, 5)
+    assert page.session_state["draft"].table.frame.shape == (61, 5)
 
 
 @pytest.mark.parametrize(
@@ -111,24 +122,24 @@ def test_a_doubtful_date_is_settled_in_one_click(open_page):
     page = upload(open_page("data"), TABLE.assign(day=["01/02/2024", "03/04/2024"] * 30))
     assert "01/02/2024" in words(page.warning)
     click(page, "Day/month/year")
-    assert page.dataframe[0].value["day"][0] == pd.Timestamp(2024, 2, 1)
-    assert "day_first=True" in page.session_state["upload"].recipe.reading_code()
+    assert page.dataframe[1].value["day"][0] == pd.Timestamp(2024, 2, 1)
+    assert page.session_state["upload"].draft.said.reading.day_first
 
 
 def test_a_giveaway_is_left_out_in_one_click(open_page):
     page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") + width / 1e7))
-    assert "“noise” predicts “sold”" in words(page.warning)
-    click(page, "Leave it out")
+    assert "“sold” can be told almost perfectly from “noise”" in words(page.warning)
+    click(page, "Leave out")
     assert list(data(page).features) == ["width", "height"]
 
 
 def test_a_copy_of_the_target_is_left_out_and_can_be_put_back(open_page):
     page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") * 7))
     page.selectbox("table_target").set_value("sold").run()
-    assert page.multiselect("table_left_out").value == ["id", "noise"]
-    page.multiselect("table_left_out").set_value(["id"]).run()
+    assert columns(page)["Unused because"]["noise"] == "copy of the target"
+    edit(page, "noise", "Role", "feature")
     assert list(data(page).features) == ["noise", "width", "height"]
-    assert "“noise” predicts “sold”" in words(page.warning)
+    assert "“sold” can be told almost perfectly from “noise”" in words(page.warning)
 
 
 def test_a_workbook_that_cannot_be_read_still_offers_its_sheets(open_page, tmp_path):
@@ -162,7 +173,7 @@ def test_another_sheet_can_be_chosen(open_page, tmp_path):
 
 def test_choices_outlast_another_encoding(page):
     page.selectbox(key="table_target").set_value("height").run()
-    page.multiselect(key="table_left_out").select("noise").run()
+    edit(page, "noise", "Role", "unused")
     page.selectbox(key="table_encoding").set_value("cp1252").run()
     assert (data(page).target_name, list(data(page).features)) == ("height", ["width", "sold"])
     page.selectbox(key="table_header").set_value(False).run()
@@ -171,7 +182,7 @@ def test_choices_outlast_another_encoding(page):
 
 def test_only_the_visitors_own_changes_follow_a_new_target(open_page):
     page = upload(open_page("data"), TABLE.assign(log_width=np.log(width)))
-    page.multiselect(key="table_left_out").select("noise").run()
+    edit(page, "noise", "Role", "unused")
     for target, features in (
         ("width", ["height", "sold"]),
         ("height", ["width", "sold", "log_width"]),
@@ -182,10 +193,10 @@ def test_only_the_visitors_own_changes_follow_a_new_target(open_page):
 
 def test_the_visitor_chooses_what_is_held_out(open_page):
     page = upload(open_page("data"), TABLE.assign(shop=np.arange(60) % 12))
-    page.selectbox(key="table_split").set_value("shop").run()
+    edit(page, "shop", "Role", "group")
     assert data(page).groups.numbers.tolist() == [*range(12)] * 5
     assert "shop" not in data(page).features
-    page.selectbox(key="table_split").set_value(False).run()
+    edit(page, "shop", "Role", "feature")
     assert data(page).groups is None and "shop" in data(page).features
 
 
@@ -197,3 +208,62 @@ def test_a_second_file_goes_only_when_another_table_has_replaced_the_first(page)
     assert "second_file" in page.session_state
     upload(page, TABLE.head(50), "other.csv")
     assert "second_file" not in page.session_state
+
+
+def test_types_codes_and_spellings_are_edited_in_the_table_of_columns(open_page):
+    extra = {"zip": [2134, 90210, 60601] * 20, "pet": ["cat", "Cat", "dog", "?!"] * 15}
+    page = upload(open_page("data"), TABLE.assign(**extra)[[*extra, *TABLE]])
+    assert columns(page)["Spellings"]["pet"] == "merged"
+    edit(page, "zip", "Type", "category")
+    edit(page, "pet", "Spellings", "kept apart")
+    edit(page, "pet", "Missing codes", "?!, dog")
+    assert set(data(page).features["zip"]) == {"2134", "90210", "60601"}
+    assert set(data(page).features["pet"].dropna()) == {"cat", "Cat"}
+    before = data(page)
+    edit(page, "pet", "Type", "date")
+    assert "are not dates" in words(page.error) and data(page) is before
+    edit(page, "pet", "Type", "category")
+    assert not page.error and data(page) == before
+
+
+def test_a_suspect_code_becomes_missing_in_one_click(open_page):
+    page = upload(open_page("data"), TABLE.assign(noise=TABLE["noise"].mask(width < 2e5, -200)))
+    assert "“-200” stands apart" in words(page.warning)
+    click(page, "Treat as missing")
+    assert (data(page).features["noise"].isna() == (width < 2e5)).all()
+    assert columns(page)["Missing codes"]["noise"] == "-200" and not page.warning
+
+
+def test_giving_up_a_time_split_is_doubted_and_can_be_undone(open_page):
+    page = upload(open_page("data"), TABLE.assign(day=pd.date_range("2024-01-01", periods=60)))
+    edit(page, "day", "Role", "time, unused")
+    assert data(page).groups.are_periods and "day" not in data(page).features
+    edit(page, "day", "Role", "feature")
+    assert data(page).groups is None and "may be too good" in words(page.warning)
+    click(page, "Keep together")
+    assert columns(page)["Role"]["day"] == "time"
+
+
+def test_a_threshold_belongs_to_its_table(page):
+    def threshold():
+        go_to(page, "compare")
+        page.segmented_control(key="option_compare_view").set_value("mistakes").run()
+        return next(slider for slider in page.select_slider if slider.label == "Threshold")
+
+    threshold().set_value(0.2).run()
+    go_to(page, "data")
+    assert threshold().value == 0.2
+    go_to(page, "data")
+    upload(page, TABLE.head(50), "other.csv")
+    assert threshold().value == 0.5
+
+
+def test_a_second_files_doubtful_date_is_a_question_with_buttons(open_page):
+    days = pd.date_range("2024-01-01", periods=60)
+    page = upload(open_page("data"), TABLE.assign(day=days))
+    go_to(page, "compare")
+    page.segmented_control(key="option_compare_view").set_value("download").run()
+    upload(page, TABLE.head(3).assign(day="01/02/2024"), "new.csv")
+    assert "Which way" in words(page.warning)
+    click(page, "Day/month/year")
+    assert len(page.dataframe[0].value) == 3

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.cells.habits import AmbiguityError, Habits
 from gbt.data.cells.text import Text, matches
+from gbt.data.errors import AmbiguityError
+from gbt.data.notes import Note
 from gbt.data.phrases import quoted
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -19,9 +20,11 @@ MONTH = (
 )
 WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 DAY, YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
+#: A zone's name without an offset, such as EST, leaves the time as it was written.
 TIME = (
-    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r"\s?(?P<half>(?i:[ap]m))? ?(?:Z|UTC|GMT|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r"(?:(?:T|,? +)(?P<hour>\d\d?)[:.]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d(?:\.\d+)?))?"
+    r"\s?(?P<half>(?i:[ap]m))? ?(?:Z|UTC|[A-Z]{2,3}T)? ?"
+    r"(?:(?P<zone>[-+]\d\d?):?(?P<zone_minute>\d\d)?)?)?"
 )
 #: Written as if the day came first; the two are swapped if it does not.
 EITHER_ORDER = rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{YEAR}"
@@ -34,9 +37,11 @@ FORMS = (
     rf"{WEEKDAY}(?P<month>{MONTH})\.?[- ]{DAY},?[- ]{YEAR}",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>0\d|1[012])",
     rf"(?P<month>{MONTH})[- ](?P<year>\d{{4}})",
+    r"(?P<year>(?:1[89]|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<year>(?:1[5-9]|20)\d\d)",
 )
 PARTS = ("year", "month", "day", "hour", "minute", "second", "zone", "zone_minute", "half")
-ISO = r"^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
+ISO = r"^[12]\d{3}-(?:0\d|1[012])-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 ANY_DATE = f"^(?:{'|'.join(FORMS)}){TIME}$"
 
 
@@ -59,9 +64,8 @@ class Dates:
     def fits(self) -> bool:
         if self.parts is None:
             return self.text.is_mostly(self.is_read)
-        # Codes such as 45-67-89 have the shape of a date, but no month.
-        has_month = (self.parts[["day", "month"]].min(axis=1) <= 12) & (self.parts["day"] <= 31)
-        return self.text.is_mostly(self.is_read & has_month.to_numpy())
+        # Codes such as 45-67-89, and times such as 18.00.00, have only the shape of a date.
+        return self.text.is_mostly(~np.isnat(self.read(day_first=True)))
 
     @property
     def evidence(self) -> set[bool]:
@@ -72,7 +76,21 @@ class Dates:
         proofs = {True: is_day["day"] & ~is_day["month"], False: is_day["month"] & ~is_day["day"]}
         return {day_first for day_first, proves in proofs.items() if proves.any()}
 
-    def read(self, habits: Habits, notes: list[str]) -> np.ndarray:
+    def order(self, presumed: bool | None, notes: list[Note]) -> bool | None:
+        """Whether the day is first in 01/02/2024: by the column's evidence, or as presumed."""
+        if len(self.evidence) == 1 or self.parts is None:
+            return min(self.evidence, default=presumed)
+        day, month = self.parts["day"].to_numpy(), self.parts["month"].to_numpy()
+        two_ways = self.is_either_order & (day <= 12) & (month <= 12) & (day != month)
+        if two_ways.any():
+            value, row = self.text.first(two_ways)
+            if presumed is None:
+                place = f"{quoted(value)} in row {row:,} of {quoted(self.text.name)}"
+                raise AmbiguityError(f"{place} could be day/month or month/day", "day_first")
+            notes.append(Note("day first" if presumed else "month first", self.text.name, (value,)))
+        return presumed
+
+    def read(self, day_first: bool | None) -> np.ndarray:
         """A time for each distinct value."""
         if self.parts is None:
             text = pc.if_else(self.is_read, self.text.values, None)
@@ -81,30 +99,13 @@ class Dates:
             except pa.ArrowInvalid:  # A day such as 30 February.
                 return _assemble(_parts(self.text, self.is_read))
         day, month = self.parts["day"].to_numpy(), self.parts["month"].to_numpy()
-        two_ways = self.is_either_order & (day <= 12) & (month <= 12) & (day != month)
-        day_first = not two_ways.any() or self._is_day_first(two_ways, habits, notes)
-        swap = (self.is_either_order & (month > 12)) | (two_ways & (not day_first))
+        swap = self.is_either_order & ((month > 12) | ((day <= 12) & (not day_first)))
         day, month = np.where(swap, month, day), np.where(swap, day, month)
         return _assemble(self.parts.assign(day=day, month=month))
 
-    def _is_day_first(self, two_ways: np.ndarray, habits: Habits, notes: list[str]) -> bool:
-        """For dates such as 01/02/2024: the column's own evidence first, and then the file's."""
-        if len(self.evidence) == 1:
-            return self.evidence.pop()
-        value, row = self.text.first(two_ways)
-        if habits.day_first is None:
-            raise AmbiguityError(
-                f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be day/month or "
-                "month/day",
-                "day_first",
-            )
-        order = "day/month" if habits.day_first else "month/day"
-        notes.append(f"Took dates like {quoted(value)} in {quoted(self.text.name)} for {order}.")
-        return habits.day_first
-
 
 def _parts(text: Text, is_read: np.ndarray) -> pd.DataFrame:
-    parts = {part: np.where(is_read, float(part == "day"), np.nan) for part in PARTS}
+    parts = {part: np.where(is_read, float(part in ("day", "month")), np.nan) for part in PARTS}
     for form in FORMS:
         rows = np.flatnonzero(matches(text.values, f"^{form}{TIME}$"))
         found = pc.extract_regex(text.values.take(rows), f"^{form}{TIME}$")

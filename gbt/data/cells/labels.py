@@ -6,12 +6,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, Text, matches
-from gbt.data.phrases import counted, listed, quoted
+from gbt.data.notes import Note
+from gbt.data.schema import Type
 
-#: With more values than this a column holds names or codes, in which case may matter.
-MOST_MERGED = 10_000
-RESPELLED = "Respelled"
-NOT_CODES = {"YES", "NO", "TRUE", "FALSE", "MALE"}
+YES = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí", "sim"}
+NO = {"no", "not", "non", "none", "n", "false", "negative", "neg", "nein", "não"}
+#: A code's second spelling is a slip if it has less than this share of the code's rows.
+SLIP = 0.1
+
+
+def type_of_labels(distinct: int, rows: int) -> Type:
+    """Labels that seldom repeat are ids, names or free text."""
+    return "text" if distinct > max(20, rows / 2) or distinct == rows > 5 else "category"
+
+
+def are_sentences(text: Text) -> bool:
+    return len(text.values) > 50 and pc.mean(pc.count_substring(text.values, " ")).as_py() >= 5
 
 
 def missing_labels(text: Text, missing_numbers: set[str]) -> np.ndarray:
@@ -22,36 +32,40 @@ def missing_labels(text: Text, missing_numbers: set[str]) -> np.ndarray:
     if is_missing.any() or not is_maybe.any():
         return is_missing  # With blanks for its missing values, it has no other use for "NA".
     is_doubtful = is_maybe & text.among(missing_numbers)
-    is_code = matches(text.values, "^[A-Z]{2,5}$") & ~text.among(NOT_CODES)
+    words = {word.upper() for word in (*YES, *NO, "male")}
+    is_code = matches(text.values, "^[A-Z]{2,5}$") & ~text.among(words)
     has_codes_like_it = is_code[~is_doubtful].sum() > np.count_nonzero(~is_doubtful) / 2
     return is_doubtful & ~(text.among({"NA"}) & has_codes_like_it)
 
 
-def read_labels(text: Text, is_missing: np.ndarray, notes: list[str]) -> pa.Array:
-    """The label for each distinct value: of spellings that differ in case, the commonest."""
-    if kept := text.spellings(text.among(MAYBE_MISSING) & ~is_missing):
-        notes.append(f"Kept {listed(kept)} as a category of {quoted(text.name)}.")
-    labels = pc.if_else(is_missing, None, text.values) if is_missing.any() else text.values
-    if len(labels) > MOST_MERGED:
-        return labels
-    spaced = pc.replace_substring_regex(labels, r"\s+", " ")
-    keys = pc.utf8_lower(spaced)
-    if pc.count_distinct(keys).as_py() == pc.count_distinct(labels).as_py():
-        return labels
-    frame = pd.DataFrame(
-        {"key": keys.to_pandas(), "label": labels.to_pandas(), "rows": text.counts}
-    )
-    totals = frame.groupby(["key", "label"], sort=False)["rows"].sum().reset_index()
-    commonest = totals.sort_values("rows", ascending=False, kind="stable").drop_duplicates("key")
-    merged = frame["key"].map(commonest.set_index("key")["label"])
-    changed = frame[frame["label"].notna() & (merged != frame["label"])]
-    before, after = changed["label"].iloc[0], merged[changed.index[0]]
-    notes.append(respelling_note(text.name, changed["rows"].sum(), before, after))
-    return pa.array(merged, labels.type)
+def folded(labels: pd.Series) -> pd.Series:
+    return labels.str.lower().str.replace(r"\s+", " ", regex=True)
 
 
-def respelling_note(column: str, count: int, before: str, after: str) -> str:
-    return (
-        f"{RESPELLED} {counted(count, 'label')} in {quoted(column)} for case or spacing, "
-        f"such as {quoted(before)} as {quoted(after)}."
-    )
+def merged(text: Text, labels: pa.Array, is_told: bool, notes: list[Note]) -> pa.Array:
+    """Of spellings that differ in case or spacing, the commonest."""
+    written = labels.to_pandas()
+    if (keys := folded(written)).nunique() == written.nunique():
+        return labels
+    frame = pd.DataFrame({"key": keys, "label": written, "rows": text.counts})
+    spellings = frame.groupby(["key", "label"])["rows"].sum().reset_index()
+    spellings = spellings.sort_values("rows", ascending=False, kind="stable")
+    if not is_told and len(apart := spellings[_case_matters(spellings)]):
+        example = apart["label"][apart["key"] == apart["key"].iloc[0]]
+        notes.append(Note("kept apart", text.name, tuple(example)))
+        spellings = spellings.drop(apart.index)
+    commonest = spellings.drop_duplicates("key").set_index("key")["label"]
+    respelled = keys.map(commonest).astype("str").fillna(written)
+    if len(changed := written[written.notna() & (respelled != written)].sort_values()):
+        pair, count = (changed.iloc[0], respelled[changed.index[0]]), text.counts[changed.index]
+        notes.append(Note("merged", text.name, pair, (int(count.sum()),)))
+    return pa.array(respelled, labels.type)
+
+
+def _case_matters(spellings: pd.DataFrame) -> pd.Series:
+    """It does not in words. In codes such as Aa or mW it does, unless one spelling is a slip."""
+    keys, by_key = spellings["key"], spellings.groupby("key")["rows"]
+    is_mixed = spellings["label"].str.contains("[a-z][A-Z]").groupby(keys).transform("any")
+    is_code = ((keys.str.len() <= 2) | is_mixed) & ~keys.isin(YES | NO)
+    others = 1 - by_key.transform("max") / by_key.transform("sum")
+    return is_code & (others > 0) & ((others >= SLIP) | (keys.nunique() == 1))

@@ -1,21 +1,26 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (€ 12) and 7%."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbt.data.cells.habits import AmbiguityError, Habits
 from gbt.data.cells.text import FEW_NUMBERS, MISSING_NUMBERS, Text, matches
-from gbt.data.cells.units import PERCENT, unit_note
-from gbt.data.phrases import listed, quoted
+from gbt.data.errors import AmbiguityError
+from gbt.data.notes import Note
+from gbt.data.phrases import quoted
 
+#: The unit of percentages, once 50% has become 0.5.
+PERCENT = "fractions of 100%"
+#: A look at so many rows chooses the quick or the slow way to read a column, never the result.
 HEAD_ROWS = 500
 GAPS = " '’"
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|kr|zł|Kč)"
+SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "BRL": "R$"}
 UNIT = r"\d(?P<unit> ?[\pL°][\pL/°²³]*)$"
 LONGEST_UNIT = 12
 #: How Excel's accounting format writes nothing at all: "$ -" or "- €".
@@ -25,8 +30,8 @@ _LIMIT = rf"({CURRENCY}?\d[\d.,]*(?: ?[%\p{{Sc}}\pL]{{1,3}})?)"
 BOUND = rf"^(?:[<>]=?|[≤≥]) ?{_LIMIT}$|^{_LIMIT}\+$"
 #: A scale has few ends. Many such values are grades, as in 1, 1+, 2, 2+.
 MOST_BOUNDS = 3
-#: A postcode or an account number, whose zeros matter.
-PADDED_CODE = r"^\s*0\d{3,}\s*$"
+#: Among whole numbers, a postcode whose zeros matter, or an id with more digits than a float keeps.
+PADDED_CODE, LONG_CODE = r"^0\d{3,}$", r"^-?\d{16,}$"
 TWO_WAYS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
 
 
@@ -47,10 +52,10 @@ WITH_POINT, WITH_COMMA = _pattern(r"\.", ","), _pattern(",", r"\.")
 class PlainNumbers:
     """The quick way, for a column that Arrow can read as it stands."""
 
-    values: np.ndarray
+    values: np.ndarray | pd.Series
     #: The decimal marks that the column proves.
     evidence: set[str]
-    missing_words: list[str]
+    missing_words: tuple[str, ...]
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> Self | None:
@@ -61,11 +66,9 @@ class PlainNumbers:
                 return None
             cells = pc.replace_substring(cells, ",", ".")
             head = cells[:HEAD_ROWS].drop_null()
-        if _cast(head) is None or matches(head, PADDED_CODE).any():
+        if _cast(head) is None or (cast := _cast(cells)) is None:
             return None
-        if (cast := _cast(cells)) is None:
-            return None
-        numbers, words = cast
+        cells, numbers, words = cast
         values = np.concatenate([part.to_numpy(zero_copy_only=False) for part in numbers.chunks])
         if np.isnan(values).all():
             return None
@@ -73,10 +76,15 @@ class PlainNumbers:
             return cls(values, {mark}, words)
         if _contains(cells, "."):
             return None
-        if np.abs(values).max() >= 2**53:  # Too long for a float to keep every digit.
-            with suppress(pa.ArrowInvalid):
-                values = cells.cast(pa.int64()).to_numpy()
-        return cls(values, set(), words)
+        if matches(cells.filter(pc.starts_with(cells, "0")).unique(), PADDED_CODE).any():
+            return None
+        if np.fmax.reduce(np.abs(values)) < 2**53:
+            return cls(values, set(), words)
+        try:
+            whole = cells.cast(pa.int64()).to_pandas(types_mapper=lambda _: pd.Int64Dtype())
+        except pa.ArrowInvalid:
+            return None
+        return cls(whole if whole.hasnans else whole.astype("int64"), set(), words)
 
 
 def _contains(cells: pa.ChunkedArray, character: str) -> bool:
@@ -86,16 +94,20 @@ def _contains(cells: pa.ChunkedArray, character: str) -> bool:
     return is_possible and bool(pc.any(pc.match_substring(cells, character)).as_py())
 
 
-def _cast(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, list[str]] | None:
+def _cast(
+    cells: pa.ChunkedArray,
+) -> tuple[pa.ChunkedArray, pa.ChunkedArray, tuple[str, ...]] | None:
+    """The cells without padding or words for "missing", their numbers, and those words."""
     try:
         cells[:HEAD_ROWS].cast(pa.float64())  # Failing early saves trying every row.
-        return cells.cast(pa.float64()), []
+        return cells, cells.cast(pa.float64()), ()
     except pa.ArrowInvalid:
         cells = pc.ascii_trim_whitespace(cells)
     is_missing = pc.is_in(cells, pa.array(MISSING_NUMBERS, cells.type))
-    words = list(filter(None, cells.filter(is_missing).unique().to_pylist()))
+    words = tuple(sorted(filter(None, cells.filter(is_missing).unique().to_pylist())))
+    cells = pc.if_else(is_missing, None, cells)
     try:
-        return pc.if_else(is_missing, None, cells).cast(pa.float64()), words
+        return cells, cells.cast(pa.float64()), words
     except pa.ArrowInvalid:
         return None
 
@@ -105,14 +117,10 @@ def _shared_unit(values: pa.Array) -> str:
     first = pc.extract_regex(values[:HEAD_ROWS], UNIT).drop_null()
     if len(first) == 0:
         return ""
-    spaced = first[0]["unit"].as_py()
-    unit, has_digits = spaced.strip(), matches(values, r"\d")
+    unit, has_digits = first[0]["unit"].as_py().strip(), matches(values, r"\d")
     is_shared = (matches(values, rf"\d ?{unit}$") == has_digits).all()
-    return (
-        unit
-        if is_shared and len(unit) <= LONGEST_UNIT and (unit != spaced or has_digits.sum() > 10)
-        else ""
-    )
+    is_plain = has_digits.sum() > FEW_NUMBERS or matches(values, rf"\d {unit}$").any()
+    return unit if is_shared and is_plain and len(unit) <= LONGEST_UNIT else ""
 
 
 def _are_bounds(values: pa.Array, is_certain: bool) -> np.ndarray:
@@ -134,7 +142,7 @@ class Numbers:
     with_comma: np.ndarray
     unit: str
     #: The values that are bounds, as they were written.
-    bounds: list[str]
+    bounds: tuple[str, ...]
 
     @classmethod
     def of(cls, text: Text, is_certain: bool = False) -> Self:
@@ -157,55 +165,53 @@ class Numbers:
     def fits(self) -> bool:
         """False for labels, and for codes such as 00501 or a run of 17, 18a, 18b."""
         values = self.text.values
-        if not self.text.is_mostly(self.is_read) or matches(values, PADDED_CODE).any():
+        if not self.text.is_mostly(self.is_read):
             return False
+        if self.evidence:
+            return True
         lettered = ~self.is_read & matches(values, r"^\pL+\d+$|^\d+\pL$")
-        return self.text.counts[lettered].sum() < 3 or bool(self.proven_marks)
+        has_codes = matches(values, f"{PADDED_CODE}|{LONG_CODE}").any()
+        return self.text.counts[lettered].sum() < 3 and not has_codes
 
     @property
-    def missing_words(self) -> list[str]:
+    def missing_words(self) -> tuple[str, ...]:
         return self.text.spellings(self.text.among(MISSING_NUMBERS))
 
     @property
-    def is_european(self) -> bool:
-        """Whether it shows that a 3,393 is a decimal, as 1.234,5 does, or 0,125 beside 2,500."""
-        values = self.text.values.filter(matches(self.text.values, r"\d,\d"))
-        has_three_decimals = "," in self.proven_marks and matches(values, r",\d{3}\D*$").all()
-        return bool(has_three_decimals or matches(values, r"\.\d{3},").any())
-
-    @property
-    def proven_marks(self) -> set[str]:
+    def evidence(self) -> set[str]:
         """The decimal marks of the values that can be read in only one way."""
         only = {".": self.with_point & ~self.with_comma, ",": self.with_comma & ~self.with_point}
         return {mark for mark, proves in only.items() if proves.any()}
 
-    @property
-    def evidence(self) -> set[str]:
-        return self.proven_marks or self._marks_by_grouping()
+    @cached_property
+    def two_ways(self) -> np.ndarray:
+        return self.with_point & self.with_comma & matches(self.text.values, r"\d[.,]\d")
 
-    def _marks_by_grouping(self) -> set[str]:
-        """In 987, 3,393 and 12,500 the comma marks thousands, so the decimal mark is a point.
+    def decimal_mark(
+        self, told: str | None, in_file: set[str], separator: str | None, notes: list[Note]
+    ) -> str | None:
+        """For values such as 1.234: by its own column, by what was told, or by the whole file."""
+        if len(self.evidence) == 1 or not self.two_ways.any():
+            return min(self.evidence) if len(self.evidence) == 1 else told
+        value, row = self.text.first(self.two_ways)
+        written = "," if "," in value else "."
+        # Commas between the cells speak for a point, and semicolons against presuming one.
+        presumes_point = separator == "," or (not in_file and written == "." and separator != ";")
+        marks = in_file | {"."} if presumes_point else in_file
+        # Thousands remain likely beside a whole number, and for a comma without semicolons.
+        has_whole = (self.is_read & ~self.two_ways & matches(self.text.values, "[1-9]")).any()
+        is_risky = separator != "," and (has_whole or (written == "," and separator != ";"))
+        if not told and (len(marks) != 1 or (written in marks and is_risky)):
+            place = f"{quoted(value)} in row {row:,} of {quoted(self.text.name)}"
+            raise AmbiguityError(f"{place} could be a decimal or thousands", "decimal")
+        mark = told or min(marks)
+        notes.append(Note("decimals" if mark == written else "thousands", self.text.name, (value,)))
+        return mark
 
-        Decimals are written with their last zeros (987,000 and 12,500) or without (987 and
-        12,5), but not both ways. A few bare values prove nothing, as 999 may be a code.
-        """
-        values = self.text.values.filter(self.is_read)
-        bare = values.filter(~matches(values, "[.,]"))
-        if len(bare) < 5 or not matches(bare, r"\d{3}").any() or matches(bare, r"\d{4}").any():
-            return set()
-        return {
-            decimal
-            for decimal, thousands in (".,", ",.")
-            if matches(values, rf"[{thousands}]\d\d0").any()
-        }
-
-    def read(self, habits: Habits, notes: list[str]) -> np.ndarray:
-        """A float for each distinct value."""
+    def read(self, mark: str | None, notes: list[Note]) -> tuple[np.ndarray, str]:
+        """A float for each distinct value, and their unit."""
         values = pc.if_else(self.is_read, self.text.values, "nan")
-        has_comma = self.with_comma & ~self.with_point
-        two_ways = self.with_point & self.with_comma
-        if two_ways.any() and (two_ways := two_ways & matches(values, "[.,]")).any():
-            has_comma |= two_ways & (self._decimal_mark(two_ways, habits, notes) == ",")
+        has_comma = (self.with_comma & ~self.with_point) | (self.two_ways & (mark == ","))
         digits = values
         is_dressed = matches(values, r"[^-\d.,eEna]|-$").any()
         if is_dressed:
@@ -215,65 +221,25 @@ class Numbers:
         if has_comma.any():
             european = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
             digits = pc.if_else(has_comma, european, digits)
-        if (self.is_read & ~has_comma & ~self.with_comma).any() or two_ways.any():
+        if (self.is_read & ~has_comma & ~self.with_comma).any() or self.two_ways.any():
             digits = pc.replace_substring(digits, ",", "")
         numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
         if self.bounds:
-            notes.append(
-                f"Read {listed(self.bounds, 3)} in {quoted(self.text.name)} as the bound itself."
-            )
-        if self.unit:
-            notes.append(unit_note(self.text.name, quoted(self.unit)))
-        return self._with_signs(numbers, values, notes) if is_dressed else numbers
+            notes.append(Note("bounds", self.text.name, self.bounds))
+        return self._with_signs(numbers, values, notes) if is_dressed else (numbers, self.unit)
 
-    def _with_signs(self, numbers: np.ndarray, values: pa.Array, notes: list[str]) -> np.ndarray:
+    def _with_signs(
+        self, numbers: np.ndarray, values: pa.Array, notes: list[Note]
+    ) -> tuple[np.ndarray, str]:
         numbers = np.where(matches(values, r"^\D*[-−–(]|-$"), -np.abs(numbers), numbers)
-        name, is_percent = quoted(self.text.name), matches(values, "%")
-        bare = np.abs(numbers[self.is_read & ~is_percent])
-        if is_percent.any() and (bare > 1).any():
-            notes.append(f"Dropped the % sign that only some values of {name} have.")
+        is_percent = matches(values, "%")
+        if is_percent.any() and (np.abs(numbers[self.is_read & ~is_percent]) > 1).any():
+            notes.append(Note("some percentages", self.text.name))
         elif is_percent.any():
-            notes.append(unit_note(self.text.name, PERCENT))
             # Dividing can be off in the last digit, where 0.07 written out is not.
-            numbers = np.where(is_percent, np.round(numbers / 100, 14), numbers)
-        signs = pc.extract_regex(values, f"(?P<sign>{CURRENCY})").drop_null().field("sign").unique()
+            return np.where(is_percent, np.round(numbers / 100, 14), numbers), PERCENT
+        found = pc.extract_regex(values, f"(?P<sign>{CURRENCY})").drop_null().field("sign")
+        signs = sorted({SIGNS.get(sign, sign) for sign in found.unique().to_pylist()})
         if len(signs) > 1:
-            notes.append(
-                f"{name} mixes {listed(signs.to_pylist())}; the amounts were not converted."
-            )
-        elif len(signs):
-            notes.append(unit_note(self.text.name, signs[0].as_py()))
-        return numbers
-
-    def _decimal_mark(self, two_ways: np.ndarray, habits: Habits, notes: list[str]) -> str:
-        """For values such as 1.234: the column's own evidence first, and then the file's."""
-        if len(self.proven_marks) == 1:
-            return self.proven_marks.pop()
-        value, row = self.text.first(two_ways)
-        written = "," if "," in value else "."
-        if mark := habits.told.decimal or self._likely_mark(written, two_ways, habits):
-            meaning = "a decimal mark" if mark == written else "a thousands separator"
-            notes.append(
-                f"Took values like {quoted(value)} in {quoted(self.text.name)} to have {meaning}."
-            )
-            return mark
-        raise AmbiguityError(
-            f"{quoted(value)} in row {row:,} of {quoted(self.text.name)} could be a decimal or "
-            "thousands",
-            "decimal",
-        )
-
-    def _likely_mark(self, written: str, two_ways: np.ndarray, habits: Habits) -> str | None:
-        """The decimal mark by the look of the column, by other columns, or by the separator."""
-        if self.evidence:
-            return self.evidence.pop() if len(self.evidence) == 1 else None
-        separator = habits.told.separator
-        if written in habits.decimal_marks and (written, separator) != (".", ","):
-            # The same mark may be for decimals in one column and for thousands in the next.
-            has_bare = (self.is_read & ~two_ways & matches(self.text.values, "[1-9]")).any()
-            is_european = separator == ";" or habits.has_european_style
-            if has_bare or (written == "," and not is_european):
-                return None
-        # Outside semicolon files, a column of nothing but x.xxx is rounded, not all in thousands.
-        is_rounded = separator != ";" and written == "." and (two_ways == self.is_read).all()
-        return habits.decimal or ("." if separator == "," or is_rounded else None)
+            notes.append(Note("mixed units", self.text.name, tuple(signs)))
+        return numbers, " and ".join(signs) or self.unit

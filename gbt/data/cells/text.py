@@ -17,6 +17,7 @@ MISSING_NUMBERS = {
     *MAYBE_MISSING,
     *("na", "n.a.", "N.A.", "NAN", "Null", "None", "none", "nil", "missing", "Missing"),
     *("-", "--", "–", "—", ".", "..", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!", "#NV"),
+    *("0000-00-00", "0000-00-00 00:00:00"),
 }
 #: So few numbers may be labels, such as 0, 1, 2 and "3+".
 FEW_NUMBERS = 10
@@ -29,6 +30,12 @@ PLAIN_FORMS = {
 
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def _without(values: pa.Array, codes: tuple[str, ...] | None) -> pa.Array:
+    if not codes:
+        return values
+    return pc.if_else(pc.is_in(values, pa.array(codes, values.type)), "", values)
 
 
 def _plain(values: pa.Array) -> pa.Array:
@@ -50,23 +57,32 @@ class Text:
     cells: pa.ChunkedArray
     #: The distinct cells as they were written.
     written: pa.Array
-    #: The same without padding, which can make some of them equal again.
+    #: The same without padding or missing-value codes, which can make some of them equal again.
     values: pa.Array
     #: For each row, its position in `values`.
     codes: np.ndarray
     counts: np.ndarray
 
     @classmethod
-    def of(cls, name: str, cells: pa.ChunkedArray) -> Self:
+    def of(cls, name: str, cells: pa.ChunkedArray, missing: tuple[str, ...] | None = None) -> Self:
         encoded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
         written, codes = encoded.dictionary, encoded.indices.to_numpy()
-        return cls(name, cells, written, _plain(written), codes, np.bincount(codes))
+        return cls(
+            name, cells, written, _without(_plain(written), missing), codes, np.bincount(codes)
+        )
 
     @classmethod
-    def of_unique(cls, name: str, cells: pa.ChunkedArray) -> Self:
+    def of_unique(cls, name: str, cells: pa.ChunkedArray, missing: tuple[str, ...] | None) -> Self:
         """For names and codes, where looking for repeats would be slow and find few."""
         written, rows = cells.combine_chunks(), len(cells)
-        return cls(name, cells, written, _plain(written), np.arange(rows), np.ones(rows, int))
+        return cls(
+            name,
+            cells,
+            written,
+            _without(_plain(written), missing),
+            np.arange(rows),
+            np.ones(rows, int),
+        )
 
     def rewritten(self, labels: pa.Array) -> pa.Array | pa.ChunkedArray:
         """The whole column, given a label for each distinct value."""
@@ -75,8 +91,8 @@ class Text:
     def among(self, words: set[str]) -> np.ndarray:
         return pc.is_in(self.values, pa.array(words, self.values.type)).to_numpy(False)
 
-    def spellings(self, which: np.ndarray) -> list[str]:
-        return [value for value in self.values.filter(which).unique().to_pylist() if value]
+    def spellings(self, which: np.ndarray) -> tuple[str, ...]:
+        return tuple(sorted(filter(None, self.values.filter(which).unique().to_pylist())))
 
     def first(self, which: np.ndarray) -> tuple[str, int]:
         """The first of these values, and its row counted from 1."""

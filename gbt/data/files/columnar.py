@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from gbt.data.errors import DataError
 from gbt.data.files.layout import ROW_NAMES, Cells
 from gbt.data.files.sizes import check_shape, check_unpacked_size
-from gbt.data.phrases import listed
-from gbt.data.recipe import ReadOptions
+from gbt.data.notes import Note
+from gbt.data.schema import ReadOptions
 
 #: The first four bytes of an LZ4 and of a Zstandard frame.
 COMPRESSED_FRAMES = (0x184D2204, 0xFD2FB528)
@@ -21,15 +21,15 @@ def read_columnar(content: bytes) -> Cells:
     try:
         table, names = (_parquet if content.startswith(b"PAR1") else _feather)(content)
         table.validate(full=True)
-        columns = [column.to_pandas(date_as_object=False) for column in table.columns]
+        whole = {pa.int64(): pd.Int64Dtype()}.get  # With gaps, long ids would be rounded.
+        columns = [x.to_pandas(date_as_object=False, types_mapper=whole) for x in table.columns]
     except DataError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise DataError("The Parquet or Feather file is damaged: save it again.") from error
     frame = pd.DataFrame(dict(enumerate(columns)))
     frame.columns = [ROW_NAMES if n == "__index_level_0__" else n for n in table.column_names]
-    skipped = [name for name in names if name not in table.column_names]
-    notes = [f"Left out {listed(skipped)}: lists, records or raw bytes."] if skipped else []
+    notes = [Note("not flat", name) for name in names if name not in table.column_names]
     return Cells(frame, notes, ReadOptions())
 
 

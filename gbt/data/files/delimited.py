@@ -24,17 +24,20 @@ from gbt.data.files.separators import (
     single_character,
 )
 from gbt.data.files.sizes import MEGABYTE, check_shape
+from gbt.data.notes import Note
 from gbt.data.phrases import counted, quoted
-from gbt.data.recipe import ReadOptions
+from gbt.data.schema import ReadOptions
 
 NOT_A_TABLE = "This file is not a table: bring a CSV, TSV, xlsx, Parquet or Feather file."
+WESTERN, WEAK_GUESS = "cp1252", 0.015
 MARKUP = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[]|<[?!]|<html|<table|%PDF|\{\\rtf)', re.IGNORECASE)
 
 
-def read_delimited(content: bytes, options: ReadOptions) -> Cells:
+def read_delimited(content: bytes, options: ReadOptions, earlier_encoding: str | None) -> Cells:
     lines = content.count(b"\n") or content.count(b"\r")
     check_shape(lines - MOST_TITLE_ROWS, 0)
-    text, encoding = _decode(content, options.encoding)
+    encoding = options.encoding or _likeliest_encoding(content, earlier_encoding)
+    text = _decode(content, encoding)
     # Some exports begin with a byte order mark, and some pad their text with zeros.
     text = text.removeprefix("\ufeff").replace("\0", "")
     if not text or text.isspace():
@@ -53,19 +56,33 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
             "A cell or row is too long to read, often because a quote is never closed: close it, "
             "or save the table again as CSV."
         ) from error
-    if not options.encoding and not encoding.lower().startswith(("ascii", "utf")):
-        cells.notes.append(f"Took the text for {encoding}: set the encoding if letters look wrong.")
+    if not options.encoding and not _is_unicode(encoding):
+        cells.notes.append(Note("encoding", values=(encoding,)))
     return cells._replace(found=replace(cells.found, separator=separator, encoding=encoding))
 
 
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+def _is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith(("ascii", "utf"))
+
+
+def _likeliest_encoding(content: bytes, earlier: str | None) -> str:
+    """Unicode proves itself. Else an earlier file's, or Western Excel's if chardet is unsure."""
     # All of the file is examined, because its first accent may come on the last line.
     era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
-    encoding = encoding or chardet.detect(content, encoding_era=era, max_bytes=size)["encoding"]
-    if not encoding:
+    guesses = chardet.detect_all(
+        content, ignore_threshold=True, encoding_era=era, max_bytes=size, compat_names=False
+    )
+    if not (best := guesses[0]["encoding"]):
         raise DataError(NOT_A_TABLE)
+    if earlier and not _is_unicode(earlier) and not _is_unicode(best):
+        return earlier
+    is_weak = guesses[0]["confidence"] < WEAK_GUESS
+    return WESTERN if is_weak and any(guess["encoding"] == WESTERN for guess in guesses) else best
+
+
+def _decode(content: bytes, encoding: str) -> str:
     try:
-        return content.decode(encoding), encoding
+        return content.decode(encoding)
     except (ValueError, LookupError) as error:
         raise DataError(
             f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
@@ -166,7 +183,7 @@ def _check_quotes(body: str, delimiter: str, above: int) -> None:
 
 def _with_odd_rows(
     table: pa.Table, odd_rows: dict[int, str], delimiter: str, width: int, above: int
-) -> tuple[pa.Table, list[str]]:
+) -> tuple[pa.Table, list[Note]]:
     """Every row in its place, with blanks added or removed at its end to make up `width`."""
     usual, blanks = table.num_columns, pa.nulls(table.num_rows, pa.large_string())
     for position in range(usual, width):
@@ -191,6 +208,5 @@ def _with_odd_rows(
     mended = pa.table(list(map(list, zip(*rows, strict=True))), schema=table.schema)
     places = np.array(list(odd_rows))
     order = np.argsort(np.concatenate([np.delete(np.arange(total), places), places]))
-    note = f"Filled the end of {counted(len(short), 'short row')} with missing values"
-    notes = [f"{note}, first on line {short[0]:,}."] if short else []
+    notes = [Note("short rows", numbers=(len(short), short[0]))] if short else []
     return pa.concat_tables([table, mended]).take(order), notes

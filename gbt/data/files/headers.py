@@ -9,7 +9,7 @@ import numpy as np
 from gbt.data.cells.text import MISSING_NUMBERS
 from gbt.data.errors import DataError
 from gbt.data.files.layout import FIGURE, MOST_TITLE_ROWS, Layout, Row, count_filled, is_word
-from gbt.data.recipe import ReadOptions
+from gbt.data.schema import ReadOptions
 
 
 def find_layout(sample: list[Row], options: ReadOptions) -> Layout:

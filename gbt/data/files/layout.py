@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.cells.text import MISSING_NUMBERS
-from gbt.data.phrases import counted, listed, quoted
-from gbt.data.recipe import ReadOptions
+from gbt.data.notes import Note
+from gbt.data.schema import ReadOptions
 
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 30
@@ -25,7 +25,7 @@ class Cells(NamedTuple):
     """A file's named columns, before their text has been given types. A blank may be NaN."""
 
     frame: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
     found: ReadOptions
     sheets: tuple[str, ...] = ()
 
@@ -42,25 +42,22 @@ class Layout:
         """Name the columns of the text from `start` on, and drop whatever is not data."""
         notes = []
         if self.skipped:
-            lines = [" ".join(filter(None, row)) for row in self.skipped]
-            notes.append(
-                f"Skipped {counted(len(lines), 'line')} above the data: {listed(lines, 3)}."
-            )
+            lines = tuple(" ".join(filter(None, row)) for row in self.skipped)
+            notes.append(Note("titles", values=lines, numbers=(len(lines),)))
         names = _names(self.header or [], body)
+        # A spreadsheet that expected commas pads each line of a semicolon file with some.
+        if not names[-1].strip(",") and not _filled(body.iloc[:, -1].str.strip(",")).any():
+            names[-1], body = "", body.iloc[:, :-1].reindex(columns=body.columns, fill_value="")
         is_used = [bool(name or _filled(body[i]).any()) for i, name in enumerate(names)]
         if not self.header:  # Columns are known by position, so only those at the ends may go.
             is_used = [any(is_used[: i + 1]) and any(is_used[i:]) for i in range(len(names))]
         if not all(is_used):
-            notes.append(
-                f"Left out {counted(is_used.count(False), 'column')} with no name or values."
-            )
+            notes.append(Note("blank columns", numbers=(is_used.count(False),)))
         body = body.loc[:, is_used]
         names = [name for name, used in zip(names, is_used, strict=True) if used]
         if not self.header:
             names = numbered_names(len(names))
-            notes.append(
-                "The first row was read as data, not as names, so the columns are numbered."
-            )
+            notes.append(Note("no header"))
         body = _without_other_rows(body, names if self.header else None, notes)
         return Cells(body.set_axis(names, axis=1), notes, ReadOptions(header=bool(self.header)))
 
@@ -108,27 +105,34 @@ def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:
     return rows
 
 
-def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[str]) -> pd.DataFrame:
+def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[Note]) -> pd.DataFrame:
     keep = np.ones(len(body), bool)
     blank = _rows_where(body, [""] * body.shape[1])
     keep[blank] = False
     if inner := np.count_nonzero(blank < np.flatnonzero(keep).max(initial=0)):
-        notes.append(f"Skipped {counted(int(inner), 'empty row')}.")
+        notes.append(Note("empty rows", numbers=(int(inner),)))
     if names and len(repeats := _rows_where(body, names)):
         keep[repeats] = False
-        notes.append(f"Skipped {counted(len(repeats), 'row')} repeating the header.")
+        notes.append(Note("repeated header", numbers=(len(repeats),)))
     for position in np.flatnonzero(keep)[:0:-1][:MOST_TITLE_ROWS]:
         row = body.iloc[position].fillna("").str.strip().tolist()
-        if not _is_footer(row, body):
+        if not _is_footer(row, body, is_set_apart=bool(position - 1 in blank)):
             break
         keep[position] = False
-        notes.append(f"Skipped a line below the data: {quoted(' '.join(filter(None, row)))}.")
+        notes.append(Note("footer", values=(" ".join(filter(None, row)),)))
     return (body if keep.all() else body[keep]).reset_index(drop=True)
 
 
-def _is_footer(row: Row, body: pd.DataFrame) -> bool:
+def _is_footer(row: Row, body: pd.DataFrame, is_set_apart: bool) -> bool:
+    """A total, or a remark: one cell that is unlike those above it, and so is no row's id."""
     place = next((i for i, cell in enumerate(row) if cell), 0)
-    is_remark = count_filled(row) == 1 and place == 0 and len(row) > 1 and is_word(row[0])
-    if not is_remark and not TOTAL.fullmatch(row[place]):
+    cell, column = row[place], body.iloc[:, place]
+    is_lone = count_filled(row) == 1 and place == 0 and len(row) > 1 and is_word(cell)
+    if not (is_lone or TOTAL.fullmatch(cell)) or (column.str.strip() == cell).sum() > 1:
         return False
-    return (body.iloc[:, place].str.strip() == row[place]).sum() == 1
+    if not is_lone or is_set_apart or TOTAL.fullmatch(cell):
+        return True
+    above = column[_filled(body.iloc[:, 1])].head(SAMPLE_ROWS).fillna("").str.strip()
+    is_wordier = cell.count(" ") > above.str.count(" ").max()
+    lacks_digits = above[above != ""].str.contains(r"\d").all() and not re.search(r"\d", cell)
+    return is_wordier or lacks_digits or (": " in cell and not above.str.contains(": ").any())

@@ -14,8 +14,9 @@ from gbt.data.errors import DataError
 from gbt.data.files.headers import find_layout
 from gbt.data.files.layout import SAMPLE_ROWS, Cells
 from gbt.data.files.sizes import check_shape, check_unpacked_size
+from gbt.data.notes import Note
 from gbt.data.phrases import listed, quoted
-from gbt.data.recipe import ReadOptions
+from gbt.data.schema import ReadOptions
 
 FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,7})(\d{1,10})["'][^>/]*>""")
 SHARED_TEXT_CELL = re.compile(rb"""t=["']s["'][^>/]*>\s*<(?:\w+:)?v>(\d{1,10})""")
@@ -51,9 +52,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
     layout = find_layout(head, replace(options, skip_rows=skip_rows))
     cells = layout.apply(text.iloc[layout.start :])
     if options.sheet is None and (others := [name for name in names if name != sheet.name]):
-        cells.notes.insert(
-            0, f"Read the fullest sheet, {quoted(sheet.name)}, not {listed(others)}."
-        )
+        cells.notes.insert(0, Note("sheet", sheet.name, tuple(others)))
     return cells._replace(found=replace(cells.found, sheet=sheet.name), sheets=tuple(names))
 
 

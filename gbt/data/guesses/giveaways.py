@@ -4,22 +4,17 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.guesses.pairs import bins_of, explained, sample_of
+from gbt.data.guesses.pairs import bins_of, explained, target_columns
 
 #: A column gives the target away if it explains this much of it alone.
 GIVEAWAY_SHARE = 0.97
 #: A match must hold on this many rows that differ from the usual answer, so as not to be luck.
 ENOUGH_ROWS = 10
-JUDGED_ROWS = 20_000
 MOST_TERMS = 300
 
 
-def copies_of(target: str, table: pd.DataFrame, is_regression: bool) -> list[str]:
+def copies_of(answers: pd.Series, sample: pd.DataFrame, is_regression: bool) -> list[str]:
     """The columns that are the target recoded. One that only predicts it, however well, is not."""
-    rows = np.flatnonzero(table[target].notna())
-    rows = np.random.default_rng(0).choice(rows, min(len(rows), JUDGED_ROWS), replace=False)
-    sample = table.iloc[np.sort(rows)]
-    answers = sample.pop(target)
     if len(answers) - answers.value_counts().max() < ENOUGH_ROWS:
         return []
     is_copy = _is_in_step if is_regression else _marks_classes
@@ -39,8 +34,18 @@ def _terms_of(amounts: pd.Series, table: pd.DataFrame) -> list[str]:
     weights = np.linalg.lstsq(standardised.T @ standardised, standardised.T @ y)[0] / spread
     signs = np.where(np.abs(np.abs(weights) - 1) < 0.2, np.sign(weights), 0)
     rest = (X @ signs - y)[terms.loc[:, signs != 0].notna().all(axis=1)]
-    is_exact = len(rest) > len(y) / 2 and np.ptp(rest) < 2e-3 * y.std()  # But for rounding.
-    return list(terms.columns[signs != 0]) if is_exact else []
+    if len(rest) <= len(y) / 2:
+        return []
+    # Rounding moves each term, and the total, by up to half of its last digit.
+    rounded = [amounts, *(terms[name] for name in terms.columns[signs != 0])]
+    slack = sum(map(_last_digit, rounded)) / 2 + 1e-3 * y.std()
+    is_exact = np.quantile(np.abs(rest - np.median(rest)), 0.95) <= slack
+    return list(terms.columns[signs != 0]) if is_exact and rest.std() < y.std() / 5 else []
+
+
+def _last_digit(numbers: pd.Series) -> float:
+    known = numbers.dropna().to_numpy(float)
+    return next((0.1**n for n in range(7) if (known.round(n) == known).all()), 0.0)
 
 
 def _marks_classes(values: pd.Series, classes: pd.Series) -> bool:
@@ -60,10 +65,11 @@ def _is_in_step(values: pd.Series, amounts: pd.Series) -> bool:
     """Both put the rows in the same order, as another unit or a logarithm does."""
     if values.dtype.kind not in "if" or values.hasnans:
         return False
-    if values.nunique() < 0.9 * amounts.nunique():  # Rounding may merge a few, but no more.
+    if values.nunique() < max(0.9 * amounts.nunique(), 2):  # Rounding may merge a few, but no more.
         return False
-    # A year and a running total both rise down the table, without being the same thing.
-    if amounts.is_monotonic_increasing and abs(values.corr(amounts)) < 1 - 1e-9:
+    # A year and a running total rise together, without being the same thing.
+    is_evenly_spaced = np.ptp(np.diff(np.unique(values))) == 0
+    if is_evenly_spaced and abs(values.corr(amounts)) < 1 - 1e-9:
         return False
     x, y = values.to_numpy(float), amounts.to_numpy(float)
     return any((np.diff(sign * x[np.lexsort((sign * x, y))]) >= 0).all() for sign in (1, -1))
@@ -79,14 +85,14 @@ def _runs(column: pd.Series, target: np.ndarray) -> np.ndarray | None:
     return None if (low[1:] <= high[:-1]).any() else np.searchsorted(high, values)
 
 
-def giveaways(dataset: Dataset) -> tuple[str, ...]:
+def giveaways(sample: Dataset) -> tuple[str, ...]:
     """The columns that predict the target almost perfectly on their own."""
-    features, target = sample_of(dataset)
+    target = target_columns(sample.target, len(sample.classes))
 
     def gives_away(column: pd.Series) -> bool:
         if column.dtype == "category":
             bins = bins_of(column, 0)
-        elif dataset.is_regression:
+        elif sample.is_regression:
             ranks = column.rank().fillna(len(column) / 2)
             return ranks.nunique() > 1 and abs(np.corrcoef(ranks, target[:, 0])[0, 1]) > 0.998
         elif (runs := _runs(column, target)) is not None:
@@ -95,4 +101,4 @@ def giveaways(dataset: Dataset) -> tuple[str, ...]:
             bins = bins_of(column, min(100, len(column) // 5))
         return explained(bins, target, 0.01) >= GIVEAWAY_SHARE
 
-    return tuple(name for name, column in features.items() if gives_away(column))
+    return tuple(name for name, column in sample.features.items() if gives_away(column))

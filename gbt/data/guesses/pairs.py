@@ -11,16 +11,21 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 
 SAMPLE_ROWS = 5000
+KEY_COLUMNS = 4
 #: Pairs are sought among this many of the best single columns.
 SHORTLIST = 20
 #: A picture of a few stripes shows little, so such a column must be clearly better to be chosen.
 FEW_VALUES, FEW_VALUES_WEIGHT = 10, 0.75
 
 
-def sample_of(dataset: Dataset) -> tuple[pd.DataFrame, np.ndarray]:
-    rows = np.random.default_rng(0).choice(len(dataset), min(len(dataset), SAMPLE_ROWS), False)
-    sample = dataset.with_rows(rows)
-    return sample.features, target_columns(sample.target, len(dataset.classes))
+def judged_rows(table: pd.DataFrame, most: int) -> np.ndarray:
+    """An even sample, chosen by what the rows hold, so that their order changes no guess."""
+    if len(table) <= most:
+        return np.arange(len(table))
+    keys = [name for name, dtype in table.dtypes.items() if dtype != "str"] or list(table)
+    spread = keys[:: len(keys) // KEY_COLUMNS + 1]
+    order = pd.util.hash_pandas_object(table[spread], index=False).to_numpy().argsort()
+    return order[np.linspace(0, len(table) - 1, most).astype(int)]
 
 
 def target_columns(target: np.ndarray, n_classes: int) -> np.ndarray:
@@ -48,7 +53,8 @@ def most_informative_pair(dataset: Dataset) -> tuple[str, str]:
     names = list(dataset.features)
     if len(names) <= 2:
         return names[0], names[-1]
-    features, target = sample_of(dataset)
+    sample = dataset.with_rows(judged_rows(dataset.features, SAMPLE_ROWS))
+    features, target = sample.features, target_columns(sample.target, len(sample.classes))
     count = int(np.clip(np.sqrt(len(features) / 10), 3, 10))
     bins = {name: bins_of(features[name], count) for name in names}
     # Rows that lack either value cannot be drawn.

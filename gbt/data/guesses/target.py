@@ -1,40 +1,27 @@
 """Which column to predict, whether it holds classes or amounts, and which class is positive."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from gbt import limits
+from gbt.data.cells.labels import NO, YES
 from gbt.data.errors import DataError
-from gbt.data.features import labels_of, reason_to_leave_out, words_in
+from gbt.data.guesses.identifiers import is_identifier, words_in
 from gbt.data.phrases import listed, quoted
-from gbt.data.recipe import Task
+from gbt.data.schema import Schema, Task
+from gbt.data.table import labels_of
 
 #: Whole numbers with no more than this many values are taken for classes.
 FEW_CLASSES = 10
-CLASS_WORDS = {"class", "classes", "label", "labels"}
-TARGET_WORDS = CLASS_WORDS | {"target", "outcome", "response", "result", "y"}
-#: What people set out to predict: something that happened, or an amount.
-EVENT_WORDS = {
-    *("churn", "churned", "attrition", "exited", "left", "cancelled", "canceled", "retained"),
-    *("default", "defaulted", "fraud", "fraudulent", "spam", "anomaly", "failure", "failed"),
-    *("survived", "survive", "survival", "died", "dead", "death", "diagnosis", "disease"),
-    *("purchase", "purchased", "bought", "sold", "clicked", "converted", "subscribed", "responded"),
-    *("approved", "approve", "accepted", "accept", "admitted", "admit", "denied", "deny", "hired"),
-    *("passed", "won", "success", "choice", "decision", "vote", "species", "quality", "status"),
-}
-AMOUNT_WORDS = {
-    *("price", "value", "cost", "charges", "sales", "revenue", "profit", "salary", "wage"),
-    *("yield", "score", "strength", "demand", "tip"),
-}
-#: These describe a row, and are seldom what anyone wants predicted.
-BACKGROUND_WORDS = {
-    *("sex", "gender", "age", "year", "month", "day", "date"),
-    *("id", "num", "code", "zip", "fold", "split", "lat", "lon", "latitude", "longitude"),
-}
-AFFIRMATIVE = {"yes", "y", "true", "t", "positive", "pos", "+", "ja", "oui", "si", "sí", "sim"}
-NEGATIVE = r"(no|not|non|none|n|false|negative|neg|nein|não)\b"
+CLASS_WORDS = {"class", "label"}
+TARGET_NAMES = {"target", "outcome", "y", *CLASS_WORDS}
+#: How the name of a target may end.
+EVENT_WORDS = {"target", "label", "churn", "churned", "attrition", "survived", "diagnosis"}
+EVENT_WORDS |= {"species", "fraud", "default"}
+AMOUNT_WORDS = {"price", "value"}
 
 
 def suggest_task(column: pd.Series) -> Task:
@@ -46,51 +33,31 @@ def suggest_task(column: pd.Series) -> Task:
     return "classification" if len(values) <= 2 or is_coded else "regression"
 
 
-def suggest_target(table: pd.DataFrame) -> str:
-    """Tables put their target last or first, name it so, fill it in, and often give two classes."""
-    sample = table.sample(min(len(table), 20_000), random_state=0).sort_index()
-    names = [name for name, column in sample.items() if _could_be_target(column)]
-    has_coordinates = {"x", "y"} <= {name.lower() for name in table}
-
-    is_flag = {name: sample[name].nunique() == 2 for name in names}
-    # The last of a run of yes-or-no columns is likelier one more of them than the target.
-    ends_in_flags = len(names) > 3 and all(is_flag[name] for name in names[-2:])
-
-    def score(name: str) -> float:
-        column, words = sample[name], words_in(name)
-        has_classes = suggest_task(column) == "classification"
-        is_named = " ".join(words) in TARGET_WORDS - ({"y"} if has_coordinates else set())
-        is_familiar = bool((EVENT_WORDS if has_classes else AMOUNT_WORDS).intersection(words[-1:]))
-        is_qualified = words[1:][-1:] == ["status"]  # "Marital status" says less than "Status".
-        by_name = (
-            10 * (is_named or "target" in words)
-            + 1.5 * bool(TARGET_WORDS.intersection(words))
-            + (1.5 if is_qualified else 3.5) * is_familiar
-            + 0.5 * (is_familiar and len(words) == 1)
-            - 3 * bool(BACKGROUND_WORDS.intersection(words))
-        )
-        by_place = (
-            (2.25 if ends_in_flags else 3) * (name == names[-1])
-            + 1 * (name in names[-2:-1] and not has_classes)
-            + 1.75 * (name in names[:2] and has_classes and len(names) > 4)
-            + (0.25 if has_classes else 0.75) * (name == names[0])
-        )
-        by_values = has_classes + is_flag[name] - column.hasnans - 4 * column.isna().mean()
-        return by_name + by_place + by_values
-
-    best, last = max(reversed(names), key=score, default=None), table.columns[-1]
-    # A last column that never varies is likelier a target with one class than a poor candidate is.
-    if best is None or (score(best) < 4 and reason_to_leave_out(table[last]) == "constant"):
+def suggest_target(sample: pd.DataFrame, schema: Schema) -> str:
+    """By its name, or else the last column, unless the first is the only one with classes."""
+    free = [name for name in sample if not (schema[name].role or schema[name].used is False)]
+    is_point = "x" in map(str.lower, sample)
+    exact = [name for name in free if name.lower() in TARGET_NAMES - ({"y"} if is_point else set())]
+    if name := (exact[-1] if exact else _last_named(free, EVENT_WORDS)):
+        return name
+    names = [name for name in free if _could_be_target(sample[name], schema[name].type)]
+    first, last = (names or list(sample))[0], (names or list(sample))[-1]
+    if [sample[name].nunique() <= 2 for name in names[-2:]] == [False, True]:
         return last
-    return best
+    if amount := _last_named(names, AMOUNT_WORDS):
+        return amount
+    with_classes = (name for name in names if suggest_task(sample[name]) == "classification")
+    return first if len(names) > 4 and list(islice(with_classes, 2)) == [first] else last
 
 
-def _could_be_target(column: pd.Series) -> bool:
-    if TARGET_WORDS.intersection([str(column.name).lower()]):
-        return True  # Even with one class or too many: the visitor must hear of that.
-    if column.dtype.kind == "M" or reason_to_leave_out(column):
+def _last_named(names: list[str], words: set[str]) -> str | None:
+    return next((name for name in reversed(names) if words.intersection(words_in(name)[-1:])), None)
+
+
+def _could_be_target(column: pd.Series, kind: str | None) -> bool:
+    if kind in ("date", "text") or column.count() < len(column) / 2 or is_identifier(column):
         return False
-    return pd.api.types.is_numeric_dtype(column) or column.nunique() <= limits.MAX_CLASSES
+    return kind == "number" or column.nunique() <= limits.MAX_CLASSES
 
 
 def amounts_of(column: pd.Series) -> np.ndarray:
@@ -102,7 +69,7 @@ def amounts_of(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
 
 
-def classes_of(column: pd.Series, positive: object = None) -> tuple[np.ndarray, tuple[str, ...]]:
+def classes_of(column: pd.Series, positive: str | None) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position in the classes, and their names; of two, the second is positive."""
     if (count := column.nunique()) > limits.MAX_CLASSES:
         remedy = "regression or " if pd.api.types.is_numeric_dtype(column) else ""
@@ -128,15 +95,15 @@ def classes_of(column: pd.Series, positive: object = None) -> tuple[np.ndarray, 
     return codes, classes
 
 
-def _positive(classes: tuple[str, ...], codes: np.ndarray, asked: object) -> int:
+def _positive(classes: tuple[str, ...], codes: np.ndarray, asked: str | None) -> int:
     folded = [name.casefold() for name in classes]
     if asked is not None:
-        label = labels_of(pd.Series([asked])).categories[0].strip()
+        label = asked.strip()
         if label.casefold() not in folded:
             raise DataError(f"There is no class {quoted(asked)}: choose from {listed(classes)}.")
         return classes.index(label) if label in classes else folded.index(label.casefold())
     for position, name in enumerate(folded):
-        if name in AFFIRMATIVE or re.match(NEGATIVE, folded[1 - position]):
+        if name in YES or NO.intersection(re.findall(r"^\w+", folded[1 - position])):
             return position
     if all(re.fullmatch(r"-?[\d.]+", name) for name in classes):
         return 1

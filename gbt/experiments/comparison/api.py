@@ -7,7 +7,7 @@ import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import Columns, prepare
-from gbt.data.recipe import Task
+from gbt.data.schema import Task, Types
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.comparison.steps import score_models
@@ -22,6 +22,7 @@ def compare(
     positive_class: object = None,
     columns: Columns = None,
     split_by: Hashable | None = None,
+    types: Types | None = None,
     extra_models: Iterable[str] = (),
     full_grid: bool = False,
     test_size: float = 0.3,
@@ -29,7 +30,7 @@ def compare(
 ) -> Comparison:
     """Tune boosting, a forest and an SVM on the same folds, and score them on held-out rows.
 
-    `target`, `task`, `positive_class`, `columns` and `split_by` are suggested if left out; a
+    `target`, `task`, `positive_class`, `columns`, `split_by` and `types` are as for `prepare`; a
     Dataset has them already. `extra_models` may name "linear" and "tree". The result has `scores`,
     `intervals`, `parameters`, `verdict` and `notes`. A table that cannot be used raises DataError.
     """
@@ -37,7 +38,8 @@ def compare(
     request = Request(extras, full_grid, test_size, random_state)
     notes: tuple[str, ...] = ()
     if isinstance(table, Dataset):
-        if any(choice is not None for choice in (target, task, positive_class, columns, split_by)):
+        choices = (target, task, positive_class, columns, split_by, types)
+        if any(choice is not None for choice in choices):
             raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
         dataset = table
     else:
@@ -48,6 +50,7 @@ def compare(
             positive_class=positive_class,
             columns=columns,
             split_by=split_by,
+            types=types,
         )
         dataset, notes = prepared.dataset, prepared.notes
     found = last_result(score_models(dataset, request))

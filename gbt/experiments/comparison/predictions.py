@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.frames import unique_names
+from gbt.data.table import unique_names
 from gbt.experiments.comparison.plan import Request, make_plan
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.comparison.steps import final_fit

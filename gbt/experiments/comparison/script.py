@@ -4,7 +4,7 @@ from typing import Any
 
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS
-from gbt.data.recipe import Recipe
+from gbt.data.schema import Schema
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.settings import Settings
 
@@ -26,9 +26,22 @@ print(*result.notes, sep="\\n")
 '''
 
 
-def script_for_file(recipe: Recipe, request: Request) -> str:
-    needs = "" if recipe.bundled else "\nRun it in the folder of your file."
-    return _script(recipe.reading_code(), recipe.preparing.keywords(), request, needs)
+def script_for_file(
+    name: str, is_bundled: bool, said: Schema, found: Schema, request: Request
+) -> str:
+    """It reads the file as the user `said`, and spells out every role that was `found`."""
+    module, function = (
+        ("gbt.data.catalogue", "bundled_table") if is_bundled else ("gbt", "read_table")
+    )
+    reading = said.reading.keywords() | ({"types": said.cell_types} if said.cell_types else {})
+    options = "".join(f", {option}={value!r}" for option, value in reading.items())
+    loading = f"from {module} import {function}\n\ntable = {function}({name!r}{options})"
+    keywords: dict[str, Any] = {"target": found.target, "task": found.task}
+    keywords |= {"positive_class": found.positive_class, "columns": found.used}
+    by = found.split_by
+    keywords |= {"types": {by: found[by].role}} if by else {"split_by": False}
+    needs = "" if is_bundled else "\nRun it in the folder of your file."
+    return _script(loading, keywords, request, needs)
 
 
 def script_for_generator(settings: Settings, request: Request) -> str:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from gbt.data.cells.years import as_dates, date_text
 from gbt.data.dataset import Dataset
 from gbt.data.phrases import amount, counted, quoted
-from gbt.data.years import as_dates, date_text
 from gbt.experiments.comparison.explanation import Explanation, disagreement
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.plane import Axis, axes_of

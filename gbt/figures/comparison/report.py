@@ -56,6 +56,7 @@ def _charts(found: Comparison, dataset: Dataset) -> Iterator[Chart]:
 
 
 def _table(frame: pd.DataFrame) -> str:
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("integer"), "str"))  # No "<NA>".
     return frame.to_html(index=False, border=0, na_rep="", escape=True)
 
 

@@ -11,12 +11,12 @@ from gbt.experiments.comparison.results import Comparison
 from gbt.figures.comparison.report import html_report
 from gbt.ui.comparison.second_file import predict_second_file
 from gbt.ui.comparison.source import Source
-from gbt.ui.comparison.views import THRESHOLD
+from gbt.ui.comparison.views import threshold_of
 from gbt.ui.runtime.visitor import chosen
 
 
 def downloads(found: Comparison, source: Source) -> None:
-    threshold = chosen(THRESHOLD)
+    threshold = chosen(threshold_of(source.dataset))
 
     def report() -> str:
         return html_report(found, source.dataset, source.rows(found.test_rows), source.notes)

@@ -1,6 +1,6 @@
 """Predictions for a second table, which is kept while the visitor looks at other things."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,11 @@ from gbt.data.errors import DataError
 from gbt.data.files.export import safe_csv
 from gbt.data.files.layout import Cells
 from gbt.data.files.workbooks import sheet_names
-from gbt.data.frames import unique_names
+from gbt.data.new_rows import NewRows, cells_like, new_rows
+from gbt.data.notes import sentences
 from gbt.data.phrases import counted, joined, quoted
-from gbt.data.prepared import Prepared
-from gbt.data.scales import DOUBT
-from gbt.data.summary import notes_by_weight
+from gbt.data.preparing import Prepared
+from gbt.data.schema import ReadOptions
 from gbt.experiments.comparison.predictions import (
     predict_new_rows,
     prediction_columns,
@@ -24,7 +24,8 @@ from gbt.experiments.comparison.predictions import (
 from gbt.experiments.comparison.results import Comparison
 from gbt.ui.comparison.source import Source
 from gbt.ui.comparison.views import pick_model
-from gbt.ui.data.choices import menu
+from gbt.ui.data import file_options
+from gbt.ui.data.summary import doubts, other_notes
 from gbt.ui.runtime import jobs
 from gbt.ui.widgets import literal, show_rows
 
@@ -34,11 +35,23 @@ class SecondFile:
     name: str
     content: bytes
     sheets: tuple[str, ...]
-    sheet: str | None = None
-    #: What the rest was worked out for: the first table's digest, and the sheet.
-    read_for: tuple[str, str | None] | None = None
-    #: As it was written, as the models take it, and notes on both.
-    read: tuple[Cells, Dataset, tuple[str, ...]] | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    #: The first table that `read` was worked out for.
+    first: Prepared | None = None
+    #: As it was written, as it was typed, and as the models take it.
+    read: tuple[Cells, NewRows, Dataset] | None = None
+
+    def reread(self, options: ReadOptions) -> None:
+        self.options, self.read = options, None
+
+    def read_like(self, first: Prepared) -> tuple[Cells, NewRows, Dataset]:
+        if self.read is None or self.first is not first:
+            with st.spinner("Reading the file"):
+                cells = cells_like(first.schema, self.content, self.options)
+                rows = new_rows(first.schema, first.dataset.features, cells, {})
+            new = Dataset(self.name, rows.features, np.zeros(len(cells.frame)), private=True)
+            self.first, self.read = first, (cells, rows, new)
+        return self.read
 
 
 def _take_file() -> None:
@@ -49,47 +62,34 @@ def _take_file() -> None:
         st.session_state.second_file = SecondFile(file.name, content, sheet_names(content))
 
 
-def _sheet_menu(file: SecondFile) -> None:
-    def pick(name: str) -> None:
-        file.sheet = name or None
-
-    titles = {"": "The largest", **{sheet: sheet for sheet in file.sheets}}
-    menu("second_sheet", "Sheet", "The sheet to predict.", titles, file.sheet or "", pick)
-
-
-def _read(file: SecondFile, prepared: Prepared) -> tuple[Cells, Dataset, tuple[str, ...]]:
-    if file.read is None or file.read_for != (prepared.dataset.digest, file.sheet):
-        with st.spinner("Reading the file"):
-            cells = prepared.cells_of(file.content, file.sheet)
-            features, notes = prepared.features_of(cells)
-        new = Dataset(file.name, features, np.zeros(len(features)), private=True)
-        file.read_for, file.read = (prepared.dataset.digest, file.sheet), (cells, new, notes)
-    return file.read
-
-
 def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -> None:
     choices, results = st.columns([2, 3], gap="medium")
     with choices:
         words = "A table with the same columns as the first; it need not have the target."
         st.file_uploader("New rows", key="new_rows", on_change=_take_file, help=words)
-        file: SecondFile | None = st.session_state.get("second_file")
-        if file and len(file.sheets) > 1:
-            _sheet_menu(file)
         outcome, threshold = pick_model(found, source)
+    file: SecondFile | None = st.session_state.get("second_file")
     if file is None:
         return
     try:
-        cells, new, notes = _read(file, prepared)
+        cells, rows, new = file.read_like(prepared)
     except DataError as error:
-        results.error(literal(f"{quoted(file.name)}: {error}"))
+        with results:
+            file_options.problem(error, f"{quoted(file.name)}: ", file.options, file.reread)
+        file_options.menus(file.options, None, file.sheets, error, file.reread)
         return
-    for note in notes_by_weight(notes):
-        (results.warning if note.startswith(DOUBT) else choices.caption)(literal(note))
+    file_options.menus(file.options, rows.reading, file.sheets, None, file.reread)
+    choices.caption(other_notes(rows.notes))
+    for doubt in sentences(doubts(rows.notes)):
+        results.warning(literal(doubt))
+    # A file with semicolons goes back to a spreadsheet that expects them.
+    decimal = rows.reading.decimal or prepared.schema.reading.decimal or "."
+    marks = (";", decimal) if rows.reading.separator == ";" else (",", ".")
     job = jobs.start(predict_new_rows, prepared.dataset, found.request, outcome, new)
     with results:
         for predicted in job.follow():
             columns = prediction_columns(outcome.title, predicted, found.classes, threshold)
-            _show_predictions(file.name, cells, columns, prepared)
+            _show_predictions(file.name, cells.frame, columns, marks, bool(found.classes))
 
 
 def _tally(labels: pd.Series, most: int = 4) -> str:
@@ -100,12 +100,15 @@ def _tally(labels: pd.Series, most: int = 4) -> str:
     return joined(shown)
 
 
-def _show_predictions(name: str, cells: Cells, predicted: pd.DataFrame, first: Prepared) -> None:
-    table = cells.frame.set_axis(unique_names(cells.frame), axis=1)
-    # A file with semicolons goes back to a spreadsheet that expects them.
-    marks = (";", first.read_as.decimal or ".") if cells.found.separator == ";" else (",", ".")
+def _show_predictions(
+    name: str,
+    table: pd.DataFrame,
+    predicted: pd.DataFrame,
+    marks: tuple[str, str],
+    are_labels: bool,
+) -> None:
     words = f"The rows of {quoted(name)} in their order, with the predictions added"
-    if first.dataset.classes:
+    if are_labels:
         words += f": {_tally(predicted.iloc[:, 0])}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
+from gbt.data.guesses.identifiers import is_whole
 from gbt.experiments.comparison import script
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
@@ -35,11 +36,17 @@ class Source:
         if self.upload is None:
             return as_table(self.dataset.with_rows(positions)).set_axis(positions)
         places = self.upload.prepared.rows[positions]
-        return self.upload.table.iloc[places].set_axis(places)
+        rows = self.upload.table.frame.iloc[places].set_axis(places)
+        # A gap makes floats of whole numbers, and an id would end in ".0".
+        floats = rows.select_dtypes("float").items()
+        return rows.astype({n: "Int64" for n, x in floats if is_whole(x) and x.abs().max() < 2**53})
 
     def script(self, request: Request) -> str:
         if self.upload:
-            return script.script_for_file(self.upload.recipe, request)
+            draft, found = self.upload.draft, self.upload.prepared.schema
+            return script.script_for_file(
+                draft.file_name, draft.is_bundled, draft.said, found, request
+            )
         if self.dataset.private:
             return script.script_for_points(self.dataset, request)
         return script.script_for_generator(self.settings, request)

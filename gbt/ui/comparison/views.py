@@ -1,19 +1,21 @@
 """The verdict and the scores, and the closer looks that follow them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbt.data.notes import grouping_note
-from gbt.data.preparing import giveaway_note
+from gbt.data.dataset import Dataset
+from gbt.data.notes import grouping_note, sentences
 from gbt.experiments.comparison.predictions import worst_rows
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison import mistakes, reasons, scores
 from gbt.figures.comparison.chart import USUAL_HEIGHT, Chart
 from gbt.models.metrics import row_losses
 from gbt.ui.comparison.source import Source
+from gbt.ui.data.summary import doubts
 from gbt.ui.options import Number
 from gbt.ui.pictures import panel_chart
 from gbt.ui.widgets import chart, control, literal, show_rows
@@ -28,13 +30,20 @@ THRESHOLD = Number(
 NOT_EXPLAINED = "The comparison was cancelled before this was worked out. Start it again to see it."
 
 
+def threshold_of(dataset: Dataset) -> Number[float]:
+    """Each of the visitor's own tables has its own, since their labels and shares differ."""
+    if not dataset.private:
+        return THRESHOLD
+    return replace(THRESHOLD, name=f"{THRESHOLD.name}_{dataset.digest}", is_private=True)
+
+
 def apply_style() -> None:
     st.html(Path(__file__).parent / "style.css")
 
 
 def verdict(found: Comparison, source: Source) -> None:
-    if source.upload and (giveaways := source.upload.prepared.giveaways):
-        st.warning(literal(giveaway_note(giveaways, source.dataset.target_name)))
+    for doubt in sentences(doubts(source.upload.prepared.records) if source.upload else ()):
+        st.warning(literal(doubt))
     if found.is_scored:
         finding, evidence = found.conclusion
         words = f"**{finding}** {evidence}"
@@ -72,7 +81,9 @@ def pick_model(found: Comparison, source: Source) -> tuple[Outcome, float]:
         width=260,
         persist_state="session",
     )
-    return outcomes[title], control(THRESHOLD, width=320) if len(found.classes) == 2 else 0.5
+    return outcomes[title], control(threshold_of(source.dataset), width=320) if len(
+        found.classes
+    ) == 2 else 0.5
 
 
 def _pick_class(found: Comparison) -> int:

@@ -1,21 +1,18 @@
-"""Correcting how a file is read, and the ways out when it cannot be used."""
+"""Correcting how a file is read, for the first table and for a second."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from gbt.data.cells.habits import AmbiguityError
+from gbt.data.errors import AmbiguityError, DataError
 from gbt.data.files.separators import SEPARATORS
-from gbt.data.files.workbooks import sheet_names
-from gbt.data.phrases import quoted
-from gbt.data.recipe import ReadOptions
-from gbt.ui.data.choices import empty_sources, menu
-from gbt.ui.data.upload import Draft, Upload, propose
-from gbt.ui.widgets import literal
+from gbt.data.schema import ReadOptions
+from gbt.ui.widgets import literal, menu
 
+Change = Callable[[ReadOptions], None]
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -60,59 +57,44 @@ READING: dict[str, tuple[str, str, Mapping[Any, str]]] = {
 AUTOMATIC = "automatic"
 
 
-def _reread(draft: Draft, option: str, value: Any) -> None:
-    options = replace(draft.recipe.reading, **{option: None if value == AUTOMATIC else value})
-    choices = draft.recipe.preparing
-    if option in ("encoding", "sheet"):  # The classes may have other names then.
-        choices = replace(choices, positive_class=None)
-    propose(Draft(draft.content, replace(draft.recipe, reading=options, preparing=choices)))
+def _reread(given: ReadOptions, change: Change, option: str, value: Any) -> None:
+    change(replace(given, **{option: None if value == AUTOMATIC else value}))
 
 
-def menus(draft: Draft) -> None:
-    """Those that apply to this kind of file, each with what was worked out."""
-    found, offered = draft.reading.found if draft.reading else ReadOptions(), dict(READING)
-    if draft.reading and not found.separator:
+def menus(
+    given: ReadOptions,
+    found: ReadOptions | None,
+    sheets: tuple[str, ...],
+    error: DataError | None,
+    change: Change,
+) -> None:
+    """Those that apply to this kind of file, each with what was `found` if it could be read."""
+    offered = dict(READING)
+    if found and not found.separator:
         del offered["separator"], offered["encoding"]
         if not found.sheet:
             del offered["header"], offered["skip_rows"]
-    if sheets := draft.reading.sheets if draft.reading else sheet_names(draft.content):
+    if sheets:
         offered = {"sheet": ("Sheet", "The sheet to read.", {s: s for s in sheets}), **offered}
-    is_stuck = draft.reading is None and not isinstance(draft.error, AmbiguityError)
-    with st.expander("How the file is read", expanded=is_stuck):
-        places = st.columns(len(offered))
-        for (option, (label, purpose, titles)), place in zip(offered.items(), places, strict=True):
-            given, guess = getattr(draft.recipe.reading, option), getattr(found, option)
-            is_guessed = given is None and guess is not None
+    is_stuck = found is None and not isinstance(error, AmbiguityError)
+    with st.expander("How the file is read", expanded=is_stuck), st.container(horizontal=True):
+        for option, (label, purpose, titles) in offered.items():
+            value, guess = getattr(given, option), getattr(found, option, None)
+            is_guessed = value is None and guess is not None
             automatic = f"Automatic: {titles.get(guess, guess)}" if is_guessed else "Automatic"
-            value, change = AUTOMATIC if given is None else given, partial(_reread, draft, option)
-            with place:
-                menu(option, label, purpose, {AUTOMATIC: automatic, **titles}, value, change)
+            titles, value = {AUTOMATIC: automatic, **titles}, AUTOMATIC if value is None else value
+            menu(option, label, purpose, titles, value, partial(_reread, given, change, option))
 
 
-def _go_back(upload: Upload) -> None:
-    empty_sources()
-    propose(upload.draft)
-
-
-def problem(draft: Draft, upload: Upload | None) -> None:
-    """The draft's error. A value that can be read in two ways is a question, with its answers."""
-    error = draft.error
-    if isinstance(error, AmbiguityError):
-        st.warning(
-            literal(f"{error.doubt}. Which way does this file write it?"), icon=":material/help:"
-        )
-    else:
-        st.error(
-            literal(error if draft.reading else f"{quoted(draft.title)}: {error}"),
-            icon=":material/error:",
-        )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if isinstance(error, AmbiguityError):
-            _, purpose, titles = READING[error.option]
-            for value, title in titles.items():
-                answer = partial(_reread, draft, error.option, value)
-                st.button(title, help=purpose, type="primary", on_click=answer)
-        if upload:
-            purpose = "Return to the last table that worked."
-            st.button("Go back", help=purpose, on_click=_go_back, args=(upload,))
-            st.caption(literal(f"The other pages still use {quoted(upload.draft.title)}."))
+def problem(error: DataError, opening: str, given: ReadOptions, change: Change) -> None:
+    """A value that can be read in two ways is a question, with its answers."""
+    if not isinstance(error, AmbiguityError):
+        st.error(literal(f"{opening}{error}"), icon=":material/error:")
+        return
+    question = f"{error.doubt}. Which way does this file write it?"
+    st.warning(literal(question), icon=":material/help:")
+    _, purpose, titles = READING[error.option]
+    with st.container(horizontal=True):
+        for value, title in titles.items():
+            answer = partial(_reread, given, change, error.option, value)
+            st.button(title, help=purpose, type="primary", on_click=answer)

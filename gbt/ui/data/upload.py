@@ -7,44 +7,55 @@ the `Upload`, which every page uses, so that a failure loses nothing.
 import logging
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
 import streamlit as st
 
 from gbt.data.catalogue import BUNDLED
 from gbt.data.errors import DataError
-from gbt.data.prepared import Prepared
-from gbt.data.preparing import prepare
-from gbt.data.reading import Reading, read
-from gbt.data.recipe import PrepareOptions, Recipe
-from gbt.data.summary import describe_columns
+from gbt.data.preparing import Prepared, prepare_table
+from gbt.data.reading import read_cells, table_of
+from gbt.data.schema import Schema
+from gbt.data.table import Table
 from gbt.ui.controls import DATA
+from gbt.ui.data.summary import Summary, summaries
 from gbt.ui.runtime.visitor import choose, visitor
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
     content: bytes = field(repr=False)
-    recipe: Recipe
-    reading: Reading | None = None
-    #: The summary of each column, kept because a large table is slow to summarise.
-    columns: pd.DataFrame | None = None
+    file_name: str
+    #: Whether `file_name` is a key of BUNDLED, and so no file at all.
+    is_bundled: bool = False
+    #: The visitor's own choices, so that all the rest is guessed anew after each change.
+    said: Schema = field(default_factory=Schema)
+    #: The last reading that worked, with the types that were asked of it.
+    table: Table | None = None
+    read_with: object = None
+    summaries: dict[str, Summary] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
     error: DataError | None = None
 
     @property
     def title(self) -> str:
-        return BUNDLED[self.recipe.file_name] if self.recipe.bundled else self.recipe.file_name
+        return BUNDLED[self.file_name] if self.is_bundled else self.file_name
+
+    @property
+    def schema(self) -> Schema:
+        """The table's, with the visitor's choices laid over it."""
+        assert self.table
+        found = self.table.schema
+        columns = {
+            name: replace(column.cells, **self.said[name].keywords())
+            for name, column in found.columns.items()
+        }
+        return replace(self.said, reading=found.reading, columns=columns)
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
     draft: Draft
-    table: pd.DataFrame
+    table: Table
     prepared: Prepared
-
-    @property
-    def recipe(self) -> Recipe:
-        """With the suggested target and columns spelled out, for a script to repeat."""
-        return replace(self.draft.recipe, preparing=self.prepared.options)
 
 
 def current_upload() -> Upload | None:
@@ -61,8 +72,32 @@ def propose(draft: Draft) -> None:
     st.session_state.draft = draft
 
 
+def say(draft: Draft, said: Schema) -> None:
+    table = draft.table if said.reading == draft.said.reading else None
+    propose(replace(draft, said=said, table=table, error=None))
+
+
 def use_upload() -> None:
     choose(DATA, "uploaded")
+
+
+def _read(draft: Draft) -> Draft:
+    said = draft.said
+    if draft.table and draft.read_with == said.cell_types:
+        return draft
+    cells = read_cells(draft.content, said.reading)
+    if said.target and said.target not in cells.frame:  # It was read with other names.
+        said = replace(said, task=None, positive_class=None)
+    said = replace(said, columns={n: c for n, c in said.columns.items() if n in cells.frame})
+    table = table_of(cells, said)
+    return replace(
+        draft,
+        said=said,
+        table=table,
+        read_with=said.cell_types,
+        summaries=summaries(table.frame),
+        sheets=cells.sheets,
+    )
 
 
 def settle() -> None:
@@ -72,13 +107,9 @@ def settle() -> None:
         return
     with st.spinner("Reading the table…", show_time=True):
         try:
-            reading = draft.reading or read(draft.content, draft.recipe.reading)
-            columns = describe_columns(reading.table) if draft.columns is None else draft.columns
-            draft = replace(draft, reading=reading, columns=columns)
-            if not draft.recipe.preparing.fits(reading.table):  # It was read with other names.
-                draft = replace(draft, recipe=replace(draft.recipe, preparing=PrepareOptions()))
-            choices = draft.recipe.preparing.keywords()
-            prepared = prepare(reading.table, name=draft.title, **choices)
+            draft = _read(draft)
+            assert draft.table
+            prepared = prepare_table(replace(draft.table, schema=draft.schema), draft.title)
         except DataError as error:
             # A new error, because the old one's traceback would keep the parsed cells alive.
             propose(replace(draft, error=type(error)(*error.args)))
@@ -94,4 +125,4 @@ def settle() -> None:
         use_upload()
         propose(draft)
         # Last, so that a run which is interrupted before this is simply done again.
-        st.session_state.upload = Upload(draft, reading.table, prepared)
+        st.session_state.upload = Upload(draft, draft.table, prepared)

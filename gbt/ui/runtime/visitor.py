@@ -12,6 +12,7 @@ from gbt.ui.options import Option, Value
 class Visitor:
     #: Every choice that differs from its default, as the link spells it.
     choices: dict[str, str] = field(default_factory=dict)
+    private_choices: dict[str, str] = field(default_factory=dict)
     #: Their "drawn" and "uploaded" data.
     own_data: dict[str, Dataset] = field(default_factory=dict)
     page: str | None = None
@@ -23,12 +24,16 @@ def visitor() -> Visitor:
     return st.session_state.setdefault("visitor", Visitor())
 
 
+def _choices_for(option: Option[Value]) -> dict[str, str]:
+    return visitor().private_choices if option.is_private else visitor().choices
+
+
 def chosen(option: Option[Value]) -> Value:
-    return option.parse(visitor().choices.get(option.name, ""))
+    return option.parse(_choices_for(option).get(option.name, ""))
 
 
 def choose(option: Option[Value], value: Value) -> None:
-    choices = visitor().choices
+    choices = _choices_for(option)
     if value == option.default:
         choices.pop(option.name, None)
     else:
