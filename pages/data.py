@@ -89,7 +89,9 @@ if draft and draft.table:
     preview = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     columns_tab, rows_tab = views.tabs(["Columns", "Rows"])
     with columns_tab:
-        st.caption("Double-click a role, type, code, spelling or unit to change it.")
+        # The error above may have been scrolled out of sight.
+        hint = "Double-click a role, type, code, spelling or unit to change it."
+        st.caption(f":red[{literal(draft.error)}]" if draft.error else hint)
         column_editor(draft, prepared)
     with rows_tab:
         show_rows(preview)

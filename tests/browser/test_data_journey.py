@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+FIELDS = ["Column", "Role", "Type", "Values", "Missing", "Missing codes"]
 TARGET = "<b>won</b> $x$ [go](/there)"
 NAMES = ["![a](/leak.png)", "**bold** :red[red]", "=1+1 <img src=/leak.png>"]
 FILE_NAME = "_my_ **table** :smile:.csv"
@@ -31,3 +32,53 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
     page.get_by_text("Left out here").wait_for()
     assert "data=uploaded" in page.url
     assert not any("leak.png" in url for url in requests)
+
+
+def edit(page, row, field, value):
+    """The editor is a canvas, so go to the cell by keyboard, from the first one."""
+    grid = page.get_by_test_id("data-grid-canvas").first
+    grid.scroll_into_view_if_needed()
+    box = grid.bounding_box()
+    page.mouse.click(box["x"] + 20, box["y"] + 52)
+    for key in ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
+        page.keyboard.press(key, delay=80)
+    if field == "Missing codes":
+        page.locator(".gdg-input").fill(value)
+        page.keyboard.press("Enter", delay=80)
+    else:
+        page.get_by_role("option", name=value, exact=True).click()
+
+
+def cell(page, row, field):
+    return page.get_by_test_id(f"glide-cell-{FIELDS.index(field)}-{row}").first
+
+
+def test_columns_are_corrected_in_the_table_and_long_ids_come_back_as_written(visit, tmp_path):
+    rows = np.arange(120)
+    ids = [str(202400000000000001 + row) if row else "" for row in rows]
+    table = pd.DataFrame({"id": ids, "zip": rows % 7 + 10_000, "x": rows % 11, "shop": rows % 12})
+    table.assign(won=rows % 5 < 2).to_csv(tmp_path / "a.csv", index=False)
+    page = visit("/data", height=1100)
+    page.locator("input[type=file]").set_input_files(tmp_path / "a.csv")
+    page.locator(".ytick").first.wait_for()
+    edit(page, 1, "Type", "category")
+    expect(cell(page, 1, "Values")).to_contain_text("and 3 more")
+    edit(page, 2, "Missing codes", "0, 1")
+    expect(cell(page, 2, "Values")).to_have_text("2 to 10")
+    edit(page, 3, "Role", "group")
+    page.get_by_text("Held out whole groups of “shop”").wait_for()
+    edit(page, 2, "Role", "target")
+    expect(cell(page, 4, "Role")).to_have_text("feature")
+    edit(page, 4, "Role", "target")
+    expect(cell(page, 2, "Role")).to_have_text("feature")
+
+    page.get_by_role("button", name="Compare models").filter(visible=True).click()
+    page.get_by_text("They differ most").wait_for()
+    page.locator(".st-key-option_compare_view").get_by_text("Download", exact=True).click()
+    with page.expect_download() as pending:
+        page.get_by_test_id("stDownloadButton").get_by_role(
+            "button", name="Predictions"
+        ).first.click()
+    held_out = pd.read_csv(pending.value.path(), dtype=str, keep_default_na=False)
+    assert held_out.id.tolist() == [ids[int(row) - 1] for row in held_out.Row]
+    assert set(held_out.shop.value_counts()) == {10}
