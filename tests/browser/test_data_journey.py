@@ -36,6 +36,8 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
 
 def edit(page, row, field, value):
     """The editor is a canvas, so go to the cell by keyboard, from the first one."""
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.wait_for_timeout(500)  # It is laid out anew after some edits.
     grid = page.get_by_test_id("data-grid-canvas").first
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()

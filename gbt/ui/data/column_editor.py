@@ -18,7 +18,7 @@ ROLES = ("feature", "target", "group", "time", UNUSED_TIME, "unused")
 SPELLINGS = {"merged": True, "kept apart": False}
 #: Between codes. The comma in -200,0 is not one.
 BETWEEN = r";|,(?!\d)"
-MOST_ROWS_SHOWN = 14
+MOST_ROWS_SHOWN, HEIGHT = 14, 480
 FIELDS = {
     "Column": config.TextColumn(pinned=True, disabled=True),
     "Role": config.SelectboxColumn(
@@ -128,7 +128,7 @@ def column_editor(draft: Draft, prepared: Prepared | None) -> None:
         column_config=FIELDS,
         hide_index=True,
         placeholder="",
-        height=35 * min(len(shown), MOST_ROWS_SHOWN) + 38,
+        height="content" if len(shown) <= MOST_ROWS_SHOWN else HEIGHT,
         on_change=_apply,
         args=(key, shown, draft, prepared.schema if prepared else draft.schema),
     )
