@@ -41,7 +41,7 @@ work, job = (scatter.train, playable(scatter, settings), loss), None
 if is_checked:
     job = jobs.start(check, *work, is_short=len(scatter.train) * settings.trees < SHORT_CHECK)
     if job.result:
-        theirs = player.model_part(job.result.rectangles, scatter)
+        theirs = player.model_part(job.result.ensemble, scatter)
         overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
         notes = [*notes, verdict(job.result, *work)]
     elif job.is_running:

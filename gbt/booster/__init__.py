@@ -1,6 +1,7 @@
-"""Gradient-boosted trees. To read the algorithm, start at boosting.py."""
+"""Gradient-boosted trees. To read the algorithm, start at stages.py."""
 
+from gbt.booster.ensemble import Ensemble
 from gbt.booster.estimators import BoostingClassifier, BoostingRegressor, warm_up
 from gbt.booster.trees import Trees
 
-__all__ = ["BoostingClassifier", "BoostingRegressor", "Trees", "warm_up"]
+__all__ = ["BoostingClassifier", "BoostingRegressor", "Ensemble", "Trees", "warm_up"]

@@ -1,15 +1,16 @@
 """The two scikit-learn estimators."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from gbt.booster.base import Boosting, Stages
-from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES
+from gbt.booster.base import Boosting
+from gbt.booster.ensemble import Stages
+from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, Loss
 
 #: The kernels keep a label in two bytes.
 MOST_CLASSES = 2**16
@@ -20,7 +21,7 @@ class BoostingClassifier(ClassifierMixin, Boosting):
 
     classes_: np.ndarray
 
-    def _loss(self) -> int:
+    def _loss(self) -> Loss:
         return LOG_LOSS
 
     def _as_target(self, y: np.ndarray, fitting: bool) -> np.ndarray:
@@ -48,7 +49,7 @@ class BoostingClassifier(ClassifierMixin, Boosting):
         return _squeezed(self._scores(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return _probabilities(self._scores(X))
+        return self.ensemble_.probabilities(self._scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
         return self._labels(self._scores(X))
@@ -57,7 +58,7 @@ class BoostingClassifier(ClassifierMixin, Boosting):
         return map(_squeezed, self._staged_scores(X, stages))
 
     def staged_predict_proba(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
-        return map(_probabilities, self._staged_scores(X, stages))
+        return map(self.ensemble_.probabilities, self._staged_scores(X, stages))
 
     def staged_predict(self, X: Any, stages: Stages = None) -> Iterator[np.ndarray]:
         return map(self._labels, self._staged_scores(X, stages))
@@ -67,52 +68,14 @@ class BoostingClassifier(ClassifierMixin, Boosting):
         return self.classes_[(scores[:, 0] > 0).astype(int) if is_binary else scores.argmax(axis=1)]
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class BoostingRegressor(RegressorMixin, Boosting):
     """Gradient-boosted trees for a number, trained on squared, absolute or Huber loss."""
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        algorithm: str = "histogram",
-        *,
-        loss: str = "squared_error",
-        alpha: float = 0.9,
-        max_leaf_nodes: int | None = None,
-        min_samples_leaf: int = 1,
-        subsample: float = 1.0,
-        l2_regularization: float = 0.0,
-        leaf_values: str = "newton",
-        max_bins: int = 255,
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        tol: float = 1e-4,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        # scikit-learn reads the parameters from this signature, so it must list them all.
-        super().__init__(
-            n_estimators,
-            learning_rate,
-            max_depth,
-            algorithm,
-            max_leaf_nodes=max_leaf_nodes,
-            min_samples_leaf=min_samples_leaf,
-            subsample=subsample,
-            l2_regularization=l2_regularization,
-            leaf_values=leaf_values,
-            max_bins=max_bins,
-            n_iter_no_change=n_iter_no_change,
-            validation_fraction=validation_fraction,
-            tol=tol,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
-        self.loss = loss
-        self.alpha = alpha
+    loss: str = "squared_error"
+    alpha: float = 0.9
 
-    def _loss(self) -> int:
+    def _loss(self) -> Loss:
         return REGRESSION_LOSSES[self.loss]
 
     def _as_target(self, y: np.ndarray, fitting: bool) -> np.ndarray:
@@ -135,10 +98,6 @@ class BoostingRegressor(RegressorMixin, Boosting):
 
 def _squeezed(scores: np.ndarray) -> np.ndarray:
     return scores[:, 0] if scores.shape[1] == 1 else scores
-
-
-def _probabilities(scores: np.ndarray) -> np.ndarray:
-    return expit(np.hstack([-scores, scores])) if scores.shape[1] == 1 else softmax(scores, axis=1)
 
 
 def warm_up() -> None:

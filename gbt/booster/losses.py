@@ -1,155 +1,149 @@
-"""Each loss gives a baseline, a residual and hessian for every row, and a step for every leaf.
+"""Each loss gives a baseline, a residual and hessian for every row, and a step for every leaf."""
 
-The residual is the negative gradient of the loss with respect to the row's score.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.compiling import inlined, kernel
-from gbt.booster.quantiles import quantile_of_errors
-from gbt.booster.state import Rules, Share, weight_of
-from gbt.booster.sums import as_pair, hessian_of
+from gbt.booster.formulas import hessian, leaf_step, residual
+from gbt.booster.kernels.compiler import ZERO, inlined, kernel
+from gbt.booster.kernels.scores import quantile_of_errors, sum_odds
+from gbt.booster.kernels.sums import store
+from gbt.booster.kernels.workspace import Leaf, Residuals, Rows, Rules, weight_of
 
-LOG_LOSS, SQUARED_ERROR, ABSOLUTE_ERROR, HUBER = range(4)
+
+class Loss(NamedTuple):
+    """A loss is described by how it departs from squared error."""
+
+    #: Scores are log-odds, and a residual is the label minus the probability.
+    has_classes: bool = False
+    #: The baseline and the leaf steps start from a median, not from a mean.
+    uses_median: bool = False
+    #: Of an error, only its sign counts.
+    uses_sign: bool = False
+    #: Errors are clipped at the quantile `alpha` of their sizes.
+    is_clipped: bool = False
+
+
+LOG_LOSS = Loss(has_classes=True)
 REGRESSION_LOSSES = {
-    "squared_error": SQUARED_ERROR,
-    "absolute_error": ABSOLUTE_ERROR,
-    "huber": HUBER,
+    "squared_error": Loss(),
+    "absolute_error": Loss(uses_median=True, uses_sign=True),
+    "huber": Loss(uses_median=True, is_clipped=True),
 }
-#: Their steps need only a leaf's sums. Others read its rows, so a thread must hold them all.
-STEPS_FROM_SUMS = (LOG_LOSS, SQUARED_ERROR)
 
 #: Newton's step for log-loss is taken on trust while it moves a score by less than this.
 TRUSTED_STEP = 4.0
 LONGEST_STEP = 30.0
 
 
-def baseline(loss: int, target: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
+def baseline(loss: Loss, target: np.ndarray, weights: np.ndarray, n_classes: int) -> np.ndarray:
     """The constant score that minimises the loss, for each of a stage's trees."""
-    if loss == SQUARED_ERROR:
-        return np.array([np.average(target, weights=weights)])
-    if loss == LOG_LOSS:
+    if loss.has_classes:
         totals = np.bincount(target, weights, n_classes)
         log_totals = np.log(np.maximum(totals, 1e-15 * totals.sum()))
         return np.diff(log_totals) if len(totals) == 2 else log_totals - log_totals.mean()
+    if not loss.uses_median:
+        return np.array([np.average(target, weights=weights)])
     # With an even split, the median lies halfway between the two middle values.
-    lower, upper = (
-        sign * np.quantile(sign * target, 0.5, weights=weights, method="inverted_cdf")
-        for sign in (1, -1)
-    )
+    lower = np.quantile(target, 0.5, weights=weights, method="inverted_cdf")
+    upper = -np.quantile(-target, 0.5, weights=weights, method="inverted_cdf")
     return np.array([(lower + upper) / 2])
 
 
-@kernel
-def begin_stage(share: Share, rules: Rules) -> float:
-    """Note what a stage's trees have in common. Returns the limit on the size of residuals."""
-    if len(share.scores) > 1:
-        share.total_odds[:] = 0.0
-        for odds in share.scores:
-            for row in range(len(odds)):
-                share.total_odds[row] += odds[row]
-    if rules.loss == HUBER:
-        rows = share.rows[: share.n_rows]
-        return quantile_of_errors(share, rows, share.weights, rules.huber_quantile, True)
-    return rules.largest_residual if rules.loss == SQUARED_ERROR else 1.0
-
-
-@kernel
-def _log_loss_derivatives(is_class: bool, probability: float, n_trees: int) -> tuple[float, float]:
-    # With several trees a stage, each would overshoot if it ignored the others' steps.
-    crowding = n_trees / max(n_trees - 1, 1)
-    return (1.0 if is_class else 0.0) - probability, crowding * probability * (1 - probability)
+@inlined
+def find_residuals(loss: Loss, rules: Rules, rows: Rows, k: int) -> Residuals:
+    """Every row's residual and hessian, for class `k`'s tree."""
+    limit, n_trees, weights = 1.0, len(rows.scores), rows.sampled_weights
+    if not loss.has_classes:
+        limit = _residuals_of_numbers(loss, rules, rows)
+    elif n_trees == 1 and len(weights) == 0:
+        _residuals_of_classes(rules, rows, 0, 1, weights[:0])  # The usual case gets its own loop.
+    else:
+        if k == 0:  # All of a stage's trees start from the same probabilities.
+            sum_odds(rows.scores, ZERO, rows.total_odds)
+        _residuals_of_classes(rules, rows, k, n_trees, weights)
+    return Residuals(rows.pairs, rows.weights, limit)
 
 
 @inlined
-def _fill_for_log_loss(
-    share: Share, rules: Rules, k: int, n_trees: int, weights: np.ndarray
+def _label_and_probability(rows: Rows, k: int, n_trees: int, row: int) -> tuple[float, float]:
+    """y and p: whether the row is of the class that tree `k` speaks for, and the chance of that."""
+    odds, label = rows.scores[k, row], np.uint16(k if n_trees > 1 else 1)
+    total = rows.total_odds[row] if n_trees > 1 else 1 + odds
+    return 1.0 if rows.labels[row] == label else 0.0, odds / total
+
+
+@inlined
+def _residuals_of_classes(
+    rules: Rules, rows: Rows, k: int, n_trees: int, weights: np.ndarray
 ) -> None:
-    odds, pairs, label = share.scores[k], share.derivatives, np.uint16(k if n_trees > 1 else 1)
     # A hessian of one makes the tree a least-squares fit to the residuals.
     second_order = rules.newton and not rules.exact
-    for row in range(share.n_rows):
-        total = share.total_odds[row] if n_trees > 1 else 1 + odds[row]
-        residual, hessian = _log_loss_derivatives(
-            share.labels[row] == label, odds[row] / total, n_trees
-        )
-        hessian, weight = hessian if second_order else 1.0, weight_of(weights, row)
-        pairs[2 * row], pairs[2 * row + 1] = as_pair(residual, hessian, weight, rules.scale)
+    for row in range(len(rows.labels)):
+        y, p = _label_and_probability(rows, k, n_trees, row)
+        h = hessian(p, n_trees) if second_order else 1.0
+        store(rows.pairs, row, residual(y, p), h, weight_of(weights, row), rules.scale)
 
 
 @kernel
-def _regression_residual(loss: int, error: float, limit: float) -> float:
-    if loss == ABSOLUTE_ERROR:
-        return 1.0 if error > 0 else -1.0
-    return min(max(error, -limit), limit)  # Only Huber's limit is ever reached.
+def _residuals_of_numbers(loss: Loss, rules: Rules, rows: Rows) -> float:
+    """Returns the limit on their size. Only Huber's is ever reached."""
+    limit = 1.0 if loss.uses_sign else rules.largest_residual
+    if loss.is_clipped:
+        limit = quantile_of_errors(rows, rows.numbers, rows.weights, rules.alpha, True)
+    scores, per_limit = rows.scores[0], 1 / max(limit, 1e-300)
+    for row in range(len(scores)):
+        error = residual(rows.target[row], scores[row])
+        r = (1.0 if error > 0 else -1.0) if loss.uses_sign else _clipped(error, limit)
+        weight = weight_of(rows.sampled_weights, row)
+        store(rows.pairs, row, r * per_limit, 1.0, weight, rules.scale)
+    return limit
 
 
 @kernel
-def fill_derivatives(share: Share, rules: Rules, k: int, limit: float) -> None:
-    """Store each row's residual, in units of `limit`, and its hessian, for class `k`'s tree."""
-    weights, pairs, n_trees = share.sampled_weights, share.derivatives, len(share.scores)
-    if rules.loss == LOG_LOSS and n_trees == 1 and len(weights) == 0:
-        _fill_for_log_loss(share, rules, 0, 1, weights[:0])  # The usual case gets its own loop.
-    elif rules.loss == LOG_LOSS:
-        _fill_for_log_loss(share, rules, k, n_trees, weights)
-    else:
-        scores, per_limit = share.scores[0], 1 / max(limit, 1e-300)
-        for row in range(share.n_rows):
-            residual = _regression_residual(rules.loss, share.target[row] - scores[row], limit)
-            pair = as_pair(residual * per_limit, 1.0, weight_of(weights, row), rules.scale)
-            pairs[2 * row], pairs[2 * row + 1] = pair
+def _clipped(number: float, limit: float) -> float:
+    return min(max(number, -limit), limit)
 
 
 @inlined
-def leaf_step(share: Share, rules: Rules, k: int, limit: float, span: np.void) -> float:
+def find_step(loss: Loss, rules: Rules, rows: Rows, k: int, leaf: Leaf) -> float:
     """The change in score that suits the rows of one leaf best."""
-    rows, scale = share.rows[span["start"] : span["stop"]], rules.scale
-    residual = limit * (span["total"][0] / scale.residual)
-    hessian = max(float(hessian_of(span["total"][1], scale)), 1.0) / scale.hessian
-    step = residual / (hessian + rules.l2)
-    if not rules.newton or rules.loss == SQUARED_ERROR:
-        return step
-    if rules.loss == LOG_LOSS and rules.exact:
-        return _line_search(share, rules, k, rows)
-    if rules.loss == LOG_LOSS:
+    step = leaf_step(leaf.R, leaf.H, rules.l2)
+    if rules.newton and loss.uses_median:
+        return _step_from_median(loss, rules, rows, leaf)
+    if rules.newton and loss.has_classes:
         longest = TRUSTED_STEP / rules.learning_rate
-        return min(max(step, -longest), longest)
+        return _line_search(rules, rows, k, leaf) if rules.exact else _clipped(step, longest)
+    return step
 
-    step = quantile_of_errors(share, rows, share.sampled_weights, 0.5, False)
-    if rules.loss == HUBER:
+
+@kernel
+def _step_from_median(loss: Loss, rules: Rules, rows: Rows, leaf: Leaf) -> float:
+    step = quantile_of_errors(rows, leaf.rows, rows.sampled_weights, 0.5, False)
+    if loss.is_clipped:
         pull = 0.0
-        for row in rows:
-            from_median = share.target[row] - share.scores[0, row] - step
-            pull += weight_of(share.sampled_weights, row) * min(max(from_median, -limit), limit)
-        step += pull / hessian
-    return step * (hessian / (hessian + rules.l2))
+        for row in leaf.rows:
+            from_median = residual(rows.target[row], rows.scores[0, row]) - step
+            pull += weight_of(rows.sampled_weights, row) * _clipped(from_median, leaf.limit)
+        step += pull / leaf.H
+    return step * (leaf.H / (leaf.H + rules.l2))
 
 
 @kernel
-def _class_and_probability(share: Share, k: int, row: int) -> tuple[bool, float]:
-    odds = share.scores[k, row]
-    if len(share.scores) == 1:
-        return share.labels[row] == 1, odds / (1 + odds)
-    return share.labels[row] == k, odds / share.total_odds[row]
-
-
-@kernel
-def _line_search(share: Share, rules: Rules, k: int, rows: np.ndarray) -> float:
+def _line_search(rules: Rules, rows: Rows, k: int, leaf: Leaf) -> float:
     """One Newton step on the leaf's log-loss, halved for as long as it would overshoot badly."""
-    residuals, hessians = 0.0, 0.0
-    for row in rows:
-        is_class, probability = _class_and_probability(share, k, row)
-        residual, hessian = _log_loss_derivatives(is_class, probability, len(share.scores))
-        residuals += weight_of(share.sampled_weights, row) * residual
-        hessians += weight_of(share.sampled_weights, row) * hessian
-    change = rules.learning_rate * residuals / max(hessians + rules.l2, 1e-150)
-    change = min(max(change, -LONGEST_STEP), LONGEST_STEP)
+    R, H, n_trees = 0.0, 0.0, len(rows.scores)
+    for row in leaf.rows:  # The tree was grown with hessians of one, so sum the real ones.
+        y, p = _label_and_probability(rows, k, n_trees, row)
+        R += weight_of(rows.sampled_weights, row) * residual(y, p)
+        H += weight_of(rows.sampled_weights, row) * hessian(p, n_trees)
+    change = _clipped(leaf_step(rules.learning_rate * R, max(H, 1e-150), rules.l2), LONGEST_STEP)
     while abs(change) > TRUSTED_STEP:
         rise = 0.0
-        for row in rows:
-            is_class, probability = _class_and_probability(share, k, row)
-            rise_in_row = np.log1p(probability * np.expm1(change)) - is_class * change
-            rise += weight_of(share.sampled_weights, row) * rise_in_row
+        for row in leaf.rows:
+            y, p = _label_and_probability(rows, k, n_trees, row)
+            rise_in_row = np.log1p(p * np.expm1(change)) - y * change
+            rise += weight_of(rows.sampled_weights, row) * rise_in_row
         if rise < 0:
             break
         change /= 2

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from gbt.booster.categories import FREE_CATEGORIES
-from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, STEPS_FROM_SUMS
-from gbt.booster.state import Rules
-from gbt.booster.sums import largest_scale
+from gbt.booster.kernels.categories import FREE_CATEGORIES
+from gbt.booster.kernels.sums import largest_scale
+from gbt.booster.kernels.workspace import Rules
+from gbt.booster.losses import REGRESSION_LOSSES, Loss
 
 #: Second-order gain divides by a leaf's hessian, so it must not chase one that is almost zero.
 MIN_HESSIAN = 1e-3
@@ -20,12 +20,12 @@ CATEGORY_SMOOTHING = 10.0
 Requirement = tuple[str, Callable[[Any], Any]]
 
 
-def _whole(least: int, or_none: bool = False) -> Requirement:
-    words = f"a whole number of at least {least}" + (", or None" if or_none else "")
-    return (
-        words,
-        lambda x: (or_none and x is None) or (isinstance(x, (int, np.integer)) and x >= least),
-    )
+def _whole(words: str, holds: Callable[[Any], bool]) -> Requirement:
+    return f"a whole number {words}", lambda x: isinstance(x, (int, np.integer)) and holds(x)
+
+
+def _or_none(requirement: Requirement) -> Requirement:
+    return f"{requirement[0]}, or None", lambda x: x is None or requirement[1](x)
 
 
 def _number(words: str, holds: Callable[[Any], bool]) -> Requirement:
@@ -37,26 +37,20 @@ def _one_of(*names: str) -> Requirement:
 
 
 REQUIREMENTS: dict[str, Requirement] = {
-    "n_estimators": _whole(1),
+    "n_estimators": _whole("of at least 1", lambda x: x >= 1),
     "learning_rate": _number("above 0 and at most 10", lambda x: 0 < x <= 10),
-    "max_depth": _whole(1, or_none=True),
-    "max_leaf_nodes": _whole(2, or_none=True),
-    "min_samples_leaf": _whole(1),
+    "max_depth": _or_none(_whole("of at least 1", lambda x: x >= 1)),
+    "max_leaf_nodes": _or_none(_whole("of at least 2", lambda x: x >= 2)),
+    "min_samples_leaf": _whole("of at least 1", lambda x: x >= 1),
     "subsample": _number("above 0 and at most 1", lambda x: 0 < x <= 1),
     "l2_regularization": _number("of at least 0", lambda x: 0 <= x < 1e100),
     "leaf_values": _one_of("newton", "gradient"),
     "algorithm": _one_of("histogram", "exact"),
-    "max_bins": (
-        "a whole number from 2 to 255",
-        lambda x: isinstance(x, (int, np.integer)) and 2 <= x < 256,
-    ),
-    "n_iter_no_change": _whole(1, or_none=True),
+    "max_bins": _whole("from 2 to 255", lambda x: 2 <= x <= 255),
+    "n_iter_no_change": _or_none(_whole("of at least 1", lambda x: x >= 1)),
     "validation_fraction": _number("between 0 and 1", lambda x: 0 < x < 1),
     "tol": _number("of at least 0", lambda x: x >= 0),
-    "n_jobs": (
-        "a whole number other than 0, or None",
-        lambda x: x is None or (isinstance(x, (int, np.integer)) and x != 0),
-    ),
+    "n_jobs": _or_none(_whole("other than 0", lambda x: x != 0)),
     "loss": _one_of(*REGRESSION_LOSSES),
     "alpha": _number("between 0 and 1", lambda x: 0 < x < 1),
 }
@@ -68,21 +62,20 @@ def check_parameters(model: Any) -> None:
             raise ValueError(f"{name} must be {words}, not {getattr(model, name)!r}.")
 
 
-def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) -> Rules:
+def rules_for(model: Any, loss: Loss, target: np.ndarray, weights: np.ndarray) -> Rules:
     n_rows, exact = len(target), model.algorithm == "exact"
     max_depth = int(min(model.max_depth or n_rows, n_rows))
     possible_leaves = max(1, min(2 ** min(max_depth, 32), n_rows // model.min_samples_leaf))
     max_leaves = int(min(model.max_leaf_nodes or possible_leaves, possible_leaves))
-    second_order = loss == LOG_LOSS and model.leaf_values == "newton" and not exact
+    second_order = loss.has_classes and model.leaf_values == "newton" and not exact
     # Weights that add up to one must not make every leaf look empty.
     weight_unit = min(float(weights.mean()), 1.0)
     most_categories = max(0 if known is None else len(known) for known in model.categories_)
     is_random = model.subsample < 1
     return Rules(
-        loss=loss,
         exact=exact,
         newton=model.leaf_values == "newton",
-        steps_read_rows=exact or loss not in STEPS_FROM_SUMS,
+        steps_read_rows=exact or loss.uses_median,
         learning_rate=float(model.learning_rate),
         max_depth=max_depth,
         max_leaves=max_leaves,
@@ -92,7 +85,7 @@ def rules_for(model: Any, loss: int, target: np.ndarray, weights: np.ndarray) ->
         l2=float(model.l2_regularization),
         category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * weight_unit,
         has_many_categories=most_categories > FREE_CATEGORIES,
-        huber_quantile=float(getattr(model, "alpha", 0.9)),
+        alpha=float(getattr(model, "alpha", 0.9)),
         largest_residual=4 * float(np.ptp(target)),
         n_rows=n_rows,
         n_sampled=max(1, int(model.subsample * n_rows)),

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from gbt.booster.kernels.compiler import kernel
+
 LEAF = -1
 NODE = np.dtype(
     [
@@ -23,6 +25,30 @@ NODE = np.dtype(
 )
 
 
+@kernel
+def category_goes_left(node: np.void, category: int) -> bool:
+    return (node["left_categories"][category >> 3] >> (category & 7)) & 1 == 1
+
+
+@kernel
+def number_goes_left(value: float, threshold: float, missing_left: bool) -> bool:
+    stand_in = -np.inf if missing_left else np.nan  # NaN fails every comparison.
+    return (stand_in if np.isnan(value) else value) <= threshold
+
+
+@kernel
+def goes_left(node: np.void, value: float) -> bool:
+    """Which way a split sends a value. Training and prediction both ask here."""
+    if node["is_categorical"] and not np.isnan(value):
+        return category_goes_left(node, int(value))
+    return number_goes_left(value, node["threshold"], node["missing_left"])
+
+
+def joined(parts: list[np.ndarray]) -> np.ndarray:
+    """Arrays of nodes end to end. As bytes, because numpy copies records field by field."""
+    return np.frombuffer(bytearray().join(part.view(np.uint8).data for part in parts), NODE)
+
+
 @dataclass(frozen=True, eq=False)
 class Trees:
     """Tree t is `nodes[starts[t]:starts[t + 1]]`, and `trees[t]` is a Trees of that one tree."""
@@ -32,11 +58,10 @@ class Trees:
     n_features: int
 
     @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
-        sizes = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-        # As bytes, because numpy copies records field by field.
-        nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
-        return cls(nodes, sizes.cumsum(), parts[0].n_features)
+    def of(cls, nodes: np.ndarray, n_features: int) -> Self:
+        """From the nodes of whole trees, one after another. Only a root has a depth of 0."""
+        (roots,) = (nodes["depth"] == 0).nonzero()
+        return cls(nodes, np.concatenate([roots, [len(nodes)]]), n_features)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -46,7 +71,7 @@ class Trees:
         if isinstance(picked, int):
             picked = range(picked, picked + 1)
         if picked.step != 1:
-            return self.joined([self[:0], *(self[tree] for tree in picked)])
+            return self.of(joined([self[tree].nodes for tree in picked]), self.n_features)
         starts = self.starts[picked.start : picked.start + len(picked) + 1]
         return type(self)(self.nodes[starts[0] : starts[-1]], starts - starts[0], self.n_features)
 

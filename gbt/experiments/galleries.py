@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbt.booster import BoostingClassifier, BoostingRegressor
-from gbt.booster.predicting import add_trees
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis, Plane, axes_of
 from gbt.experiments.settings import Settings
@@ -39,16 +37,6 @@ def gallery_stages(n_stages: int) -> list[int]:
         return list(range(1, n_stages + 1))
     power = 3 if PANELS**3 <= n_stages <= 1000 else math.log(n_stages, PANELS)
     return [round(place**power) for place in range(1, PANELS + 1)]
-
-
-def tree_output(
-    model: BoostingClassifier | BoostingRegressor, X: np.ndarray, stage: int, k: int = 0
-) -> np.ndarray:
-    """What one tree adds to each row's score: the `k`th tree of `stage`, after shrinkage."""
-    tree = model.trees_[(stage - 1) * model.n_trees_per_iteration_ + k]
-    scores = np.zeros((len(X), 1))
-    add_trees(np.ascontiguousarray(X), tree, model.learning_rate, scores, 1)
-    return scores[:, 0]
 
 
 def predictions(model: Any, X: np.ndarray, dataset: Dataset) -> np.ndarray:

@@ -1,31 +1,19 @@
 """One stage of a two-class run, recomputed from the formulas so that lessons can show the steps."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
-from gbt.booster.binning import quantile_bins
+from gbt.booster import formulas
+from gbt.booster.kernels.bins import quantile_bins
 from gbt.booster.trees import Trees
 from gbt.experiments.playground.run import Run
 
 
 def log_loss(target: np.ndarray | int, score: np.ndarray) -> np.ndarray:
     return np.logaddexp(0, score) - target * score
-
-
-def fit_line(X: np.ndarray, target: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Logistic regression with no penalty, as a function from rows to their scores."""
-
-    def score(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return weights[0] + rows @ weights[1:]
-
-    best = minimize(lambda w: log_loss(target, score(w, X)).mean(), np.zeros(X.shape[1] + 1))
-    return partial(score, best.x)
 
 
 @dataclass(frozen=True)
@@ -52,11 +40,11 @@ class Stage:
 
     @property
     def residual(self) -> np.ndarray:
-        return self.target - self.probability
+        return formulas.residual(self.target, self.probability)
 
     @property
     def hessian(self) -> np.ndarray:
-        return self.probability * (1 - self.probability)
+        return formulas.hessian(self.probability)
 
     @property
     def leaf_step(self) -> np.ndarray:
@@ -75,10 +63,8 @@ class Stage:
     def gains(self, feature: int, thresholds: np.ndarray) -> np.ndarray:
         """Of splitting all rows at each threshold."""
         goes_left = self.X[:, feature] <= thresholds[:, None]
-        total_r, total_h = self.residual.sum(), self.hessian.sum()
-        left_r, left_h = goes_left @ self.residual, goes_left @ self.hessian
-        children = left_r**2 / left_h + (total_r - left_r) ** 2 / (total_h - left_h)
-        return children - total_r**2 / total_h
+        left = goes_left @ self.residual, goes_left @ self.hessian
+        return formulas.gain(*left, self.residual.sum(), self.hessian.sum(), l2=0.0)
 
     def every_threshold(self, feature: int) -> np.ndarray:
         values = np.unique(self.X[:, feature])

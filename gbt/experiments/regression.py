@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import GradientBoostingRegressor
 
+from gbt.booster import Ensemble
 from gbt.booster.losses import REGRESSION_LOSSES
 from gbt.data.curves import generate_curve
 from gbt.data.dataset import Dataset
-from gbt.ensembles.rectangles import Rectangles
+from gbt.ensembles.scikit_learn import from_boosting
 from gbt.experiments.plane import axes_of
 from gbt.experiments.playground.scatter import Scatter, scatter_of
 from gbt.experiments.settings import Settings
@@ -36,7 +37,7 @@ def curve_scatter(name: str, size: int, noise: float, outliers: float, seed: int
 class Check:
     """scikit-learn's model, and its largest difference from ours on any training row and stage."""
 
-    rectangles: Rectangles
+    ensemble: Ensemble
     difference: float
 
 
@@ -55,7 +56,7 @@ def check(train: Dataset, settings: Settings, loss: str) -> Iterator[Check]:
     ours = settings.booster(train, loss=loss).fit(features, train.target)
     stages = zip(ours.staged_predict(features), theirs.staged_predict(features), strict=True)
     difference = max(float(np.abs(mine - other).max()) for mine, other in stages)
-    yield Check(Rectangles.of_scikit_learn(theirs), difference)
+    yield Check(from_boosting(theirs), difference)
 
 
 def verdict(result: Check, train: Dataset, settings: Settings, loss: str) -> str:

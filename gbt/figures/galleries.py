@@ -4,13 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.phrases import amount
-from gbt.experiments.galleries import (
-    PANELS,
-    gallery_stages,
-    grid_for,
-    predictions,
-    tree_output,
-)
+from gbt.experiments.galleries import PANELS, gallery_stages, grid_for, predictions
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.run import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
@@ -22,7 +16,7 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
     """Nine trees from stage `first`. With several trees a stage, each stage's `k`th."""
     model, train, grid = run.model, run.train, grid_for(plane)
     stages = range(first, min(first + PANELS, model.n_estimators_ + 1))
-    panels = {f"Tree {stage:,}": tree_output(model, grid, stage, k) for stage in stages}
+    panels = {f"Tree {stage:,}": model.ensemble_.tree_output(grid, stage, k) for stage in stages}
     # A sliver of a leaf may take a huge step, which must not wash out all the others.
     sizes = np.abs(list(panels.values()))
     reach = float(np.percentile(sizes, 97)) or float(sizes.max()) or 1.0
@@ -47,7 +41,7 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
     )
     scale = ""
     if first > 1:
-        earliest = amount(np.abs(tree_output(model, grid, 1, k)).mean(), 2)
+        earliest = amount(np.abs(model.ensemble_.tree_output(grid, 1, k)).mean(), 2)
         scale = f" Colours are rescaled: tree 1 gave {earliest}."
     return drawn, (
         f"Each tree raises {raised}{dots} where it is {up} and lowers it where it is {down}: "

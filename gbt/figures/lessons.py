@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 from gbt.data.phrases import counted
-from gbt.experiments.galleries import grid_for, tree_output
-from gbt.experiments.lessons import Stage, fit_line, log_loss
+from gbt.experiments.galleries import grid_for
+from gbt.experiments.lessons import Stage, log_loss
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.run import Run, fit_run
 from gbt.figures.curves import Curve, loss_curves
@@ -40,12 +40,12 @@ def _dot(name: str, x: float, y: float, colour: str, symbol: str = "circle") -> 
 def additive(run: Run, stage: int) -> Example:
     train, test, model = run.train, run.test, run.model.at_stage(stage)
     plane, X = Plane.of(train), train.features.to_numpy()
-    line, grid = fit_line(X, train.target), grid_for(plane)
+    line, grid = LogisticRegression(C=np.inf).fit(X, train.target), grid_for(plane)
     panels = {
-        "Logistic regression": softmax(np.outer(line(grid), (0, 1)), axis=1),
+        "Logistic regression": line.predict_proba(grid),
         f"Sum of {counted(stage, 'tree')}": model.predict_proba(grid),
     }
-    linear_loss = log_loss(test.target, line(test.features.to_numpy())).mean()
+    linear_loss = log_loss(test.target, line.decision_function(test.features.to_numpy())).mean()
 
     point = X[:1]
     steps = [model.trees_[t].nodes["value"][leaf] for t, leaf in enumerate(model.apply(point)[0])]
@@ -67,7 +67,7 @@ def additive(run: Run, stage: int) -> Example:
 
 def descent(run: Run, stage: int) -> Example:
     now, plane, rate = Stage.of(run, stage), Plane.of(run.train), run.settings.rate
-    tree = tree_output(run.model, grid_for(plane), stage)
+    tree = run.model.ensemble_.tree_output(grid_for(plane), stage)
     panels = {"The steps that rows ask for": 0 * tree, f"The step that tree {stage} takes": tree}
     drawn = value_surfaces(plane, panels, "Change in score")
     colours = [class_colour(label) for label in now.target]

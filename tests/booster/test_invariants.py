@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gbt.booster import BoostingClassifier, BoostingRegressor, sparse, team
-from gbt.booster.binning import quantile_bins, to_bins
+from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.booster.kernels import sparse, threads
+from gbt.booster.kernels.bins import quantile_bins, to_bins
 
 
 @st.composite
@@ -74,7 +75,7 @@ def test_weights_act_as_repeated_rows(table, algorithm):
 
 def eager_threads(divided):
     costs = {"CELLS_PER_THREAD": 2, "FEATURES_PER_THREAD": 1}
-    return mock.patch.multiple(team, _CORES=4, ROWS_PER_BIN=1e9 * (divided != "rows"), **costs)
+    return mock.patch.multiple(threads, _CORES=4, ROWS_PER_BIN=1e9 * (divided != "rows"), **costs)
 
 
 def with_categories(X):

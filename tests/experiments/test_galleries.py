@@ -17,7 +17,6 @@ from gbt.experiments.galleries import (
     grid_for,
     plane_for,
     predictions,
-    tree_output,
 )
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
@@ -55,7 +54,9 @@ def test_the_galleries_show_what_scikit_learn_fits():
     theirs = GradientBoostingClassifier(n_estimators=64, max_depth=2).fit(X, run.train.target)
     for stage in range(1, 10):
         expected = 0.1 * theirs.estimators_[stage - 1, 0].predict(grid)
-        np.testing.assert_allclose(tree_output(run.model, grid, stage), expected, atol=1e-6)
+        np.testing.assert_allclose(
+            run.model.ensemble_.tree_output(grid, stage), expected, atol=1e-6
+        )
     surfaces = list(theirs.staged_predict_proba(grid))
     on_test = list(theirs.staged_predict_proba(run.test.features.to_numpy()))
     for stage in (1, 8, 27, 64):
@@ -73,7 +74,7 @@ def test_each_class_has_its_own_trees():
     theirs = GradientBoostingClassifier(n_estimators=3, max_depth=2).fit(X, run.train.target)
     for k in range(3):
         expected = 0.1 * theirs.estimators_[2, k].predict(X)
-        np.testing.assert_allclose(tree_output(run.model, X, 3, k), expected, atol=1e-6)
+        np.testing.assert_allclose(run.model.ensemble_.tree_output(X, 3, k), expected, atol=1e-6)
 
 
 def test_a_thousand_stages_are_shown_at_the_cubes():

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
 from gbt.data.generators import generate
 from gbt.data.split import Split
-from gbt.experiments.lessons import Stage, fit_line
+from gbt.experiments.lessons import Stage
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.experiments.settings import Settings
@@ -20,14 +19,6 @@ MOONS, SETTINGS = (
 @pytest.fixture(scope="module", params=[1, 3, 30])
 def stage(request):
     return Stage.of(fit_run(MOONS, SETTINGS), request.param)
-
-
-def test_the_line_is_logistic_regression():
-    X, target = MOONS.train.features.to_numpy(), MOONS.train.target
-    # On columns this large, the weights are too small for scikit-learn's penalty to matter.
-    theirs = LogisticRegression(tol=1e-9, max_iter=1000).fit(1000 * X, target)
-    expected = theirs.decision_function(1000 * X)
-    np.testing.assert_allclose(fit_line(X, target)(X), expected, atol=0.02)
 
 
 def test_the_residual_is_the_negative_gradient(stage):

@@ -11,23 +11,25 @@ from gbt import BoostingRegressor, limits
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.split import Split
-from gbt.ensembles.rectangles import Rectangles
+from gbt.ensembles.scikit_learn import from_boosting
 from gbt.experiments.playground.run import fit_run, playable
 from gbt.experiments.playground.scatter import MOST_DOTS, flat_split, split_scatter, truth_grid
 from gbt.experiments.settings import Settings
+from gbt.ui.player.payload import ranked
 
 
 def scatter_for(dataset):
     return split_scatter(Split.of(dataset, 0.3, 0))
 
 
-def summed_by_rank(rectangles, points):
+def summed_by_rank(ensemble, points):
     """What the browser does: add up the leaves whose ranks enclose each point's."""
-    inside = np.tile(rectangles.feature < 0, (len(points), 1))
-    for feature, values in enumerate(points.T):
-        _, low, high, ranks = rectangles.ranked(feature, values)
+    inside = np.tile(ensemble.trees.is_leaf, (len(points), 1))
+    lower, upper = ensemble.trees.rectangles()
+    for side in zip(lower.T, upper.T, points.T, strict=True):
+        _, low, high, ranks = ranked(*side)
         inside &= (low <= ranks[:, None]) & (ranks[:, None] < high)
-    return rectangles.baseline + rectangles.rate * inside @ rectangles.value
+    return ensemble.baseline + ensemble.tree_weight * inside @ ensemble.trees.nodes["value"]
 
 
 @given(
@@ -42,7 +44,7 @@ def test_ranks_keep_points_on_their_side_even_at_a_threshold(seed, offset, algor
     cuts = model.trees_.nodes["threshold"][~model.trees_.is_leaf]
     edgy = np.concatenate([cuts, np.nextafter(cuts, np.inf)])
     points = np.vstack([features, np.column_stack([edgy, edgy])])
-    assert summed_by_rank(Rectangles.of(model), points) == pytest.approx(model.predict(points))
+    assert summed_by_rank(model.ensemble_, points) == pytest.approx(model.predict(points))
 
 
 @pytest.mark.parametrize("leaves", [None, 5])
@@ -51,8 +53,7 @@ def test_scikit_learns_trees_become_the_same_function(leaves):
     features, points = rng.random((200, 2)), rng.random((300, 2))
     model = GradientBoostingRegressor(n_estimators=10, max_depth=4, max_leaf_nodes=leaves)
     model.fit(features, features.prod(axis=1))
-    rectangles = Rectangles.of_scikit_learn(model)
-    assert summed_by_rank(rectangles, points) == pytest.approx(model.predict(points))
+    assert summed_by_rank(from_boosting(model), points) == pytest.approx(model.predict(points))
 
 
 def test_dots_keep_the_order_of_the_data_and_know_their_part():

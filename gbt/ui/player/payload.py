@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from gbt.booster import Ensemble
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
-from gbt.ensembles.rectangles import Rectangles
 from gbt.experiments.plane import Axis
 from gbt.experiments.playground.run import Run
 from gbt.experiments.playground.scatter import Scatter
@@ -86,26 +86,38 @@ def truth_part(grid: np.ndarray | None) -> Part | None:
     return {"shape": grid.shape, "low": low, "step": span / 65535, "levels": levels}
 
 
-def model_part(rectangles: Rectangles, scatter: Scatter) -> Part:
-    sides = []
+def ranked(lower: np.ndarray, upper: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, ...]:
+    """One feature's thresholds in order, with the nodes' bounds and `values` as ranks.
+
+    A value is inside a node exactly when low <= its rank < high. Ranks are small, and unlike
+    rounded coordinates they cannot carry a point across a threshold.
+    """
+    edges = np.unique(np.concatenate([lower, [-np.inf, np.inf]]))
+    ranks = edges.searchsorted(lower), edges.searchsorted(upper), edges.searchsorted(values) - 1
+    return edges[1:-1], *(rank.astype(np.min_scalar_type(len(edges) - 1)) for rank in ranks)
+
+
+def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
+    """Every node of every tree as a rectangle, which is all that the player knows of a model."""
+    nodes, (lower, upper), sides = ensemble.trees.nodes, ensemble.trees.rectangles(), []
     for feature, values in enumerate(scatter.dots.values.T):
-        cuts, low, high, dots = rectangles.ranked(feature, values)
+        cuts, low, high, dots = ranked(lower[:, feature], upper[:, feature], values)
         axis = (scatter.plane.x, scatter.plane.y)[feature]
         # A cut between categories is drawn where two bands meet, never through one.
         places = axis.positions(np.floor(cuts) + 0.5 if axis.categories else cuts)
         sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
     return {
-        "baseline": rectangles.baseline.tolist(),
-        "rate": rectangles.rate,
-        "starts": _small(rectangles.starts),
+        "baseline": ensemble.baseline.tolist(),
+        "rate": ensemble.tree_weight,
+        "starts": _small(ensemble.trees.starts),
         "sides": sides,
-        "feature": rectangles.feature.astype(np.int8),
-        "children": _small(rectangles.children),
-        "value": rectangles.value.astype(np.float64 if scatter.train.is_regression else np.float32),
-        "rows": _small(rectangles.n_rows),
+        "feature": nodes["feature"].astype(np.int8),
+        "children": _small(np.column_stack([nodes["left"], nodes["left"] + 1])),
+        "value": nodes["value"].astype(np.float64 if scatter.train.is_regression else np.float32),
+        "rows": _small(nodes["n_rows"]),
     }
 
 
 def run_part(run: Run) -> Part:
     loss = {"train": run.train_loss, "test": run.test_loss}
-    return {**model_part(Rectangles.of(run.model), run.scatter), "loss": loss}
+    return {**model_part(run.model.ensemble_, run.scatter), "loss": loss}

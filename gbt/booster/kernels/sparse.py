@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.binning import BINS, STRIDE
-from gbt.booster.compiling import entry_point, kernel
-from gbt.booster.machine import add_pair, pair_at
+from gbt.booster.kernels.bins import BINS, STRIDE
+from gbt.booster.kernels.compiler import entry_point, kernel
+from gbt.booster.kernels.intrinsics import add_pair
 
 JUDGED_ROWS = 200
 #: Rows are padded to a multiple of this, so that the processor can guess where they end.
@@ -58,13 +58,13 @@ def _list_cells(bins_by_row: np.ndarray, cells: UnusualCells) -> None:
 
 @kernel
 def add_sparse_rows(
-    rows: np.ndarray, cells: UnusualCells, derivatives: np.ndarray, histogram: np.ndarray
+    rows: np.ndarray, cells: UnusualCells, pairs: np.ndarray, histogram: np.ndarray
 ) -> tuple[int, int]:
-    """Add each row's derivatives to its unusual bins, and return their total."""
+    """Add each row's pair to its unusual bins, and return their total."""
     residual, packed = 0, 0
     for i in range(len(rows)):
         row = rows[i]
-        pair = pair_at(derivatives, row)
+        pair = pairs[2 * row], pairs[2 * row + 1]
         residual, packed = residual + pair[0], packed + pair[1]
         for first in range(cells.starts[row], cells.starts[row + 1], RUN):
             for cell in range(RUN):

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.compiling import entry_point, kernel
-from gbt.booster.predicting import BLOCK, Task, descend, in_tasks
+from gbt.booster.inputs import Sample
+from gbt.booster.kernels.compiler import entry_point, kernel
+from gbt.booster.kernels.predictions import BLOCK, Task, descend, in_tasks
+from gbt.booster.kernels.scores import changed, sum_odds
 from gbt.booster.trees import Trees
-from gbt.booster.updating import changed
 
 #: As in scikit-learn's log_loss, no probability counts as smaller than this.
 SMALLEST_PROBABILITY = float(np.finfo(float).eps)
@@ -16,61 +17,51 @@ FACTORS_PER_LOG = 16
 
 
 class Answers(NamedTuple):
-    """The right answers for some rows, and how to mark a model against them."""
+    """The right answers for some rows, and the model's so far."""
 
     target: np.ndarray
     weights: np.ndarray
-    is_log_loss: bool
+    is_weighted: bool
+    is_odds: bool
+    #: (class, row): odds for log-loss, or else scores.
+    scores: np.ndarray
+    probabilities: np.ndarray
 
 
 def loss_by_stage(
-    X: np.ndarray,
-    answers: Answers,
-    trees: Trees,
-    rate: float,
-    scores: np.ndarray,
-    n_jobs: int | None,
+    sample: Sample, trees: Trees, rate: float, scores: np.ndarray, is_odds: bool, n_jobs: int | None
 ) -> np.ndarray:
     """The mean log-loss or squared error at `scores`, and after each stage that `trees` adds."""
-    transform = np.exp if answers.is_log_loss else np.asarray
+    transform, is_weighted = np.exp if is_odds else np.asarray, bool((sample.weights != 1).any())
     changes = transform(rate * trees.nodes["value"])
-    is_weighted = bool((answers.weights != 1).any())
 
     def total_loss(task: Task, rows: slice) -> np.ndarray:
         totals = np.zeros(len(trees) // scores.shape[1] + 1)
-        state = np.array(transform(scores[rows].T), order="C")
-        target, weights = (np.array(column[rows], float) for column in answers[:2])
-        part = Answers(target, weights, answers.is_log_loss)
-        _sum_losses(task, part, is_weighted, changes, state, np.empty(BLOCK), totals)
+        so_far = np.array(transform(scores[rows].T), order="C")
+        target, weights = (np.array(column[rows], float) for column in sample[1:])
+        answers = Answers(target, weights, is_weighted, is_odds, so_far, np.empty(BLOCK))
+        _sum_losses(task, answers, changes, totals)
         return totals
 
-    return sum(in_tasks(X, trees, n_jobs, total_loss)) / answers.weights.sum()
+    return sum(in_tasks(sample.X, trees, n_jobs, total_loss)) / sample.weights.sum()
 
 
 @entry_point
-def _sum_losses(
-    task: Task,
-    answers: Answers,
-    is_weighted: bool,
-    changes: np.ndarray,
-    state: np.ndarray,
-    probabilities: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    """`state` is (class, row): odds for log-loss, whose `changes` are factors, or else scores."""
+def _sum_losses(task: Task, answers: Answers, changes: np.ndarray, totals: np.ndarray) -> None:
+    scores, found = answers.scores, answers.probabilities
     for first in range(0, len(answers.target), BLOCK):
         target, weights = answers.target[first : first + BLOCK], answers.weights[first:]
         for stage in range(len(totals)):
-            for k in range(len(state) if stage > 0 else 0):
-                tree = (stage - 1) * len(state) + k
-                block, change = state[k, first:], changes[task.starts[tree] :]
+            for k in range(len(scores) if stage > 0 else 0):
+                tree = (stage - 1) * len(scores) + k
+                block, change = scores[k, first:], changes[task.starts[tree] :]
                 for row in range(descend(task, first, tree)):
-                    block[row] = changed(block[row], change[task.at[row]], answers.is_log_loss)
-            if answers.is_log_loss:
-                _probabilities_of_target(state, first, target, probabilities)
-                totals[stage] -= _sum_of_logs(probabilities, weights[: len(target)], is_weighted)
+                    block[row] = changed(block[row], change[task.at[row]], answers.is_odds)
+            if answers.is_odds:
+                _probabilities_of_target(scores, first, target, found)
+                totals[stage] -= _sum_of_logs(found, weights[: len(target)], answers.is_weighted)
             else:
-                totals[stage] += _squared_error(state[0, first:], target, weights)
+                totals[stage] += _squared_error(scores[0, first:], target, weights)
 
 
 @kernel
@@ -90,11 +81,7 @@ def _probabilities_of_target(
         for row in range(len(target)):
             found[row] = (block[row] * target[row] + (1 - target[row])) / (1 + block[row])
     else:
-        found[:] = 0.0
-        for k in range(len(odds)):
-            block = odds[k, first:]
-            for row in range(len(target)):
-                found[row] += block[row]
+        sum_odds(odds, first, found[: len(target)])
         for row in range(len(target)):
             found[row] = odds[int(target[row]), first + row] / found[row]
     found[len(target) :] = 1.0  # The last block may be short.

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbt.booster.compiling import entry_point, kernel
-from gbt.booster.routing import goes_left, number_goes_left
-from gbt.booster.team import team_size, threads
-from gbt.booster.trees import LEAF, Trees
+from gbt.booster.kernels.compiler import entry_point, kernel
+from gbt.booster.kernels.threads import team_size, threads
+from gbt.booster.trees import LEAF, Trees, goes_left, number_goes_left
 
 #: A block of rows goes through all the trees while it is in the processor's cache.
 BLOCK = 256
@@ -31,6 +30,8 @@ class Task(NamedTuple):
 def in_tasks(
     X: np.ndarray, trees: Trees, n_jobs: int | None, work: Callable[[Task, slice], Any]
 ) -> list[Any]:
+    if X.shape[1] != trees.n_features:  # The kernels check no index.
+        raise ValueError(f"X has {X.shape[1]} columns, but the trees have {trees.n_features}.")
     # Read-only arrays, as joblib hands out, would be compiled for separately.
     nodes, starts = (np.require(array, requirements="W") for array in (trees.nodes, trees.starts))
 
@@ -75,14 +76,8 @@ def descend(task: Task, first: int, tree: int) -> int:
     return len(at)
 
 
-def find_leaves(X: np.ndarray, trees: Trees, n_jobs: int | None) -> np.ndarray:
-    leaves = np.empty((len(X), len(trees)), np.int32)
-    in_tasks(X, trees, n_jobs, lambda task, rows: _list_leaves(task, leaves[rows]))
-    return leaves
-
-
 @entry_point
-def _list_leaves(task: Task, leaves: np.ndarray) -> None:
+def list_leaves(task: Task, leaves: np.ndarray) -> None:
     for first in range(0, len(leaves), BLOCK):
         for tree in range(leaves.shape[1]):
             for row in range(descend(task, first, tree)):
@@ -91,10 +86,11 @@ def _list_leaves(task: Task, leaves: np.ndarray) -> None:
 
 def add_trees(
     X: np.ndarray, trees: Trees, rate: float, scores: np.ndarray, n_jobs: int | None
-) -> None:
-    """Add each tree, shrunk by `rate`, to `scores`, which is (row, class)."""
+) -> np.ndarray:
+    """Add each tree, shrunk by `rate`, to `scores`, which is (row, class), and return them."""
     changes = rate * trees.nodes["value"]
     in_tasks(X, trees, n_jobs, lambda task, rows: _add_leaves(task, changes, scores[rows]))
+    return scores
 
 
 @entry_point

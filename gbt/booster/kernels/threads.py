@@ -15,9 +15,9 @@ import numpy as np
 from joblib import cpu_count
 from numba import types
 
-from gbt.booster.binning import Bins
-from gbt.booster.compiling import kernel
-from gbt.booster.state import Rules
+from gbt.booster.kernels.bins import Bins
+from gbt.booster.kernels.compiler import kernel
+from gbt.booster.kernels.workspace import Rules
 
 #: A thread must have this many table cells to itself to repay the waiting, and this many
 #: features if it does not have rows of its own.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gbt.booster.binning import MISSING, STRIDE
-from gbt.booster.compiling import inlined, kernel
-from gbt.booster.machine import add_pair, pair_at, prefetch
-from gbt.booster.sparse import add_sparse_rows, fill_usual_bin
-from gbt.booster.state import Share, Team
+from gbt.booster.kernels.bins import MISSING, STRIDE
+from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.intrinsics import add_pair, prefetch
+from gbt.booster.kernels.sparse import add_sparse_rows, fill_usual_bin
+from gbt.booster.kernels.workspace import Cuts, Histograms, Team
 
 #: The histograms of this many features fit in the processor's nearest cache.
 FEATURES_PER_PASS = 6
@@ -14,24 +14,22 @@ LOOK_AHEAD = 16
 
 
 @kernel
-def _add_rows(
-    rows: np.ndarray, bins: np.ndarray, derivatives: np.ndarray, histogram: np.ndarray
-) -> None:
-    """Add each row's derivatives to its bin in every feature."""
-    n_features, n_all_rows = len(histogram), len(derivatives) // 2
+def _add_rows(rows: np.ndarray, bins: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> None:
+    """Add each row's pair to its bin in every feature."""
+    n_features, n_all_rows = len(sums), len(pairs) // 2
 
     def add_features(first: int, width: int, look_ahead: bool) -> None:
-        first_bins, sums = bins[first:], histogram[first:]
+        first_bins, first_sums = bins[first:], sums[first:]
         for i in range(len(rows)):
             row = np.uint32(i) if len(rows) == n_all_rows else rows[i]
             if look_ahead:
                 later_row = rows[min(i + LOOK_AHEAD, len(rows) - 1)]
                 prefetch(first_bins, n_features * later_row)
-                prefetch(derivatives, 2 * later_row)
-            pair = pair_at(derivatives, row)
+                prefetch(pairs, 2 * later_row)
+            pair = pairs[2 * row], pairs[2 * row + 1]
             for feature in range(width):
                 bin_ = first_bins[np.uint64(n_features * row + feature)]
-                add_pair(sums, feature * STRIDE + np.int64(bin_), pair)
+                add_pair(first_sums, feature * STRIDE + np.int64(bin_), pair)
 
     # The last call could do it all, but a constant width unrolls the inner loop.
     done = 0
@@ -47,36 +45,39 @@ def _add_rows(
 
 
 @inlined
-def sum_own_rows(share: Share, team: Team, rows: np.ndarray, slot: int) -> None:
+def sum_own_rows(
+    own: Histograms, team: Team, counts: np.ndarray, rows: np.ndarray, pairs: np.ndarray, slot: int
+) -> None:
     """Make the histogram of this thread's rows of a node: in `slot`, if they are all its rows."""
-    histogram, counts = share.histograms[slot], team.bins.counts[share.member :: team.size]
+    histogram, n_bins = own.sums[slot], counts[team.member :: team.size]
     if team.n_parts > 1:
-        histogram, counts = team.partial_histograms[share.member], team.bins.counts[::1]
+        histogram, n_bins = team.partial_histograms[team.member], counts[::1]
     for i in range(len(histogram)):
-        histogram[i, : 2 * counts[i]] = 0
-    if len(share.unusual.starts) == 0:
-        _add_rows(rows, share.bins_by_row, share.derivatives, histogram)
+        histogram[i, : 2 * n_bins[i]] = 0
+    if len(own.unusual.starts) == 0:
+        _add_rows(rows, own.bins_by_row, pairs, histogram)
     else:
-        total = add_sparse_rows(rows, share.unusual, share.derivatives, histogram)
+        total = add_sparse_rows(rows, own.unusual, pairs, histogram)
         for i in range(len(histogram)):
-            fill_usual_bin(histogram[i, : 2 * counts[i]], share.unusual.usual_bins[i], total)
+            fill_usual_bin(histogram[i, : 2 * n_bins[i]], own.unusual.usual_bins[i], total)
 
 
 @inlined
-def complete_histograms(share: Share, team: Team, own: int, slot: int, parent: int) -> None:
+def complete_histograms(
+    histograms: Histograms, team: Team, own: int, n_bins: int, slot: int, parent: int
+) -> None:
     """Add up all parts' sums in `slot`. Taking that from the parent's leaves the sibling's."""
-    feature = share.features[own]
-    sums = share.histograms[slot, own, : 2 * team.bins.counts[feature]]
+    sums = histograms.sums[slot, own, : 2 * n_bins]
     if team.n_parts > 1:
         sums[:] = 0
         for part in range(team.n_parts):
-            _add(sums, team.partial_histograms[part, feature], 1)
+            _add(sums, team.partial_histograms[part, team.member + own * team.size], 1)
     if parent != slot:
-        _add(share.histograms[parent, own, : len(sums)], sums, -1)
+        _add(histograms.sums[parent, own, : len(sums)], sums, -1)
     else:  # The root has no parent to rule out any bin.
-        share.n_leaf_bins[slot, own] = team.bins.counts[feature]
-        for bin_ in range(team.bins.counts[feature]):
-            share.leaf_bins[slot, own, bin_] = bin_
+        histograms.n_occupied[slot, own] = n_bins
+        for bin_ in range(n_bins):
+            histograms.occupied[slot, own, bin_] = bin_
 
 
 @kernel
@@ -86,11 +87,11 @@ def _add(sums: np.ndarray, others: np.ndarray, sign: int) -> None:
 
 
 @inlined
-def list_occupied_bins(share: Share, own: int, slot: int, parent: int) -> int:
+def list_occupied_bins(cuts: Cuts, histograms: Histograms, own: int, slot: int, parent: int) -> int:
     """A node's rows can only be in bins that its parent's were in, so look at no others."""
-    histogram, remembered = share.histograms[slot, own], share.leaf_bins[slot, own]
-    parents_bins = share.leaf_bins[parent, own, : share.n_leaf_bins[parent, own]]
-    occupied, residuals, packed = share.occupied, share.running[0], share.running[1]
+    histogram, remembered = histograms.sums[slot, own], histograms.occupied[slot, own]
+    parents_bins = histograms.occupied[parent, own, : histograms.n_occupied[parent, own]]
+    occupied, residuals, packed = cuts.bins, cuts.residuals, cuts.packed
     occupied[0], residuals[0], packed[0] = MISSING, histogram[0], histogram[1]
     residual_sum, packed_sum, size = histogram[0], histogram[1], np.uint64(1)
     for i in range(1, len(parents_bins)):
@@ -101,7 +102,7 @@ def list_occupied_bins(share: Share, own: int, slot: int, parent: int) -> int:
         # Always write, and keep the entry by moving on: a branch here would be unpredictable.
         occupied[size], residuals[size], packed[size] = bin_, residual_sum, packed_sum
         size += np.uint64(bin_packed != 0)
-    share.n_leaf_bins[slot, own] = size
+    histograms.n_occupied[slot, own] = size
     for i in range(np.int64(size)):
         remembered[i] = occupied[i]
     return int(np.int64(size))

@@ -1,6 +1,6 @@
 """Tables as the kernels read them: floats, with categories as numbers and NaN for missing."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,27 @@ from sklearn.utils import check_array
 
 MAX_CATEGORIES = 255
 Categories = list[pd.Index | None]
+
+
+class Sample(NamedTuple):
+    X: np.ndarray
+    #: Numbers, or each class's position in `classes_`.
+    target: np.ndarray
+    weights: np.ndarray
+
+    def with_rows(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.X[rows], self.target[rows], self.weights[rows])
+
+
+def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.broadcast_to(1.0, n_rows)
+    weights = np.asarray(sample_weight, float)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but y has {(n_rows,)}.")
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("Each sample weight must be finite and not negative, and not all zero.")
+    return weights
 
 
 def _is_categorical(column: pd.Series) -> bool:

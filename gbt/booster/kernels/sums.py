@@ -1,8 +1,8 @@
-"""Gradients, hessians and row counts as whole numbers, whose sums are exact in any order.
+"""Residuals, hessians and row counts as whole numbers, whose sums are exact in any order.
 
 So every thread count gives the same model, and subtracting histograms leaves no rounding dust.
-A row is a pair of integers that one instruction can add: its negative gradient (the residual),
-and its hessian with a count of one packed into the low bits.
+A row is a pair of integers that one instruction can add: its residual, and its hessian with a
+count of one packed into the low bits.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.compiling import kernel
+from gbt.booster.kernels.compiler import inlined, kernel
 
 # Adding this to a float leaves its nearest integer in the low bits: a conversion that vectorises.
 _ROUNDER = 1.5 * 2**52
@@ -38,12 +38,11 @@ def _rounded(number: float) -> np.int64:
     return np.float64(number + _ROUNDER).view(np.int64) - _ROUNDER_BITS
 
 
-@kernel
-def as_pair(
-    residual: float, hessian: float, weight: float, scale: Scale
-) -> tuple[np.int64, np.int64]:
-    packed = _rounded(weight * hessian * scale.hessian) << scale.count_bits
-    return _rounded(weight * residual * scale.residual), packed + (weight > 0)
+@inlined
+def store(pairs: np.ndarray, row: int, r: float, h: float, weight: float, scale: Scale) -> None:
+    """Make a row's residual and hessian its pair."""
+    pairs[2 * row] = _rounded(weight * r * scale.residual)
+    pairs[2 * row + 1] = (_rounded(weight * h * scale.hessian) << scale.count_bits) + (weight > 0)
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbt.booster.compiling import entry_point
+from gbt.booster.kernels.compiler import entry_point, kernel
 
 MISSING = 0
 BINS = 256
@@ -84,12 +84,8 @@ def _find_edges(values: np.ndarray, edges: np.ndarray) -> int:
         ):
             middle = values[start] / 2 + values[stop] / 2
             edges[n_edges] = middle if middle < values[stop] else values[start]
-            n_edges, bins_left, rows_left, in_bin = (
-                n_edges + 1,
-                bins_left - 1,
-                rows_left - in_bin,
-                0,
-            )
+            n_edges, bins_left = n_edges + 1, bins_left - 1
+            rows_left, in_bin = rows_left - in_bin, 0
             share = rows_left / max(bins_left - n_common, 1)
         start = stop
     return n_edges
@@ -144,6 +140,11 @@ def distinct_bins(X: np.ndarray, is_categorical: np.ndarray) -> tuple[Bins, np.n
         bins.lowest[feature, 1:count] = values[is_new]
         bins.highest[feature, 1:count] = values[np.roll(is_new, -1)]
     return bins, in_order
+
+
+@kernel
+def bin_and_row(entry: np.uint64) -> tuple[np.uint32, np.uint32]:
+    return np.uint32(entry >> np.uint64(32)), np.uint32(entry)
 
 
 def _differs_from_previous(values: np.ndarray) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gbt.booster.compiling import kernel
-from gbt.booster.state import Rules, Share, Team, weight_of
-from gbt.booster.sums import hessian_of
+from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.sums import Scale, hessian_of
+from gbt.booster.kernels.workspace import Cuts, Residuals, Rules, Team, weight_of
 
 #: Up to this many, categories gain no more by chance than a numeric feature's thresholds do.
 FREE_CATEGORIES = 8
@@ -13,41 +13,40 @@ CHANCE_SHARE = 0.8
 
 
 @kernel
-def measure_noise(share: Share, team: Team, rules: Rules) -> None:
+def measure_noise(residuals: Residuals, rules: Rules, team: Team) -> None:
     """Sum this thread's squared residuals and hessians, if `gain_by_chance` will need them."""
     if not rules.has_many_categories:
         return
     squares, packed, per_unit = 0, 0, 1 / rules.scale.residual
-    for row in range(share.n_rows):
-        residual, weight = share.derivatives[2 * row], weight_of(share.weights, row)
+    for row in range(len(residuals.pairs) // 2):
+        residual, weight = residuals.pairs[2 * row], weight_of(residuals.weights, row)
         squares += int(residual * per_unit * residual / weight)
-        packed += share.derivatives[2 * row + 1]
-    team.noise[share.member, 0], team.noise[share.member, 1] = squares, packed
+        packed += residuals.pairs[2 * row + 1]
+    team.noise[team.member, 0], team.noise[team.member, 1] = squares, packed
 
 
-@kernel
-def gain_by_chance(team: Team, rules: Rules, n_categories: int) -> float:
+@inlined
+def gain_by_chance(team: Team, n_categories: int, scale: Scale) -> float:
     """What a meaningless feature would gain, by sending each category where its noise points."""
     if n_categories <= FREE_CATEGORIES:
         return 0.0
     squares, packed = 0, 0
     for part in range(team.n_parts):
         squares, packed = squares + team.noise[part, 0], packed + team.noise[part, 1]
-    variance = squares * rules.scale.residual / (hessian_of(packed, rules.scale) + 1)
+    variance = squares * scale.residual / (hessian_of(packed, scale) + 1)
     return CHANCE_SHARE * (n_categories - FREE_CATEGORIES) * variance
 
 
 @kernel
-def sort_categories(share: Share, rules: Rules, size: int) -> None:
+def sort_categories(cuts: Cuts, size: int, smoothing: float, scale: Scale) -> None:
     """Once categories are in order of mean residual, the best subset is a cut (Fisher, 1958)."""
-    bins, residuals, packed = share.occupied, share.running[0], share.running[1]
-    means, smoothing = share.cut_scores, rules.category_smoothing * rules.scale.hessian
+    bins, residuals, packed, means = cuts
     for i in range(size - 1, 0, -1):
         residuals[i] -= residuals[i - 1]
         packed[i] -= packed[i - 1]
     for i in range(1, size):  # An insertion sort: there are seldom many categories.
         entry = bins[i], residuals[i], packed[i]
-        mean = residuals[i] / (hessian_of(packed[i], rules.scale) + smoothing + 1)
+        mean = residuals[i] / (hessian_of(packed[i], scale) + smoothing * scale.hessian + 1)
         at = i
         while at > 1 and means[at - 1] > mean:
             bins[at], residuals[at], packed[at] = bins[at - 1], residuals[at - 1], packed[at - 1]

@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counting (_nrt), which would
 # otherwise cost more than the work in a small node.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
 
 #: Given a plain 0 or 1, a kernel is compiled once more for just that value, which can take seconds.
 ZERO: Any = np.int64(0)
@@ -29,6 +30,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a kernel into its callers: it sees their constants, and no argument is copied."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def formula(function: Function) -> Function:
+    """Leave a function as it is for Python, and compile it into the kernels that call it."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def entry_point(function: Function) -> Function:

@@ -1,0 +1,99 @@
+"""A fitted sum or average of trees, whoever trained it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from gbt.booster.inputs import Sample
+from gbt.booster.kernels.predictions import add_trees, in_tasks, list_leaves
+from gbt.booster.kernels.staged_loss import SMALLEST_PROBABILITY, loss_by_stage
+from gbt.booster.trees import Trees
+
+#: The stages to report, in rising order; None for every one.
+Stages = Iterable[int] | None
+#: What a score is. With two classes there is one score, which speaks for the second.
+Output = Literal["value", "log_odds", "probability"]
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Score = baseline + rate × the sum, or the average, of the leaves that a row falls in.
+
+    A stage has one tree for each score. X holds numbers, with NaN for a missing one.
+    """
+
+    trees: Trees
+    #: One for each score or, to carry on from earlier stages, (row, score).
+    baseline: np.ndarray
+    rate: float
+    output: Output
+    is_average: bool = False
+
+    @property
+    def n_scores(self) -> int:
+        return self.baseline.shape[-1]
+
+    @property
+    def n_stages(self) -> int:
+        return len(self.trees) // self.n_scores
+
+    @property
+    def tree_weight(self) -> float:
+        return self.rate / max(self.n_stages, 1) if self.is_average else self.rate
+
+    def at_stage(self, stage: int) -> Self:
+        if not 0 <= stage <= self.n_stages:
+            raise ValueError(f"stage must be from 0 to {self.n_stages}, not {stage}.")
+        return replace(self, trees=self.trees[: stage * self.n_scores])
+
+    def _first_scores(self, X: np.ndarray) -> np.ndarray:
+        return np.full((len(X), self.n_scores), self.baseline)
+
+    def scores(self, X: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """(row, score)"""
+        return add_trees(X, self.trees, self.tree_weight, self._first_scores(X), n_jobs)
+
+    def staged_scores(self, X: np.ndarray, stages: Stages = None) -> Iterator[np.ndarray]:
+        sums, n_scores, last = self._first_scores(X), self.n_scores, self.n_stages
+        for done, stage in pairwise([0, *(range(1, last + 1) if stages is None else stages)]):
+            if not done <= stage <= last:
+                raise ValueError(f"stages must rise from 0 to at most {last}.")
+            add_trees(X, self.trees[done * n_scores : stage * n_scores], self.rate, sums, 1)
+            is_mean = self.is_average and stage > 0
+            yield self.baseline + (sums - self.baseline) / stage if is_mean else sums.copy()
+
+    def tree_output(self, X: np.ndarray, stage: int, k: int = 0) -> np.ndarray:
+        """What the `k`th tree of `stage` adds to each row's score."""
+        tree = self.trees[(stage - 1) * self.n_scores + k]
+        return add_trees(X, tree, self.tree_weight, np.zeros((len(X), 1)), 1)[:, 0]
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """(row, class)"""
+        is_binary = self.n_scores == 1
+        if self.output == "probability":
+            return (np.hstack([1 - scores, scores]) if is_binary else scores).clip(0, 1)
+        return expit(np.hstack([-scores, scores])) if is_binary else softmax(scores, axis=1)
+
+    def staged_loss(self, sample: Sample, n_jobs: int | None = None) -> np.ndarray:
+        """Mean log-loss, or mean squared error, at stage 0 (the baseline) and after each stage."""
+        if self.is_average or self.output == "probability":  # The kernel knows only plain sums.
+            stages = self.staged_scores(sample.X, range(self.n_stages + 1))
+            return np.array([self._loss(scores, sample) for scores in stages])
+        first, is_odds = self._first_scores(sample.X), self.output == "log_odds"
+        return loss_by_stage(sample, self.trees, self.rate, first, is_odds, n_jobs)
+
+    def _loss(self, scores: np.ndarray, sample: Sample) -> float:
+        if self.output == "value":
+            return np.average((sample.target - scores[:, 0]) ** 2, weights=sample.weights)
+        of_target = self.probabilities(scores)[np.arange(len(scores)), sample.target]
+        return np.average(-np.log(of_target.clip(SMALLEST_PROBABILITY)), weights=sample.weights)
+
+    def apply(self, X: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """(row, tree): the number, within its tree, of the leaf that each row falls in."""
+        leaves = np.empty((len(X), len(self.trees)), np.int32)
+        in_tasks(X, self.trees, n_jobs, lambda task, rows: list_leaves(task, leaves[rows]))
+        return leaves

@@ -1,0 +1,1 @@
+"""What exists only for speed: memory laid out once, whole-number sums, threads, tight loops."""

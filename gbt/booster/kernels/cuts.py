@@ -1,0 +1,149 @@
+"""The best split of a node: list each feature's occupied bins, and try a cut after every one."""
+
+import numpy as np
+
+from gbt.booster.formulas import gain, worth
+from gbt.booster.kernels.bins import MISSING, bin_and_row
+from gbt.booster.kernels.categories import gain_by_chance, mark_left_categories, sort_categories
+from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.histograms import complete_histograms, list_occupied_bins, sum_own_rows
+from gbt.booster.kernels.sums import count_of, hessian_of
+from gbt.booster.kernels.threads import SEARCHED, SUMMED, meet
+from gbt.booster.kernels.workspace import Cuts, Residuals, Rules, Team, Workspace
+
+#: Cuts this close in worth are equal but for rounding. The first of them wins.
+TIE = 1e-14
+
+
+@inlined
+def find_best_splits(
+    residuals: Residuals, rules: Rules, work: Workspace, smaller: int, larger: int
+) -> None:
+    """Find the best split of two sibling leaves. For the root, both slots are the same.
+
+    Each thread sums its own rows, and then searches its own features.
+    """
+    team, counts, span = work.team, work.bins.counts, work.spans[work.open_leaves[smaller]]
+    both = smaller != larger and count_of(span["total"][1], rules.scale) >= 2 * rules.min_rows
+    work.open_splits[smaller]["gain"] = 0.0
+    if not rules.exact:
+        rows = work.rows[span["start"] : span["stop"]]
+        sum_own_rows(work.histograms, team, counts, rows, residuals.pairs, smaller)
+    meet(team.locks[SUMMED], team.member, team.naps)
+
+    for own, feature in enumerate(range(team.member, len(counts), team.size)):
+        if not rules.exact:
+            complete_histograms(work.histograms, team, own, counts[feature], smaller, larger)
+        for leaf in range(int(both), -1, -1):  # The larger is last: it overwrites its parent.
+            slot = smaller if leaf else larger
+            if rules.exact:
+                span = work.spans[work.open_leaves[slot]]
+                entries = work.in_order[feature, span["start"] : span["stop"]]
+                size = _list_distinct_values(work.cuts, entries, residuals.pairs)
+            else:
+                size = list_occupied_bins(work.cuts, work.histograms, own, slot, larger)
+            candidate = team.candidates[feature, leaf]
+            candidate["feature"] = feature
+            _find_split(work.cuts, size, work.bins.is_categorical[feature], rules, team, candidate)
+    meet(team.locks[SEARCHED], team.member, team.naps)
+
+    for leaf in range(1 + both):
+        candidates, best = team.candidates[:, leaf], 0
+        for feature in range(len(counts)):
+            if candidates[feature]["worth"] > candidates[best]["worth"] * (1 + TIE):
+                best = feature
+        work.open_splits[smaller if leaf else larger] = candidates[best]
+    for part in range(2 if smaller == larger else 0):  # The root has no parent to tell its sums.
+        work.spans[0]["total"][part] = work.open_splits[0]["total"][part]
+
+
+@kernel
+def _list_distinct_values(cuts: Cuts, entries: np.ndarray, pairs: np.ndarray) -> int:
+    """The exact algorithm's stand-in for a histogram: a pass over the node's sorted rows."""
+    bins, residuals, packed = cuts.bins, cuts.residuals, cuts.packed
+    bins[0], residuals[0], packed[0] = MISSING, 0, 0
+    residual_sum, packed_sum, last, previous = 0, 0, np.uint64(0), np.uint32(MISSING)
+    for entry in entries:
+        bin_, row = bin_and_row(entry)
+        residual_sum += pairs[2 * row]
+        packed_sum += pairs[2 * row + 1]
+        # A row that is not in this stage's subsample offers no threshold.
+        bin_ = bin_ if pairs[2 * row + 1] != 0 else previous
+        last += np.uint64(bin_ != previous)
+        bins[last], residuals[last], packed[last] = bin_, residual_sum, packed_sum
+        previous = bin_
+    return int(np.int64(last)) + 1
+
+
+@inlined
+def _find_split(
+    cuts: Cuts, size: int, is_categorical: bool, rules: Rules, team: Team, split: np.void
+) -> None:
+    residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
+    if is_categorical:
+        sort_categories(cuts, size, rules.category_smoothing, scale)
+    total_residual, total_packed = residuals[size - 1], packed[size - 1]
+    split["total"][0], split["total"][1] = total_residual, total_packed
+    split["worth"] = 0.0
+
+    # The running sums begin with the missing values; taking them out sends those right.
+    has_missing = packed[0] != 0
+    for missing_right in range(1 + has_missing):
+        moved_residual, moved_packed = missing_right * residuals[0], missing_right * packed[0]
+        cut, found = _best_cut(cuts, size, rules, moved_residual, moved_packed)
+        if found > split["worth"] * (1 + TIE):
+            split["worth"] = found
+            split["left"][0] = residuals[cut] - moved_residual
+            split["left"][1] = left_packed = packed[cut] - moved_packed
+            split["last_left_bin"] = cuts.bins[cut]
+            split["first_right_bin"] = cuts.bins[cut + 1] if cut + 1 < size else MISSING
+            # Where training saw no missing value, one will follow the majority.
+            left_is_larger = 2 * count_of(left_packed, scale) > count_of(total_packed, scale)
+            split["missing_left"] = not missing_right if has_missing else left_is_larger
+            if is_categorical:
+                mark_left_categories(cuts.bins[:size], cut, split)
+
+    by_chance = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
+    R, H = float(total_residual), float(hessian_of(total_packed, scale))
+    R_left, H_left = float(split["left"][0]), float(hessian_of(split["left"][1], scale))
+    gained = gain(R_left, H_left, R, H, rules.l2 * scale.hessian) - by_chance
+    split["worth"] -= by_chance
+    split["gain"] = gained if 0 < TIE * split["worth"] < gained else 0.0
+
+
+@kernel
+def _is_too_small(packed: int, rules: Rules) -> np.bool:
+    has_few = count_of(packed, rules.scale) < rules.min_rows
+    return has_few | (hessian_of(packed, rules.scale) <= rules.min_hessian * rules.scale.hessian)
+
+
+@inlined
+def _best_cut(
+    cuts: Cuts, size: int, rules: Rules, moved_residual: int, moved_packed: int
+) -> tuple[int, float]:
+    """The last entry to go left, and the worth of the two leaves that this makes."""
+    residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
+    total_residual, total_packed = residuals[size - 1], packed[size - 1]
+    first, stop = 1, size
+    while first < stop and _is_too_small(packed[first] - moved_packed, rules):
+        first += 1
+    while first < stop and _is_too_small(total_packed - packed[stop - 1] + moved_packed, rules):
+        stop -= 1
+
+    residuals, packed, worths = residuals[first:stop], packed[first:stop], cuts.worths
+    l2, H = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
+    best_bits = np.int64(0)
+    for cut in range(len(packed)):
+        left = residuals[cut] - moved_residual
+        # Signs vanish in the squares, and unsigned numbers turn into floats faster.
+        R_left, R_right = float(np.uint64(abs(left))), float(np.uint64(abs(total_residual - left)))
+        H_left = float(hessian_of(packed[cut] - moved_packed, scale))
+        worths[cut] = worth(R_left, H_left, l2) + worth(R_right, H - H_left, l2)
+        # Positive floats sort as their bits do, and a maximum of integers vectorises.
+        best_bits = max(best_bits, np.float64(worths[cut]).view(np.int64))
+
+    good_enough = np.int64(best_bits).view(np.float64) * (1 - TIE)
+    for cut in range(len(packed)):
+        if worths[cut] >= good_enough:
+            return first + cut, worths[cut]
+    return 0, 0.0

@@ -1,0 +1,62 @@
+"""scikit-learn's gradient boosting, random forests and single trees, as ensembles."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from gbt.booster.ensemble import Ensemble, Output
+from gbt.booster.trees import LEAF, NODE, Trees, joined
+
+
+def from_boosting(model: Any) -> Ensemble:
+    """A fitted GradientBoostingClassifier or GradientBoostingRegressor."""
+    if model.init not in (None, "zero"):
+        raise ValueError("A model that starts from another estimator is not a sum of trees.")
+    baseline = model._raw_predict_init(np.zeros((1, model.n_features_in_)))[0]
+    nodes = [_nodes(tree.tree_, tree.tree_.value[:, 0, 0]) for tree in model.estimators_.ravel()]
+    unit = 2.0 if model.loss == "exponential" else 1.0  # Its scores are half the log-odds.
+    output: Output = "log_odds" if is_classifier(model) else "value"
+    trees = Trees.of(joined(nodes), model.n_features_in_)
+    return Ensemble(trees, unit * baseline, unit * model.learning_rate, output)
+
+
+def from_forest(model: Any) -> Ensemble:
+    """A fitted forest, or a single tree. With three or more classes, each gets a copy of a tree."""
+    if model.n_outputs_ > 1:
+        raise ValueError("A model of several targets cannot be converted.")
+    trees = [tree.tree_ for tree in getattr(model, "estimators_", [model])]
+    first = int(trees[0].max_n_classes == 2)  # Of two classes, only the second has a score.
+    values = [tree.value[:, 0, first:] for tree in trees]
+    # Leaves count from what the roots predict, so that stage 0 means what it does in boosting.
+    baseline = np.mean([value[0] for value in values], axis=0)
+    pairs = zip(trees, values, strict=True)
+    nodes = [_nodes(tree, steps) for tree, value in pairs for steps in (value - baseline).T]
+    output: Output = "probability" if is_classifier(model) else "value"
+    converted = Trees.of(joined(nodes), model.n_features_in_)
+    return Ensemble(converted, baseline, 1.0, output, is_average=True)
+
+
+def _nodes(tree: Any, values: np.ndarray) -> np.ndarray:
+    is_split = tree.children_left >= 0
+    left, right = tree.children_left[is_split], tree.children_right[is_split]
+    # Ours lie beside their siblings: the root, and then each split's two children.
+    order = np.append(0, np.column_stack([left, right]))
+    place, impurity = np.argsort(order), tree.impurity * tree.weighted_n_node_samples
+    nodes = np.zeros(tree.node_count, NODE)
+    nodes["feature"] = np.where(is_split, tree.feature, LEAF)
+    nodes["threshold"] = np.where(is_split, _in_double_precision(tree.threshold), np.inf)
+    nodes["missing_left"] = np.where(is_split, tree.missing_go_to_left, True)
+    nodes["left"] = np.where(is_split, place[tree.children_left], place)
+    nodes["value"] = np.where(is_split, 0, values)
+    nodes["gain"][is_split] = impurity[is_split] - impurity[left] - impurity[right]
+    nodes["depth"], nodes["n_rows"] = tree.compute_node_depths() - 1, tree.n_node_samples
+    return nodes[order]
+
+
+def _in_double_precision(thresholds: np.ndarray) -> np.ndarray:
+    """The largest x that goes left, given that scikit-learn first rounds x to single precision."""
+    nearest = thresholds.astype(np.float32)
+    below = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
+    middle = (below.astype(float) + np.nextafter(below, np.inf)) / 2
+    return np.where(middle.astype(np.float32) == below, middle, np.nextafter(middle, -np.inf))
