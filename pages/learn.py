@@ -14,7 +14,10 @@ from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose
 from gbt.ui.widgets import control
 
-TITLES = {name: f"{n} · {lesson.title}" for n, (name, lesson) in enumerate(LESSONS.items(), 1)}
+# The last lesson shows a program where the others have a live example.
+IN_ORDER = {name: lesson.title for name, lesson in LESSONS.items()}
+IN_ORDER["program"] = "Write it yourself"
+TITLES = {name: f"{n} · {title}" for n, (name, title) in enumerate(IN_ORDER.items(), 1)}
 LESSON = Choice(
     "lesson",
     "Lesson",
@@ -27,29 +30,36 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Learn", anchor=False, width="content")
     name = control(LESSON, buttons=True, label_visibility="collapsed")
     status = st.empty()
-if name not in LESSONS:
+if name not in TITLES:
     list_challenges()
 else:
-    lesson = LESSONS[name]
     text, live = st.container(key="lesson").columns(2, gap="large")
     if name == LESSON.default:
         with text:
             parabola_link("Start with three trees on a parabola")
     text.markdown(lesson_text(name), anchors=False)
 
-    with live.container(border=True):
-        picture = st.container()
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            value = control(lesson.option)
-            link = as_link(lesson.settings)
-            if lesson.in_playground:
-                link[lesson.in_playground] = str(value)
-            playground_link("Open in the Playground", link)
-        with picture:
-            scatter = select(generated_data(lesson.settings), lesson.settings).scatter
-            example = remember(lesson.example, fitted(scatter, lesson.settings, status), value)
-            panel_chart(example.figure, example.caption, "example")
-        st.markdown(example.worked)
+    if name not in LESSONS:
+        program = lesson_text(name, "py")
+        live.code(program, language="python")
+        live.download_button(
+            "Download program.py", program, "program.py", help="Saves this program as a file."
+        )
+    else:
+        lesson = LESSONS[name]
+        with live.container(border=True):
+            picture = st.container()
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+                value = control(lesson.option)
+                link = as_link(lesson.settings)
+                if lesson.in_playground:
+                    link[lesson.in_playground] = str(value)
+                playground_link("Open in the Playground", link)
+            with picture:
+                scatter = select(generated_data(lesson.settings), lesson.settings).scatter
+                example = remember(lesson.example, fitted(scatter, lesson.settings, status), value)
+                panel_chart(example.figure, example.caption, "example")
+            st.markdown(example.worked)
 
     names = list(LESSON.titles)
     following = names[names.index(name) + 1]

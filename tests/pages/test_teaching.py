@@ -17,7 +17,7 @@ from gbt.experiments.playground.challenges import CHALLENGES
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.ui.controls import generated_data
-from gbt.ui.lessons import LESSONS, lesson_text
+from gbt.ui.lessons import LESSONS, lesson_text, program
 
 STUDIES = ("curves", "search", "stopping", "algorithms", "variance")
 
@@ -147,9 +147,15 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     assert "nan" not in first.worked + last.worked
 
 
-@pytest.mark.parametrize("name", LESSONS)
+def test_the_last_lesson_shows_the_program_that_is_tested(open_page):
+    page = open_page("learn", lesson="program")
+    assert page.code[0].value == Path(program.__file__).read_text("utf-8").strip()
+    assert not page.get("plotly_chart")
+
+
+@pytest.mark.parametrize("name", [*LESSONS, "program"])
 def test_the_code_that_a_lesson_names_exists(name):
-    names = re.findall(r"`([^`]+)`", lesson_text(name))
+    names = re.findall(r"`([^`]+)`", lesson_text(name).split("In the code:")[1])
     files = [Path(__file__).parents[2] / path for path in names if path.endswith(".py")]
     source = "".join(file.read_text() for file in files)
     assert files

@@ -23,8 +23,8 @@ class Lesson:
     in_playground: str | None
 
 
-def lesson_text(name: str) -> str:
-    return files(__name__).joinpath(f"{name}.md").read_text("utf-8")
+def lesson_text(name: str, suffix: str = "md") -> str:
+    return files(__name__).joinpath(f"{name}.{suffix}").read_text("utf-8")
 
 
 MOONS = Settings(data="moons", points=500, rate=0.3, trees=30)
