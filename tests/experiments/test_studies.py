@@ -27,7 +27,8 @@ CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
 SPLIT = Split.of(CIRCLE, 0.3, 0)
-BUDGETS = [study.BUDGET for study in (sweep, search, early_stop, algorithms, variance)]
+BUDGETS = [study.BUDGET for study in (sweep, early_stop, algorithms, variance)]
+BUDGETS += [search.MAP_BUDGET, search.SEARCH_BUDGET]
 
 
 def split_of(dataset):
@@ -91,7 +92,7 @@ def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
     trees = budget.trees(dataset, heavy, rows)
     assert 5000 <= rows <= 20_000 and 10 <= trees <= 2000
     columns = 2 if budget is variance.BUDGET else shape[1]
-    assert trees == 10 or min(rows, shape[0]) * columns * 10 * trees <= budget.most_work
+    assert trees == 10 or min(rows, shape[0]) * columns * 5 * trees <= budget.most_work
 
 
 def test_rows_give_way_before_trees_and_each_class_has_its_own_trees():
@@ -249,8 +250,8 @@ def test_susy_stops_early_at_little_cost(susy):
 
 
 def test_the_susy_experiment_is_not_cut(susy):
-    searching = replace(SUSY_SETTINGS, depth=Settings.depth, trees=search.MOST_TREES)
-    for budget, settings in ((search.BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
+    searching = replace(SUSY_SETTINGS, trees=search.MOST_TREES)
+    for budget, settings in ((search.SEARCH_BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
         assert budget.rows(susy, settings) >= len(susy)
         assert budget.trees(susy, settings, len(susy)) == settings.trees
 

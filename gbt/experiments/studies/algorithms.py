@@ -19,7 +19,7 @@ from gbt.models.metrics import metrics_for
 from gbt.models.registry import BOOSTERS
 
 #: The race fits both algorithms, whichever is chosen.
-BUDGET = Budget(55_000_000, exact_cost=1)
+BUDGET = Budget(53_000_000, exact_cost=1)
 BIN_COUNTS = (4, 16, 255)
 
 

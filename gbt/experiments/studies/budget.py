@@ -9,9 +9,9 @@ from gbt.data.dataset import Dataset
 from gbt.experiments.settings import Settings
 from gbt.models.registry import trees_per_stage
 
-#: Fewer rows save little, because a split searches every bin however few rows it has.
-FEWEST_ROWS = 5000
-ROW_STOPS = (20_000, 10_000, FEWEST_ROWS)
+ROW_STOPS = (20_000, 10_000, 5000)
+#: A smaller table counts as this many rows: a split searches every bin, however few rows it has.
+LEAST_COUNTED = 2000
 TREE_STOPS = (1000, 500, 300, 200, 100, 50, 30, 20, 10)
 
 
@@ -19,16 +19,18 @@ TREE_STOPS = (1000, 500, 300, 200, 100, 50, 30, 20, 10)
 class Budget:
     #: Of rows × columns × depth × trees.
     most_work: int
-    #: For a study that uses only so many of the table's columns.
+    #: For a study that uses only so many of the columns, or tries depths of its own up to this.
     most_columns: int | None = None
+    depth: int | None = None
     #: How many times the work counts if the settings ask for the exact algorithm.
     exact_cost: int = 5
 
     def trees(self, dataset: Dataset, settings: Settings, rows: int) -> int:
         """As many as the settings ask for, or else the most that fit, and at least ten."""
-        rows = max(min(rows, len(dataset)), FEWEST_ROWS)
+        rows = max(min(rows, len(dataset)), LEAST_COUNTED)
         columns = len(dataset.features.columns[: self.most_columns])
-        stage = rows * columns * settings.depth * trees_per_stage(dataset)
+        depth = min(self.depth or settings.depth, settings.leaves.bit_length())
+        stage = rows * columns * depth * trees_per_stage(dataset)
         stage *= self.exact_cost if settings.algorithm == "exact" else 1
         fitting = (n for n in (settings.trees, *TREE_STOPS) if n * stage <= self.most_work)
         return min(next(fitting, TREE_STOPS[-1]), settings.trees)
@@ -36,4 +38,4 @@ class Budget:
     def rows(self, dataset: Dataset, settings: Settings) -> int:
         """The most rows that leave room for every tree, which may be more than there are."""
         fitting = (n for n in ROW_STOPS if self.trees(dataset, settings, n) == settings.trees)
-        return next(fitting, FEWEST_ROWS)
+        return next(fitting, ROW_STOPS[-1])

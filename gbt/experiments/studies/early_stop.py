@@ -11,7 +11,7 @@ from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import parallel_map
 
-BUDGET = Budget(1_000_000_000)
+BUDGET = Budget(800_000_000)
 
 
 @dataclass(frozen=True)

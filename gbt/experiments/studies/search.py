@@ -23,7 +23,8 @@ from gbt.models.search import Search, Trial, best_trial
 MOST_TREES = min(1000, limits.MAX_TREES)
 USUAL_DRAWS = 40
 #: It does not count the draws, so that more of them are tried on the same rows.
-BUDGET = Budget(200_000_000)
+SEARCH_BUDGET = Budget(450_000_000, depth=10)
+MAP_BUDGET = Budget(450_000_000, depth=5)
 #: Each snapshot redraws the charts, which on the same machine takes time from the fits.
 MOST_SNAPSHOTS = 8
 #: The SUSY experiment's booster. Its leaf limits are the defaults of scikit-learn's histogram one.

@@ -247,7 +247,7 @@ STUDIES = {
         "Which rates, depths and numbers of trees work well together?",
         show_map,
         (search.loss_map,),
-        search.BUDGET,
+        search.MAP_BUDGET,
         is_search=True,
     ),
     "search": Study(
@@ -255,7 +255,7 @@ STUDIES = {
         "Which of many random settings is best, and does it hold up on new rows?",
         show_search,
         (search.random_search,),
-        search.BUDGET,
+        search.SEARCH_BUDGET,
         is_search=True,
     ),
     "stopping": Study(
