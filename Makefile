@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks lock
+.PHONY: run test test-fast lint benchmarks lock
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -9,11 +9,15 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest
 
-lint: .venv/.test
+test-fast: .venv/.test
+	$(BIN)/pytest --numprocesses auto --ignore tests/browser --ignore tests/hosting -m "not slow"
+
+lint: .venv/.test node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 benchmarks: .venv/.benchmarks
 
@@ -28,4 +32,8 @@ lock:
 
 .venv/.test .venv/.benchmarks: .venv/.%: .venv/.run pyproject.toml
 	$(BIN)/pip install --quiet -c requirements.txt -e ".[$*]"
+	touch $@
+
+node_modules: package-lock.json
+	npm ci --silent
 	touch $@

@@ -42,7 +42,8 @@ def edit(page, row, field, value):
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
     page.mouse.click(box["x"] + 20, box["y"] + 52)
-    for key in ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field) + ["Enter"]:
+    moves = ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field)
+    for key in ["Control+Home", *moves, "Enter"]:
         page.keyboard.press(key, delay=80)
     if field == "Missing codes":
         page.locator(".gdg-input").fill(value)

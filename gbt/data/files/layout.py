@@ -135,4 +135,5 @@ def _is_footer(row: Row, body: pd.DataFrame, is_set_apart: bool) -> bool:
     above = column[_filled(body.iloc[:, 1])].head(SAMPLE_ROWS).fillna("").str.strip()
     is_wordier = cell.count(" ") > above.str.count(" ").max()
     lacks_digits = above[above != ""].str.contains(r"\d").all() and not re.search(r"\d", cell)
-    return is_wordier or lacks_digits or (": " in cell and not above.str.contains(": ").any())
+    is_marked = not re.search(r"\w", cell) or (": " in cell and not above.str.contains(": ").any())
+    return is_wordier or lacks_digits or is_marked
