@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gbt.data.reading import read_frame
-from gbt.data.schema import ReadOptions, Types
+from gbt.data.reading import read_table
 
 SUFFIXES = ("csv", "tsv", "txt", "data", "dat", "gz", "xlsx", "parquet", "feather", "arrow")
 BUNDLED = {
@@ -29,9 +28,9 @@ def bundled_csv(name: str) -> bytes:
     return bunch.frame.to_csv(index=False).encode()
 
 
-def bundled_table(name: str, types: Types | None = None, **options: Any) -> pd.DataFrame:
+def bundled_table(name: str, **options: Any) -> pd.DataFrame:
     """One of BUNDLED, as `read_table` would give it."""
-    return read_frame(bundled_csv(name), ReadOptions(**options), types)
+    return read_table(bundled_csv(name), **options)
 
 
 def host_files() -> dict[str, Path]:

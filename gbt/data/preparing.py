@@ -16,7 +16,7 @@ from gbt.data.guesses.codes import suspect_code
 from gbt.data.guesses.giveaways import copies_of, giveaways
 from gbt.data.guesses.groups import groups_by, suggest_split
 from gbt.data.guesses.identifiers import is_constant, reason_to_leave_out
-from gbt.data.guesses.pairs import SAMPLE_ROWS, judged_rows
+from gbt.data.guesses.pairs import SAMPLE_ROWS, judged_rows, target_columns
 from gbt.data.guesses.target import amounts_of, classes_of, suggest_target, suggest_task
 from gbt.data.new_rows import cells_like, new_rows
 from gbt.data.notes import Note, sentences
@@ -122,18 +122,19 @@ def _with_used(schema: Schema, columns: Iterable[Hashable]) -> Schema:
 def prepare_table(table: Table, name: str) -> Prepared:
     _check_rows(len(table.frame), "")
     schema, notes, frame = table.schema, list(table.notes), table.frame
-    judged = judged_rows(frame, JUDGED_ROWS)
-    target = schema.target or suggest_target(frame.iloc[judged], schema)
+    sample = frame.iloc[judged := judged_rows(frame, JUDGED_ROWS)]
+    target = schema.target or suggest_target(sample, schema)
     rows = np.flatnonzero(frame[target].notna())
     if len(rows) < len(frame):
         _check_rows(len(rows), f" with a value for {quoted(target)}")
         notes.append(Note("no target", target, numbers=(len(frame) - len(rows),)))
         frame = frame.iloc[rows].reset_index(drop=True)
-        judged = judged_rows(frame, JUDGED_ROWS)
+        sample = frame.iloc[judged := judged_rows(frame, JUDGED_ROWS)]
     schema = schema.changed(target, role="target", used=False)
     schema, values, classes = _with_task(schema, frame[target])
 
-    suggested = suggest_split(frame.drop(columns=target), judged, values, len(classes))
+    answers = target_columns(values[judged], len(classes))
+    suggested = suggest_split(frame, sample.drop(columns=target), answers)
     if schema.random_split and (by := schema.split_by):
         schema = schema.changed(by, role=None)
     if suggested and schema.random_split:
@@ -145,7 +146,6 @@ def prepare_table(table: Table, name: str) -> Prepared:
         groups = groups_by(frame[by], schema[by].role == "time")
         notes.append(Note(str(schema[by].role), by))
 
-    sample = frame.iloc[judged]
     left_out, copies = _left_out(table.frame, sample, schema)
     schema = _with_features(schema, frame, left_out)
     dates = tuple(column for column in schema.used if schema[column].type == "date")

@@ -49,20 +49,14 @@ def read_table(
     TableNote warning. Raises DataError.
     """
     options = ReadOptions(separator, encoding, header, sheet, skip_rows, decimal, day_first)
-    frame = read_frame(source, options, types)
-    if notes := frame.attrs["notes"]:
-        warnings.warn(" ".join(notes), TableNote, stacklevel=2)
-    return frame
-
-
-def read_frame(source: Source, options: ReadOptions, types: Types | None) -> pd.DataFrame:
     cells = read_cells(source, options)
     said = Schema().with_types(types, cells.frame.columns)
     frame = table_of(cells, said).with_attrs()
     # As a dtype, the choice outlasts whatever is done to the table, and reaches the estimators.
-    for name in said.columns:
-        if said[name].type == "category":
-            frame[name] = frame[name].astype("category")
+    for name in (name for name in said.columns if said[name].type == "category"):
+        frame[name] = frame[name].astype("category")
+    if notes := frame.attrs["notes"]:
+        warnings.warn(" ".join(notes), TableNote, stacklevel=2)
     return frame
 
 

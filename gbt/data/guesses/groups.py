@@ -9,7 +9,6 @@ import pandas as pd
 from gbt.data.dataset import Groups
 from gbt.data.errors import DataError
 from gbt.data.guesses.identifiers import is_whole, names_a_person, names_an_id
-from gbt.data.guesses.pairs import target_columns
 from gbt.data.phrases import counted, quoted
 from gbt.data.schema import Role
 
@@ -42,17 +41,16 @@ def _periods(times: pd.Series, count: int = N_PERIODS) -> np.ndarray:
 
 
 def suggest_split(
-    table: pd.DataFrame, judged: np.ndarray, target: np.ndarray, n_classes: int
+    table: pd.DataFrame, sample: pd.DataFrame, answers: np.ndarray
 ) -> tuple[str, Role] | None:
-    """The column, if any, that ties rows together. `judged` is a sample of their positions."""
-    sample, answers = table.iloc[judged], target_columns(target[judged], n_classes)
-    groups = [name for name in table if _is_repeated_id(table[name], sample[name])]
+    """The column, if any, that ties rows together. `answers` are the sample's target columns."""
+    groups = [name for name in sample if _is_repeated_id(table[name], sample[name])]
     groups += _unnamed_groups(table, sample, answers)
     if groups:
         # Of a customer and their orders, the customer holds both together.
         ranks = {n: (_likeness(sample[n], answers) == 0, table[n].nunique()) for n in groups}
         return min(ranks, key=ranks.__getitem__), "group"
-    times = [name for name in table if _can_order(sample[name], answers)]
+    times = [name for name in sample if _can_order(sample[name], answers)]
     in_order = (name for name in times if _is_sorted(table[name].dropna()))
     dates = (name for name in times if table[name].dtype.kind == "M")
     alike = (name for name in dates if _likeness_in_time(sample[name], answers) > ALIKE)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from gbt.data.schema import Type
@@ -32,7 +33,8 @@ def names_an_id(name: object) -> bool:
 def is_whole(column: pd.Series) -> bool:
     if column.dtype.kind != "f":
         return column.dtype.kind in "iu"
-    return all((part.dropna() % 1 == 0).all() for part in (column.head(100), column))
+    values = column.to_numpy()  # The first rows usually settle it.
+    return not any((part > np.floor(part)).any() for part in (values[:100], values))
 
 
 def is_constant(column: pd.Series) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 
 SAMPLE_ROWS = 5000
-KEY_COLUMNS = 4
+KEY_COLUMNS = 3
 #: Pairs are sought among this many of the best single columns.
 SHORTLIST = 20
 #: A picture of a few stripes shows little, so such a column must be clearly better to be chosen.

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -37,21 +38,12 @@ def compare(
     extras = (extra_models,) if isinstance(extra_models, str) else tuple(extra_models)
     request = Request(extras, full_grid, test_size, random_state)
     notes: tuple[str, ...] = ()
-    if isinstance(table, Dataset):
-        choices = (target, task, positive_class, columns, split_by, types)
-        if any(choice is not None for choice in choices):
-            raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
-        dataset = table
-    else:
-        prepared = prepare(
-            table,
-            target,
-            task=task,
-            positive_class=positive_class,
-            columns=columns,
-            split_by=split_by,
-            types=types,
-        )
-        dataset, notes = prepared.dataset, prepared.notes
-    found = last_result(score_models(dataset, request))
+    choices: dict[str, Any] = {"target": target, "task": task, "positive_class": positive_class}
+    choices |= {"columns": columns, "split_by": split_by, "types": types}
+    if not isinstance(table, Dataset):
+        prepared = prepare(table, **choices)
+        table, notes = prepared.dataset, prepared.notes
+    elif any(choice is not None for choice in choices.values()):
+        raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
+    found = last_result(score_models(table, request))
     return replace(found, plan_notes=(*notes, *found.plan_notes))
