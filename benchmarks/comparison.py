@@ -26,7 +26,7 @@ from gbt.booster import warm_up
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
-from gbt.experiments.comparison.plan import make_plan
+from gbt.experiments.comparison.plan import capped_split
 from gbt.models.registry import BASELINE, MODELS
 
 TITLES = ("Gradient boosting", "Random forest", "SVM")
@@ -46,15 +46,17 @@ def grid(seeds: int) -> Rows:
         face, start = generate("face", 7000, seed=seed), time.perf_counter()
         found = compare(face, test_size=5 / 7, random_state=seed)
         quick = time.perf_counter() - start
-        plan, X, y = make_plan(face, found.request), face.features.to_numpy(), face.target
+        split, X, y = capped_split(face, found.request), face.features.to_numpy(), face.target
         folds = [
-            np.searchsorted(plan.split.train_rows, part) for fold in plan.folds for part in fold
+            np.searchsorted(split.train_rows, part)
+            for fold in split.tuning_folds()
+            for part in fold
         ]
         pairs, start = list(zip(folds[::2], folds[1::2], strict=True)), time.perf_counter()
         theirs = [
             GridSearchCV(model, values, scoring="roc_auc", cv=pairs, n_jobs=2)
-            .fit(X[plan.split.train_rows], y[plan.split.train_rows])
-            .score(X[plan.split.test_rows], y[plan.split.test_rows])
+            .fit(X[split.train_rows], y[split.train_rows])
+            .score(X[split.test_rows], y[split.test_rows])
             for model, values in references
         ]
         ours = found.scores["roc_auc"][list(TITLES)]

@@ -42,8 +42,8 @@ def scikit_learn(dataset: Dataset, draws: int) -> Result:
     # As positions among the training rows.
     folds = [tuple(map(split.train_rows.searchsorted, fold)) for fold in split.tuning_folds()]
     candidates = [
-        {"learning_rate": [rate], "max_depth": [depth], "max_iter": [trees]}
-        for rate, depth, trees in draw_candidates(draws, SUSY_SETTINGS.seed)
+        {name.replace("n_estimators", "max_iter"): [value] for name, value in candidate.items()}
+        for candidate in draw_candidates(draws, SUSY_SETTINGS.seed)
     ]
     booster = HistGradientBoostingClassifier(
         max_leaf_nodes=SUSY_SETTINGS.leaves,

@@ -44,9 +44,9 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     st.title("Tuning", anchor=False, width="content")
     name = control(STUDY, buttons=True, label_visibility="collapsed")
 study = STUDIES[name]
-for other in STUDIES.values():
-    if other is not study:
-        jobs.stop(*other.steps)
+if st.session_state.get("study_in_view") != name:
+    jobs.stop(*st.session_state.get("study_jobs", ()))
+    st.session_state.study_in_view, st.session_state.study_jobs = name, set()
 
 with st.sidebar:
     data_controls()

@@ -187,8 +187,7 @@ def _is_in_time(dataset: Dataset) -> bool:
 
 def _is_giant(sizes: np.ndarray) -> np.ndarray:
     """Such a record, like all the guests of a shop, would be most of any part that held it."""
-    is_large = sizes > sizes.sum() / 4
-    return is_large & (sizes > 5 * np.median(sizes)) if is_large.any() else is_large
+    return sizes > max(sizes.sum() / 4, 1)
 
 
 def _strata(dataset: Dataset, rows: np.ndarray, record: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ from gbt.data.phrases import amount, counted, joined
 from gbt.experiments.plane import Plane
 from gbt.experiments.studies.algorithms import Binned, Entry
 from gbt.experiments.studies.early_stop import Stopping
-from gbt.experiments.studies.search import Candidate
 from gbt.experiments.studies.sweep import Sweep
 from gbt.experiments.studies.variance import GRID, Resampled, Spread
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text, mark_stage
@@ -26,6 +25,7 @@ from gbt.figures.theme import (
     translucent,
 )
 from gbt.models.metrics import Metric
+from gbt.models.registry import Parameters
 from gbt.models.search import Trial
 
 Picture = tuple[go.Figure, str]
@@ -72,12 +72,12 @@ def trials_table(trials: Sequence[Trial]) -> pd.DataFrame:
     return pd.DataFrame([{**t.parameters, "score": t.score, "loss": t.loss} for t in trials])
 
 
-def settings_text(parameters: dict[str, float]) -> str:
+def settings_text(parameters: Parameters) -> str:
     words = "rate {learning_rate:g}, depth {max_depth:g} and {n_estimators:,g} trees"
     return words.format_map(parameters)
 
 
-def depth_map(trials: Sequence[Trial], grid: Sequence[Candidate], depth: int) -> Picture:
+def depth_map(trials: Sequence[Trial], grid: Sequence[Parameters], depth: int) -> Picture:
     """One depth's losses, on a colour scale that all depths share. Cells yet to come are blank."""
     results = trials_table(trials)
     table = pd.DataFrame(grid).merge(results, how="left").query(f"max_depth == {depth}")

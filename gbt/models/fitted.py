@@ -17,6 +17,7 @@ from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
 
 from gbt.data.dataset import Dataset
+from gbt.models.metrics import metrics_for
 from gbt.models.registry import Model, Parameters, output
 
 #: No model may call a class impossible, or one row could make its log-loss infinite.
@@ -79,10 +80,6 @@ class Fitted:
     n_classes: int
     calibration: Calibration | None = None
 
-    @property
-    def gives_margins(self) -> bool:
-        return self.n_classes > 0 and not hasattr(self.estimator, "predict_proba")
-
     def predict(self, features: pd.DataFrame, map_: Map = map) -> np.ndarray:
         """A column of probabilities for each class, or one value for each row."""
 
@@ -90,6 +87,11 @@ class Fitted:
             return self.predict_encoded(self.encoder.transform(features.iloc[rows]))
 
         return np.concatenate(list(map_(piece, gen_batches(len(features), ROWS_PER_PIECE))))
+
+    def scores(self, data: Dataset) -> dict[str, float]:
+        """The two leading metrics, by title."""
+        predicted = self.predict(data.features)
+        return {m.title: m(data.target, predicted) for m in metrics_for(self.n_classes)[:2]}
 
     def predict_encoded(self, X: Any) -> np.ndarray:
         return self._complete(output(self.estimator, X))
@@ -101,7 +103,7 @@ class Fitted:
     def _complete(self, raw: np.ndarray) -> np.ndarray:
         if self.n_classes == 0:
             return raw
-        if not self.gives_margins:
+        if hasattr(self.estimator, "predict_proba"):
             return over_all_classes(raw, self.estimator.classes_, self.n_classes)
         margins = np.full((len(raw), self.n_classes), -1.0)
         margins[:, self.estimator.classes_] = raw if raw.ndim == 2 else np.outer(raw, [-1, 1])

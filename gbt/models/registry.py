@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
@@ -27,19 +27,13 @@ Parameters = dict[str, Any]
 
 @dataclass(frozen=True)
 class Grid:
-    """Each candidate is tried at each count of `trees`, all from one fit."""
-
     candidates: Sequence[Parameters]
-    trees: Sequence[int] = ()
-    #: For a model that more trees can only improve, and so is tuned with few.
-    final_trees: int | None = None
-
-    def final(self, chosen: Parameters) -> Parameters:
-        return chosen | {"n_estimators": self.final_trees} if self.final_trees else chosen
+    #: Changes to the chosen candidate. More trees only improve a forest, so it is tuned with few.
+    final: Parameters = field(default_factory=dict)
 
 
-def grid(trees: Sequence[int] = (), final_trees: int | None = None, **values: Sequence) -> Grid:
-    return Grid(list(ParameterGrid(values)), trees, final_trees)
+def grid(final: Parameters | None = None, /, **values: Sequence) -> Grid:
+    return Grid(list(ParameterGrid(values)), final or {})
 
 
 @dataclass(frozen=True)
@@ -88,9 +82,14 @@ def trees_per_stage(data: Dataset) -> int:
 FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 
-def _booster(data: Dataset, seed: int, **parameters: Any) -> Any:
-    kind = BoostingRegressor if data.is_regression else BoostingClassifier
-    return partial(kind, random_state=seed, n_jobs=1)(**parameters)
+def _by_task(classifier: type, regressor: type, **usual: Any) -> Callable[..., Any]:
+    """A `make` function for estimators that need only a seed."""
+
+    def make(data: Dataset, seed: int, **parameters: Any) -> Any:
+        kind = regressor if data.is_regression else classifier
+        return kind(**{"random_state": seed} | usual | parameters)
+
+    return make
 
 
 def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
@@ -103,8 +102,13 @@ def _quick_booster_grid(data: Dataset) -> Grid:
     # In a wide table, searching every column's bins costs far more than filling them.
     shared: Parameters = {"max_bins": 31} if data.features.shape[1] > 200 else {}
     shared |= {"learning_rate": 0.1, "subsample": 0.8}
-    candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
-    return Grid(candidates, trees=(20, 35, 60, 100, 170, 280, 450))
+    return Grid(
+        [
+            {"max_depth": depth, "min_samples_leaf": leaf, **shared, "n_estimators": trees}
+            for depth, leaf in shapes
+            for trees in (20, 35, 60, 100, 170, 280, 450)
+        ]
+    )
 
 
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
@@ -127,16 +131,16 @@ def _forest_prefixes(forest: Any, X: Any, counts: Sequence[int]) -> Iterator[np.
         yield total / count
 
 
-def _features_per_split(data: Dataset) -> tuple[int, int]:
+def _features_per_split(data: Dataset) -> list[int]:
     few = math.isqrt(data.features.shape[1])
-    return few, min(3 * few, data.features.shape[1])
+    return sorted({few, min(3 * few, data.features.shape[1])})
 
 
 def _quick_forest_grid(data: Dataset) -> Grid:
-    few, many = _features_per_split(data)
+    few, many = min(_features_per_split(data)), max(_features_per_split(data))
     shapes = ((few, 1), (many, 3), (few, 6), (few, 25))
     candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
-    return Grid(candidates, trees=(40,), final_trees=200)
+    return Grid([each | {"n_estimators": 40} for each in candidates], {"n_estimators": 200})
 
 
 def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
@@ -172,11 +176,6 @@ def _linear(data: Dataset, seed: int, C: float) -> Any:
     return LogisticRegression(class_weight=dict.fromkeys(np.unique(data.target), C), max_iter=300)
 
 
-def _tree(data: Dataset, seed: int, **parameters: Any) -> Any:
-    kind = DecisionTreeRegressor if data.is_regression else DecisionTreeClassifier
-    return kind(random_state=seed, **parameters)
-
-
 def _baseline(data: Dataset, seed: int) -> Any:
     return DummyRegressor() if data.is_regression else DummyClassifier()
 
@@ -187,11 +186,8 @@ def _their_histogram(data: Dataset, seed: int, n_estimators: int, **parameters: 
     return kinds[data.is_regression](random_state=seed, **parameters)
 
 
-def _their_exact(data: Dataset, seed: int, **parameters: Any) -> Any:
-    kinds = ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor
-    return kinds[data.is_regression](random_state=seed, **parameters)
-
-
+_booster = _by_task(BoostingClassifier, BoostingRegressor, n_jobs=1)
+_their_exact = _by_task(ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
 #: Timed side by side on the Tuning page, all on the same numbers. The slowest comes last.
 BOOSTERS = [
     Model("gbt histogram", _booster, encoders.filled_codes),
@@ -208,7 +204,7 @@ MODELS = {
         _booster,
         encoders.unchanged,
         quick=_quick_booster_grid,
-        full=lambda _: grid(FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3]),
+        full=lambda _: grid(n_estimators=FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3]),
         prefixes=_booster_prefixes,
     ),
     "forest": Model(
@@ -216,8 +212,12 @@ MODELS = {
         _forest,
         encoders.category_codes,
         quick=_quick_forest_grid,
-        full=lambda data: grid(FULL_TREE_COUNTS, max_features=sorted({*_features_per_split(data)})),
-        light=lambda _: grid((10,), final_trees=40, min_samples_leaf=(2, 8, 30), max_features=[1]),
+        full=lambda data: grid(
+            n_estimators=FULL_TREE_COUNTS, max_features=_features_per_split(data)
+        ),
+        light=lambda _: grid(
+            {"n_estimators": 40}, n_estimators=[10], min_samples_leaf=(2, 8, 30), max_features=[1]
+        ),
         max_light_rows=7000,
         prefixes=_forest_prefixes,
         caveat=_forest_caveat,
@@ -245,7 +245,7 @@ MODELS = {
     ),
     "tree": Model(
         "Single tree",
-        _tree,
+        _by_task(DecisionTreeClassifier, DecisionTreeRegressor),
         encoders.category_codes,
         quick=lambda _: grid(max_depth=(3, 6, 12), min_samples_leaf=(3, 20)),
         on_request=True,

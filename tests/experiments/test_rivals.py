@@ -10,15 +10,19 @@ from gbt.experiments.playground.rivals import GRID_SIZE, fit_rivals
 from gbt.experiments.playground.scatter import flat_split
 
 
+def rivals_of(dataset):
+    return next(fit_rivals(Split.of(dataset, 0.3, 0), Plane.of(dataset)))
+
+
 @pytest.mark.parametrize("name", GENERATORS)
 def test_rivals_come_near_the_truth_on_every_generator(name):
     dataset = generate(name, 10_000)
-    [rivals] = fit_rivals(Split.of(dataset, 0.3, 0))
+    rivals = rivals_of(dataset)
     test = Split.of(dataset, 0.3, 0).test
     best = np.mean(dataset.truth(test.features.to_numpy()).argmax(axis=1) == test.target)
     truth = dataset.truth(Plane.of(dataset).grid(GRID_SIZE).to_numpy())
-    assert [(r.title, r.n_rows) for r in rivals.models] == [("Random forest", 7000), ("SVM", 1500)]
-    for rival in rivals.models:
+    assert [(r.title, r.n_rows) for r in rivals] == [("Random forest", 7000), ("SVM", 1500)]
+    for rival in rivals:
         assert best - 0.04 < rival.accuracy < best + 0.01
         assert np.mean(rival.surface.argmax(axis=1) == truth.argmax(axis=1)) > 0.7
 
@@ -29,7 +33,7 @@ def test_a_drawing_of_a_few_points_gives_finite_results(labels):
     [rivals] = fit_rivals(
         Split.of(Dataset("drawn", points, np.array(labels), ("0", "1", "2")), 0.3, 0)
     )
-    for rival in rivals.models:
+    for rival in rivals:
         assert np.isfinite([rival.loss, rival.accuracy]).all()
         np.testing.assert_allclose(rival.surface.sum(axis=1), 1, rtol=1e-5)
 
@@ -39,7 +43,7 @@ def test_rivals_fit_a_numeric_target_in_any_units():
     [rivals] = fit_rivals(
         Split.of(Dataset("price", points, (points.x0 + 1e15 * points.x1).values), 0.3, 0)
     )
-    assert all(rival.loss**0.5 < 1e5 for rival in rivals.models)
+    assert all(rival.loss**0.5 < 1e5 for rival in rivals)
 
 
 def test_a_category_is_drawn_as_named_bands():
@@ -48,8 +52,8 @@ def test_a_category_is_drawn_as_named_bands():
     features = pd.DataFrame({"kind": kinds, "noise": rng.random(200)})
     dataset = Dataset("t", features, kinds.codes.astype(int), ("no", "yes"))
     [rivals] = fit_rivals(flat_split(dataset, 0.3, 0, ("kind", "noise")), Plane.of(dataset))
-    assert rivals.plane.x.ticks() == ([0.25, 0.75], ["a", "b"])
-    for rival in rivals.models:
+    assert Plane.of(dataset).x.ticks() == ([0.25, 0.75], ["a", "b"])
+    for rival in rivals:
         left, right = np.hsplit(rival.surface[:, 1].reshape(GRID_SIZE, GRID_SIZE), 2)
         assert left.mean() < 0.2 < 0.8 < right.mean()
         assert np.allclose(left, left[:, :1])

@@ -19,16 +19,25 @@ from gbt.experiments.progress import last_result
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
 from gbt.experiments.studies.budget import Budget
-from gbt.experiments.studies.search import SUSY_SETTINGS, Candidate
+from gbt.experiments.studies.search import SUSY_SETTINGS
 from gbt.figures import studies as figures
 from gbt.figures.theme import TRUTH_COLOUR, colour_of_model
+from gbt.models.search import cross_validate
+from gbt.ui.studies.views import STUDIES
 
 CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
 SPLIT = Split.of(CIRCLE, 0.3, 0)
-BUDGETS = [study.BUDGET for study in (sweep, early_stop, algorithms, variance)]
-BUDGETS += [search.MAP_BUDGET, search.SEARCH_BUDGET]
+BUDGETS = [study.budget for study in STUDIES.values()]
+
+
+def candidate(rate, depth, trees):
+    return {"learning_rate": rate, "max_depth": depth, "n_estimators": trees}
+
+
+def tried(dataset, folds, settings, candidates):
+    return last_result(cross_validate(settings.model, candidates, dataset, folds, 0))
 
 
 def split_of(dataset):
@@ -50,9 +59,9 @@ def test_swept_curves_are_scikit_learns_validation_losses():
 def test_shared_fits_score_as_separate_scikit_learn_fits_do(is_regression):
     dataset = replace(CIRCLE, classes=(), target=1.0 * CIRCLE.target) if is_regression else CIRCLE
     folds = split_of(dataset).tuning_folds()
-    candidates = [Candidate(0.1, 2, 5), Candidate(0.1, 2, 15), Candidate(0.5, 1, 10)]
-    trials = last_result(search.cross_validate(dataset, folds, EXACT, candidates)).trials
-    assert {Candidate(**trial.parameters) for trial in trials} == set(candidates)
+    candidates = [candidate(0.1, 2, 5), candidate(0.1, 2, 15), candidate(0.5, 1, 10)]
+    trials = tried(dataset, folds, EXACT, candidates)
+    assert [trial.parameters for trial in trials] == candidates
     kind = GradientBoostingRegressor if is_regression else GradientBoostingClassifier
     scoring = "neg_mean_squared_error" if is_regression else "roc_auc"
     for trial in trials:
@@ -65,10 +74,10 @@ def test_shared_fits_score_as_separate_scikit_learn_fits_do(is_regression):
 
 
 def test_fewer_trees_keep_the_search_its_size_and_the_map_its_rows():
-    assert {c.n_estimators for c in search.draw_candidates(96, 0)} == {100, 250, 500, 1000}
-    assert len(set(cut := search.draw_candidates(96, 0, most_trees=100))) == 96
-    assert {c.n_estimators for c in cut} == {10, 25, 50, 100}
-    assert {c.n_estimators for c in search.map_grid(50)} == {3, 10, 30, 50}
+    assert {c["n_estimators"] for c in search.draw_candidates(96, 0)} == {100, 250, 500, 1000}
+    assert len(set(map(str, cut := search.draw_candidates(96, 0, most_trees=100)))) == 96
+    assert {c["n_estimators"] for c in cut} == {10, 25, 50, 100}
+    assert {c["n_estimators"] for c in search.map_grid(50)} == {3, 10, 30, 50}
 
 
 def noise(rows, columns, n_classes=2):
@@ -91,7 +100,7 @@ def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
     rows = budget.rows(dataset, heavy)
     trees = budget.trees(dataset, heavy, rows)
     assert 5000 <= rows <= 20_000 and 10 <= trees <= 2000
-    columns = 2 if budget is variance.BUDGET else shape[1]
+    columns = 2 if budget is STUDIES["variance"].budget else shape[1]
     assert trees == 10 or min(rows, shape[0]) * columns * 5 * trees <= budget.most_work
 
 
@@ -114,14 +123,14 @@ def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):
         "fit",
         lambda self, X, y: sizes.append(self.n_estimators) or fit(self, X, y),
     )
-    folds, candidates = SPLIT.tuning_folds(), [Candidate(0.1, 2, n) for n in (30, 5, 10)]
-    assert len(last_result(search.cross_validate(CIRCLE, folds, EXACT, candidates)).trials) == 3
+    folds, candidates = SPLIT.tuning_folds(), [candidate(0.1, 2, n) for n in (30, 5, 10)]
+    assert len(tried(CIRCLE, folds, EXACT, candidates)) == 3
     assert sizes == [30] * 5
 
 
 @given(st.integers(1, 96), st.integers(0, 99))
 def test_no_candidate_is_drawn_twice(draws, seed):
-    assert len(set(search.draw_candidates(draws, seed))) == draws
+    assert len(set(map(str, search.draw_candidates(draws, seed)))) == draws
 
 
 def test_the_test_part_scores_the_winner_but_does_not_choose_it():
@@ -231,8 +240,8 @@ def susy(shared_data) -> Dataset:
 def test_susy_reaches_the_reference_auc(susy):
     """Four other libraries give 0.848 to 0.850 over five folds of all rows."""
     folds = list(StratifiedKFold(shuffle=True, random_state=0).split(susy.features, susy.target))
-    searched = search.cross_validate(susy, folds, SUSY_SETTINGS, [Candidate(0.1, 3, 200)])
-    assert last_result(searched).trials[0].score == pytest.approx(0.849, abs=0.003)
+    [trial] = tried(susy, folds, SUSY_SETTINGS, [candidate(0.1, 3, 200)])
+    assert trial.score == pytest.approx(0.849, abs=0.003)
 
 
 def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
@@ -251,7 +260,10 @@ def test_susy_stops_early_at_little_cost(susy):
 
 def test_the_susy_experiment_is_not_cut(susy):
     searching = replace(SUSY_SETTINGS, trees=search.MOST_TREES)
-    for budget, settings in ((search.SEARCH_BUDGET, searching), (algorithms.BUDGET, SUSY_SETTINGS)):
+    for budget, settings in (
+        (STUDIES["search"].budget, searching),
+        (STUDIES["algorithms"].budget, SUSY_SETTINGS),
+    ):
         assert budget.rows(susy, settings) >= len(susy)
         assert budget.trees(susy, settings, len(susy)) == settings.trees
 

@@ -7,7 +7,7 @@ from gbt import BoostingClassifier
 from gbt.data.generators import generate
 from gbt.data.split import Split
 from gbt.models.registry import MODELS, grid
-from gbt.models.search import Search, Trial, best_trial
+from gbt.models.search import Trial, best_trial, cross_validate
 
 
 @pytest.mark.parametrize(
@@ -20,8 +20,8 @@ from gbt.models.search import Search, Trial, best_trial
 def test_one_fit_scores_every_tree_count_as_grid_search_does_with_separate_fits(name, estimator):
     data, rows = generate("face", 600), np.arange(600)
     folds = Split.of(data, 0.3, 0).folds(rows, 3)
-    search = Search(MODELS[name], grid((4, 16), max_depth=(2, 4)), data, folds, seed=0)
-    ours = [trial for trials in search.run() for trial in trials]
+    candidates = grid(n_estimators=(4, 16), max_depth=(2, 4)).candidates
+    *_, ours = cross_validate(MODELS[name], candidates, data, folds, seed=0)
     values = {"max_depth": [2, 4], "n_estimators": [4, 16]}
     theirs = GridSearchCV(estimator, values, scoring="roc_auc", cv=folds)
     results = theirs.fit(data.features, data.target).cv_results_

@@ -1,4 +1,4 @@
-"""What is asked of a comparison, and how many rows it can afford. The plan says what it cut."""
+"""What is asked of a comparison, and how many rows it can afford, and the notes that say so."""
 
 from dataclasses import dataclass, replace
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.data.phrases import counted, listed
-from gbt.data.split import N_FOLDS, Fold, Split, left_out_note
-from gbt.models.registry import MODELS, trees_per_stage
+from gbt.data.split import Split, left_out_note
+from gbt.models.fitted import Fitted
+from gbt.models.registry import MODELS, Model, trees_per_stage
 
 #: (cells, fewest rows, most rows). A row costs its columns times the trees in one stage.
 TRAINING_BUDGET = (20_000_000, 2000, 200_000)
@@ -34,43 +35,22 @@ class Request:
         return [name for name in MODELS if name in self.extra_models or not MODELS[name].on_request]
 
 
-@dataclass(frozen=True)
-class Plan:
-    split: Split
-    folds: list[Fold]
-    #: The training rows that the folds are made of.
-    n_tuning: int
-    notes: tuple[str, ...]
-
-    def tuning_rows(self, most_rows: int | None) -> int:
-        return min(self.n_tuning, most_rows or self.n_tuning)
-
-    def tuning_folds(self, most_rows: int | None) -> list[Fold]:
-        """The shared folds, thinned for a model that cannot take all their rows."""
-        if most_rows is None or self.n_tuning <= most_rows:
-            return self.folds
-        return self._thinned(self.folds, most_rows - most_rows // N_FOLDS, most_rows // N_FOLDS)
-
-    def calibration_folds(self, most_rows: int | None, enough: int = 2000) -> list[Fold]:
-        """Folds about as large as the final fit, until `enough` rows have been unseen."""
-        folds = self.split.tuning_folds()
-        return self._thinned(folds[: 1 + enough // len(folds[0][1])], most_rows, 2 * enough)
-
-    def _thinned(self, folds: list[Fold], n_fitted: int | None, n_unseen: int) -> list[Fold]:
-        sample = self.split.sample
-        return [(sample(fitted, n_fitted), sample(unseen, n_unseen)) for fitted, unseen in folds]
-
-
-def make_plan(dataset: Dataset, request: Request) -> Plan:
+def capped_split(dataset: Dataset, request: Request) -> Split:
     whole = Split.of(dataset, request.test_size, request.seed)
     train = whole.sample(whole.train_rows, _row_cap(dataset, TRAINING_BUDGET))
     test = whole.sample(whole.test_rows, _row_cap(dataset, TEST_BUDGET))
-    split = replace(whole, train_rows=train, test_rows=test)
-    n_tuning = min(len(train), _row_cap(dataset, TUNING_BUDGET))
-    folds = split.tuning_folds(n_tuning)
+    return replace(whole, train_rows=train, test_rows=test)
 
+
+def tuning_rows(split: Split, model: Model | None = None) -> int:
+    usual = min(len(split.train_rows), _row_cap(split.dataset, TUNING_BUDGET))
+    return min(usual, (model and model.max_tuning_rows) or usual)
+
+
+def plan_notes(split: Split) -> tuple[str, ...]:
+    dataset, train, test = split.dataset, split.train_rows, split.test_rows
     notes = [
-        f"Each model was tuned on the same {len(folds)} folds of {n_tuning:,} training rows, "
+        f"Each model was tuned on the same folds of {tuning_rows(split):,} training rows, "
         f"fitted to {len(train):,} rows and scored once on {len(test):,} held-out rows.",
         *left_out_note(split),
     ]
@@ -84,7 +64,16 @@ def make_plan(dataset: Dataset, request: Request) -> Plan:
     absent = np.setdiff1d(np.arange(len(dataset.classes)), dataset.target[test])
     if unscored := [dataset.classes[k] for k in absent]:
         notes.append(f"Not among the held-out rows, and so not scored: {listed(unscored)}.")
-    return Plan(split, folds, n_tuning, tuple(notes))
+    return tuple(notes)
+
+
+def model_notes(split: Split, fitted: Fitted) -> list[str]:
+    model, cuts = fitted.model, []
+    if tuning_rows(split, model) < tuning_rows(split):
+        cuts.append(f"tuned on folds of only {tuning_rows(split, model):,} rows")
+    if model.max_rows and model.max_rows < len(split.train_rows):
+        cuts.append(f"fitted to a subsample of {model.max_rows:,} training rows")
+    return [note for note in (" and ".join(cuts), model.caveat(fitted.estimator)) if note]
 
 
 def _row_cap(dataset: Dataset, budget: tuple[int, int, int]) -> int:

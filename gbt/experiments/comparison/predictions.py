@@ -7,7 +7,7 @@ import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.data.table import unique_names
-from gbt.experiments.comparison.plan import Request, make_plan
+from gbt.experiments.comparison.plan import Request, capped_split
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.comparison.steps import final_fit
 from gbt.models.fitted import quiet_fitting
@@ -72,8 +72,8 @@ def predict_new_rows(
     dataset: Dataset, request: Request, outcome: Outcome, new: Dataset
 ) -> Iterator[np.ndarray]:
     """A job of one step: the very model that was scored, fitted again and given `new`'s rows."""
-    plan = make_plan(dataset, request)
+    split = capped_split(dataset, request)
     with quiet_fitting():
-        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, plan)
+        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, split)
         predicted = fitted.predict(new.features)
     yield predicted

@@ -13,13 +13,9 @@ from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import Encoded
-from gbt.models.metrics import metrics_for
 from gbt.models.registry import BOOSTERS
 
-#: The race fits both algorithms, whichever is chosen.
-BUDGET = Budget(53_000_000, exact_cost=1)
 BIN_COUNTS = (4, 16, 255)
 
 
@@ -49,9 +45,7 @@ def race(split: Split, settings: Settings) -> Iterator[Progress | list[Entry]]:
             start = time.process_time()
             fitted = encoded.fit(common, settings.seed)
             seconds = time.process_time() - start
-            predicted = fitted.predict(test.features)
-        scores = {m.title: m(test.target, predicted) for m in metrics_for(len(test.classes))[:2]}
-        entries = [*entries, Entry(model.title, seconds, scores)]
+        entries = [*entries, Entry(model.title, seconds, fitted.scores(test))]
         yield entries
 
 

@@ -8,10 +8,7 @@ import numpy as np
 
 from gbt.data.split import Split
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import parallel_map
-
-BUDGET = Budget(800_000_000)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,8 @@ from gbt.data.split import Split
 from gbt.experiments.playground.scatter import loss_floor
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import parallel_map
 
-BUDGET = Budget(500_000_000)
 SWEPT: dict[str, tuple[Any, ...]] = {
     "rate": (0.01, 0.03, 0.1, 0.3, 1.0),
     "depth": tuple(depth for depth in (1, 2, 3, 5, 8) if depth <= limits.MAX_DEPTH),

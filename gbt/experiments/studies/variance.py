@@ -12,11 +12,9 @@ from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.experiments.studies.budget import Budget
 from gbt.models.fitted import Encoded, parallel_map
 from gbt.models.registry import MODELS
 
-BUDGET = Budget(200_000_000, most_columns=2)
 RESAMPLES = 10
 GRID = 128
 MOST_TEST_ROWS = 2000

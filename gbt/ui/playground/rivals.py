@@ -5,10 +5,9 @@ import time
 import plotly.graph_objects as go
 import streamlit as st
 
-from gbt.data.dataset import Dataset
-from gbt.data.split import Split
+from gbt.data.split import Split, sampled
 from gbt.experiments.plane import Plane
-from gbt.experiments.playground.rivals import Rival, Rivals, fit_rivals
+from gbt.experiments.playground.rivals import Rival, fit_rivals
 from gbt.figures.curves import loss_name, loss_text
 from gbt.figures.surfaces import prediction_surfaces
 from gbt.ui.pictures import panel_chart
@@ -18,6 +17,7 @@ from gbt.ui.runtime.visitor import visitor
 
 #: Loading Plotly keeps a new tab busy for a second, so the player gets to load first.
 HEAD_START_SECONDS = 1.0
+POINTS_SHOWN = 300
 
 
 def show_rivals(split: Split, plane: Plane) -> None:
@@ -27,31 +27,31 @@ def show_rivals(split: Split, plane: Plane) -> None:
     if visitor().is_first_run:
         time.sleep(HEAD_START_SECONDS)
     for rivals in job.follow():
-        caption = _caption(rivals, split.dataset)
+        caption = _caption(rivals, split)
         with st.container(width=720):
-            panel_chart(remember(_surfaces, split.dataset, rivals), caption, "rivals")
+            panel_chart(remember(_surfaces, split, plane, rivals), caption, "rivals")
 
 
-def _surfaces(dataset: Dataset, rivals: Rivals) -> go.Figure:
+def _surfaces(split: Split, plane: Plane, rivals: tuple[Rival, ...]) -> go.Figure:
     def score(rival: Rival) -> str:
         # The player's loss chart is in MSE too, so the numbers can be compared.
         if rival.accuracy is None:
             return f"MSE {loss_text(rival.loss)}"
         return f"accuracy {rival.accuracy:.1%}"
 
-    panels = {f"{rival.title}\ntest {score(rival)}": rival.surface for rival in rivals.models}
-    return prediction_surfaces(rivals.plane, panels, dataset, points=rivals.points)
+    panels = {f"{rival.title}\ntest {score(rival)}": rival.surface for rival in rivals}
+    points = sampled(split.test, POINTS_SHOWN, split.seed)
+    return prediction_surfaces(plane, panels, split.dataset, points=points)
 
 
-def _caption(rivals: Rivals, dataset: Dataset) -> str:
-    losses = {rival.title: rival.loss for rival in rivals.models}
-    ranking = ", ".join(
-        f"{name} {loss_text(losses[name])}" for name in sorted(losses, key=losses.__getitem__)
-    )
+def _caption(rivals: tuple[Rival, ...], split: Split) -> str:
+    dataset, n_train = split.dataset, len(split.train_rows)
+    best_first = sorted(rivals, key=lambda rival: rival.loss)
+    ranking = ", ".join(f"{rival.title} {loss_text(rival.loss)}" for rival in best_first)
     samples = "".join(
-        f" {rival.title} learned from {rival.n_rows:,} of the {rivals.n_train:,} training points."
-        for rival in rivals.models
-        if rival.n_rows < rivals.n_train
+        f" {rival.title} learned from {rival.n_rows:,} of the {n_train:,} training points."
+        for rival in rivals
+        if rival.n_rows < n_train
     )
     short = " (MSE)" if dataset.is_regression else ""
     return f"Test {loss_name(dataset)}{short}, best first: {ranking}.{samples}"

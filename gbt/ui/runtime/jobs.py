@@ -36,7 +36,7 @@ class Job(Generic[Result]):
     """One visitor's view of some work. It holds still while the page draws it."""
 
     def __init__(self, steps: Steps[Result], key: Hashable, ticket: Ticket) -> None:
-        self._steps, self._key = steps, key
+        self.steps, self.key = steps, key
         self._ticket: Ticket | None = ticket
         self.result: Result | None = None
         self.error: str | None = None
@@ -59,14 +59,14 @@ class Job(Generic[Result]):
     def forget(self) -> None:
         """The page's next run starts the work afresh."""
         self.cancel()
-        _jobs()[self._steps].pop(self._key, None)
+        _jobs().pop(self.key, None)
 
     def follow(self, can_cancel: bool = False) -> Iterator[Result]:
         """Yield the result so far and each new one, under a progress bar. Call it last on a page.
 
         A change to any control ends the waiting but not the work.
         """
-        status, name, shown = st.empty(), self._steps.__name__, None
+        status, name, shown = st.empty(), self.steps.__name__, None
         if self.is_running:
             row = status.container(horizontal=True, vertical_alignment="center")
             if can_cancel:
@@ -112,25 +112,17 @@ class Job(Generic[Result]):
         self.refresh()
 
 
-Jobs = dict[Steps[Any], dict[Hashable, Job[Any]]]
-
-
-def _drop_unfinished(jobs: dict[Hashable, Job[Any]]) -> None:
-    for key, job in list(jobs.items()):
+def _drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = None) -> None:
+    for job in list(jobs.values()):
         job.refresh()
-        if not job.is_over:
-            jobs.pop(key, job).cancel()
-
-
-def _close(jobs: Jobs) -> None:
-    for of_one_kind in list(jobs.values()):
-        _drop_unfinished(of_one_kind)
+        if not job.is_over and steps in (None, job.steps):
+            jobs.pop(job.key, job).cancel()
 
 
 # Released when the tab closes. Results stay in the session, in case it was only the network.
-@st.cache_resource(scope="session", on_release=_close, show_spinner=False)
-def _jobs() -> Jobs:
-    """This visitor's jobs of each kind, the latest last."""
+@st.cache_resource(scope="session", on_release=_drop_unfinished, show_spinner=False)
+def _jobs() -> dict[Hashable, Job[Any]]:
+    """This visitor's jobs, the latest last."""
     return st.session_state.setdefault("jobs", {})
 
 
@@ -141,9 +133,9 @@ def start(
 
     Any other job of these `steps` stops. The last `keep` jobs keep their results.
     """
-    jobs, key = _jobs().setdefault(steps, {}), call_key(steps, *arguments)
+    jobs, key = _jobs(), call_key(steps, *arguments)
     job = jobs.pop(key, None)
-    _drop_unfinished(jobs)
+    stop(steps)
     if job is None:
         with _lock:
             shared = {} if is_private(arguments) else _shared
@@ -153,8 +145,8 @@ def start(
                 ticket = shared[key] = Ticket(Worker(steps, arguments), pool)
         job = Job(steps, key, ticket)
     jobs[key] = job
-    for old in list(jobs)[:-keep]:
-        del jobs[old]
+    for old in [other for other in jobs.values() if other.steps is steps][:-keep]:
+        del jobs[old.key]
     job.refresh()
     return job
 
@@ -162,4 +154,4 @@ def start(
 def stop(*kinds: Steps[Any]) -> None:
     """Free the workers of jobs that are no longer in view. Finished ones keep their results."""
     for steps in kinds:
-        _drop_unfinished(_jobs().get(steps, {}))
+        _drop_unfinished(_jobs(), steps)

@@ -88,6 +88,7 @@ def study(
     """
     is_small = SHORT.trees(split.dataset, settings, len(split.dataset)) == settings.trees
     job = jobs.start(steps, split, settings, *arguments, is_short=few_fits and is_small)
+    st.session_state.study_jobs.add(steps)
     status, results = st.empty(), st.empty()
     with status:
         for number, result in enumerate(job.follow(can_cancel=True)):
@@ -117,7 +118,7 @@ def show_map(split: Split, settings: Settings) -> None:
         "stronger purple is better."
     )
     grid = search.map_grid(settings.trees)
-    depths = sorted({candidate.max_depth for candidate in grid})
+    depths = sorted({candidate["max_depth"] for candidate in grid})
     for searched, key in study(search.loss_map, split, settings):
         for depth, place in zip(depths, [*st.columns(2), *st.columns(2)], strict=True):
             with place.container(gap=None):
@@ -153,18 +154,18 @@ def _show_ranking(trials: list[Trial], metric: Metric) -> None:
 def _show_winner(searched: search.Searched, dataset: Dataset) -> None:
     if not (searched.winner and searched.test_scores):
         return
-    winner = search.Candidate(**searched.winner.parameters)
+    winner = searched.winner.parameters
     scores = ", ".join(f"{name} {loss_text(value)}" for name, value in searched.test_scores.items())
-    depth = min(winner.max_depth, limits.MAX_DEPTH)
-    changes = {"rate": winner.learning_rate, "depth": depth, "trees": winner.n_estimators}
+    depth = min(winner["max_depth"], limits.MAX_DEPTH)
+    changes = {"rate": winner["learning_rate"], "depth": depth, "trees": winner["n_estimators"]}
     with st.container(border=True, gap="xxsmall"):
         st.markdown(
-            f"The winner has **{figures.settings_text(winner._asdict())}**. "
+            f"The winner has **{figures.settings_text(winner)}**. "
             f"On the test part, which played no part in choosing it: {scores}."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             playground_link("Open it in the Playground", changes, keep_choices=True)
-            if depth < winner.max_depth:
+            if depth < winner["max_depth"]:
                 st.caption(f"Its trees go no deeper than {depth}.", width="content")
             if dataset.features.shape[1] > 2:
                 st.caption("It trains on two columns, so its scores will differ.", width="content")
@@ -227,8 +228,6 @@ class Study:
     title: str
     question: str
     show: Callable[[Split, Settings], None]
-    #: The jobs that it starts.
-    steps: tuple[Steps[Any], ...]
     budget: Budget
     #: Whether it tries rates, depths and tree counts of its own, instead of the sidebar's.
     is_search: bool = False
@@ -239,44 +238,38 @@ STUDIES = {
         "Loss curves",
         "How do the learning rate and the depth change the best number of trees?",
         show_curves,
-        (sweep.sweep,),
-        sweep.BUDGET,
+        Budget(500_000_000),
     ),
     "map": Study(
         "Loss map",
         "Which rates, depths and numbers of trees work well together?",
         show_map,
-        (search.loss_map,),
-        search.MAP_BUDGET,
+        Budget(450_000_000, depth=5),
         is_search=True,
     ),
     "search": Study(
         "Random search",
         "Which of many random settings is best, and does it hold up on new rows?",
         show_search,
-        (search.random_search,),
-        search.SEARCH_BUDGET,
+        Budget(450_000_000, depth=10),
         is_search=True,
     ),
     "stopping": Study(
         "Early stopping",
         "Can boosting tell by itself when it has enough trees?",
         show_stopping,
-        (early_stop.early_stopping,),
-        early_stop.BUDGET,
+        Budget(800_000_000),
     ),
     "algorithms": Study(
         "Exact or histogram",
         "What is gained, and what is lost, by cutting only between bins?",
         show_algorithms,
-        (algorithms.fewer_bins, algorithms.race),
-        algorithms.BUDGET,
+        Budget(53_000_000, exact_cost=1),  # It fits both algorithms, whichever is chosen.
     ),
     "variance": Study(
         "Bias and variance",
         "How much would the model change if the training rows were drawn again?",
         show_variance,
-        (variance.resample,),
-        variance.BUDGET,
+        Budget(200_000_000, most_columns=2),
     ),
 }

@@ -12,7 +12,7 @@ from gbt import DataError, compare, read_table
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.experiments.comparison import plan
-from gbt.experiments.comparison.plan import Request, make_plan
+from gbt.experiments.comparison.plan import Request, capped_split, plan_notes, tuning_rows
 from gbt.models import registry
 
 CONTENDERS = ["Gradient boosting", "Random forest", "SVM"]
@@ -132,9 +132,8 @@ def test_a_capped_svm_says_so_and_stays_calibrated(monkeypatch):
     monkeypatch.setitem(registry.MODELS, "svm", small)
     monkeypatch.setattr(plan, "TUNING_BUDGET", (0, 500, 500))
     found = compare(generate("moons", 3000))
-    assert (
-        "SVM: tuned on 200 random rows of the folds and fitted to a subsample of 600"
-        in " ".join(found.notes)
+    assert "SVM: tuned on folds of only 200 rows and fitted to a subsample of 600" in " ".join(
+        found.notes
     )
     assert found.models["SVM"].estimator.shape_fit_[0] == 600
     assert found.scores.log_loss["SVM"] < 0.15
@@ -146,14 +145,14 @@ def test_a_capped_svm_says_so_and_stays_calibrated(monkeypatch):
 )
 def test_large_tables_are_sampled_and_the_notes_say_so(rows, columns, sizes):
     features = pd.DataFrame(np.random.default_rng(0).random((rows, columns)))
-    made = make_plan(Dataset("large", features, np.arange(rows) % 2, ("0", "1")), Request())
+    made = capped_split(Dataset("large", features, np.arange(rows) % 2, ("0", "1")), Request())
     assert (
-        len(made.split.train_rows),
-        len(made.split.test_rows),
-        sum(map(len, made.folds[0])),
+        len(made.train_rows),
+        len(made.test_rows),
+        tuning_rows(made),
     ) == sizes
-    assert all(f"{size:,}" in made.notes[0] for size in sizes)
-    assert ("770,000 rows" in " ".join(made.notes)) == (rows == 1_000_000)
+    assert all(f"{size:,}" in plan_notes(made)[0] for size in sizes)
+    assert ("770,000 rows" in " ".join(plan_notes(made))) == (rows == 1_000_000)
 
 
 def test_the_full_grid_is_the_face_experiments(monkeypatch):
