@@ -79,6 +79,7 @@ def trees_per_stage(data: Dataset) -> int:
     return len(data.classes) if len(data.classes) > 2 else 1
 
 
+QUICK_TREE_COUNTS = (20, 35, 60, 100, 170, 280, 450)
 FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 
@@ -102,13 +103,8 @@ def _quick_booster_grid(data: Dataset) -> Grid:
     # In a wide table, searching every column's bins costs far more than filling them.
     shared: Parameters = {"max_bins": 31} if data.features.shape[1] > 200 else {}
     shared |= {"learning_rate": 0.1, "subsample": 0.8}
-    return Grid(
-        [
-            {"max_depth": depth, "min_samples_leaf": leaf, **shared, "n_estimators": trees}
-            for depth, leaf in shapes
-            for trees in (20, 35, 60, 100, 170, 280, 450)
-        ]
-    )
+    candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
+    return Grid([each | {"n_estimators": n} for each in candidates for n in QUICK_TREE_COUNTS])
 
 
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:

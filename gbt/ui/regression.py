@@ -12,7 +12,7 @@ from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, curve_scatter
 from gbt.experiments.settings import Settings
 from gbt.ui import controls, player
 from gbt.ui.options import Choice, Number, Switch
-from gbt.ui.player.column_pair import chosen_pair
+from gbt.ui.player.selection import chosen_pair
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 from gbt.ui.widgets import control

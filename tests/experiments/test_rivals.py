@@ -30,9 +30,7 @@ def test_rivals_come_near_the_truth_on_every_generator(name):
 @pytest.mark.parametrize("labels", [[0, 0, 1], [0, 0, 0, 0, 2], [0, 1, 1, 2, 2, 2], [0] * 30 + [1]])
 def test_a_drawing_of_a_few_points_gives_finite_results(labels):
     points = pd.DataFrame(np.random.default_rng(0).random((len(labels), 2)), columns=["x1", "x2"])
-    [rivals] = fit_rivals(
-        Split.of(Dataset("drawn", points, np.array(labels), ("0", "1", "2")), 0.3, 0)
-    )
+    rivals = rivals_of(Dataset("drawn", points, np.array(labels), ("0", "1", "2")))
     for rival in rivals:
         assert np.isfinite([rival.loss, rival.accuracy]).all()
         np.testing.assert_allclose(rival.surface.sum(axis=1), 1, rtol=1e-5)
@@ -40,9 +38,7 @@ def test_a_drawing_of_a_few_points_gives_finite_results(labels):
 
 def test_rivals_fit_a_numeric_target_in_any_units():
     points = pd.DataFrame(np.random.default_rng(0).random((500, 2)) * [1e6, 1e-9]).add_prefix("x")
-    [rivals] = fit_rivals(
-        Split.of(Dataset("price", points, (points.x0 + 1e15 * points.x1).values), 0.3, 0)
-    )
+    rivals = rivals_of(Dataset("price", points, (points.x0 + 1e15 * points.x1).values))
     assert all(rival.loss**0.5 < 1e5 for rival in rivals)
 
 

@@ -105,7 +105,7 @@ def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
 
 
 def test_rows_give_way_before_trees_and_each_class_has_its_own_trees():
-    budget, settings = Budget(10_000 * 4 * 2 * 1000), Settings()
+    budget, settings = Budget(12_000 * 4 * 2 * 1000), Settings()
 
     def cut(dataset):
         rows = budget.rows(dataset, settings)
@@ -113,7 +113,7 @@ def test_rows_give_way_before_trees_and_each_class_has_its_own_trees():
 
     assert cut(noise(30_000, 2)) == (20_000, 1000)
     assert cut(noise(30_000, 4)) == (10_000, 1000)
-    assert cut(noise(30_000, 16)) == cut(noise(30_000, 4, n_classes=4)) == (5000, 500)
+    assert cut(noise(30_000, 16)) == cut(noise(30_000, 4, n_classes=4)) == (5000, 300)
 
 
 def test_candidates_that_differ_only_in_trees_share_one_fit(monkeypatch):

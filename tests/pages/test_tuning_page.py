@@ -10,12 +10,12 @@ from gbt.ui.studies.views import STUDIES
 
 @pytest.fixture
 def given(monkeypatch):
-    """The (rows, trees) of each run of a study that can afford a million rows × trees."""
+    """The (rows, trees) of each run of a study that can afford 200 trees on 5,000 rows."""
     sizes = []
     study = replace(
         STUDIES["curves"],
         show=lambda split, settings: sizes.append((len(split.dataset), settings.trees)),
-        budget=Budget(4_000_000),
+        budget=Budget(6_000_000),
     )
     monkeypatch.setitem(STUDIES, "curves", study)
     return sizes

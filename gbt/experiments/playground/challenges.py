@@ -1,7 +1,7 @@
 """Tasks for a learner, each judged from a run's last stage, on the data that it starts with."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal
 
 from gbt.experiments.playground.run import Run
@@ -55,12 +55,8 @@ class Challenge:
 
     def broken_rules(self, settings: Settings) -> list[str]:
         """The names of the settings that were changed but may not be."""
-        return [
-            field.name
-            for field in fields(Settings)
-            if field.name in (*DATA_SETTINGS, *self.fixed)
-            and getattr(settings, field.name) != getattr(self.start, field.name)
-        ]
+        kept = (*DATA_SETTINGS, *self.fixed)
+        return [name for name in kept if getattr(settings, name) != getattr(self.start, name)]
 
     def is_solved(self, run: Run) -> bool:
         return not self.broken_rules(run.settings) and all(

@@ -10,8 +10,8 @@ from gbt.experiments.settings import Settings
 from gbt.models.registry import trees_per_stage
 
 ROW_STOPS = (20_000, 10_000, 5000)
-#: A smaller table counts as this many rows: a split searches every bin, however few rows it has.
-LEAST_COUNTED = 2000
+#: Counted on top of the rows, because a split searches every bin however few rows it has.
+EXTRA_ROWS = 2000
 TREE_STOPS = (1000, 500, 300, 200, 100, 50, 30, 20, 10)
 
 
@@ -27,7 +27,7 @@ class Budget:
 
     def trees(self, dataset: Dataset, settings: Settings, rows: int) -> int:
         """As many as the settings ask for, or else the most that fit, and at least ten."""
-        rows = max(min(rows, len(dataset)), LEAST_COUNTED)
+        rows = min(rows, len(dataset)) + EXTRA_ROWS
         columns = len(dataset.features.columns[: self.most_columns])
         depth = min(self.depth or settings.depth, settings.leaves.bit_length())
         stage = rows * columns * depth * trees_per_stage(dataset)

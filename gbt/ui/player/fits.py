@@ -1,7 +1,8 @@
 """Fits the booster for a page, once, with a progress bar while that takes long."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,32 +11,28 @@ from gbt.experiments.playground.run import Run, fit_run, playable
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.settings import Settings
 from gbt.ui.player.payload import Part, run_part
-from gbt.ui.runtime.cache import Result, remember
+from gbt.ui.runtime.cache import remember
 
 QUIET_SECONDS = 0.15
 
 
 def fitted(scatter: Scatter, settings: Settings, status: DeltaGenerator) -> Run:
     """`status` is an `st.empty()` for the progress bar."""
-    return _once(_fit, scatter, settings, "", status)
+    with _cleared_after(status):
+        return remember(_fit, scatter, playable(scatter, settings), "")
 
 
 def recorded(scatter: Scatter, settings: Settings, status: DeltaGenerator, loss: str = "") -> Part:
     """Only what the player takes of a run, which fills far less of the cache."""
-    return _once(_record, scatter, settings, loss, status)
+    with _cleared_after(status):
+        return remember(_record, scatter, playable(scatter, settings), loss)
 
 
-def _once(
-    work: Callable[..., Result],
-    scatter: Scatter,
-    settings: Settings,
-    loss: str,
-    status: DeltaGenerator,
-) -> Result:
+@contextmanager
+def _cleared_after(status: DeltaGenerator) -> Iterator[None]:
     with status:
-        result = remember(work, scatter, playable(scatter, settings), loss)
+        yield
     status.empty()
-    return result
 
 
 def _record(scatter: Scatter, settings: Settings, loss: str) -> Part:

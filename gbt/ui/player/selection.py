@@ -10,11 +10,15 @@ from gbt.data.notes import grouping_note
 from gbt.data.phrases import counted
 from gbt.data.split import Split, left_out_note
 from gbt.experiments.plane import axes_of
-from gbt.experiments.playground.scatter import Scatter, flat_split, split_scatter
+from gbt.experiments.playground.scatter import Scatter, flat_split, split_scatter, suggested_pair
 from gbt.experiments.settings import Settings
-from gbt.ui.player.column_pair import pick_columns
 from gbt.ui.runtime.cache import remember
 from gbt.ui.widgets import literal
+
+AXES = {
+    "Across": "The column drawn from left to right.",
+    "Up": "The column drawn from bottom to top.",
+}
 
 
 class Selection(NamedTuple):
@@ -41,7 +45,7 @@ def select(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) 
 def two_columns(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Split:
     """The table's split in at most two columns, with a word on what that leaves out."""
     others = 0 if columns else dataset.features.shape[1] - 2
-    columns = columns or pick_columns(dataset, settings)
+    columns = columns or _pick_columns(dataset, settings)
     split = remember(flat_split, dataset, settings.test, settings.seed, columns)
     left_out = [counted(others, "other column")] if others > 0 else []
     if incomplete := len(dataset) - len(split.dataset):
@@ -49,6 +53,27 @@ def two_columns(dataset: Dataset, settings: Settings, columns: tuple[str, ...] =
     if left_out:
         st.caption(literal(f"Left out here: {' and '.join(left_out)}."))
     return split
+
+
+def chosen_pair(dataset: Dataset, settings: Settings) -> tuple[str, str]:
+    """The visitor's pick, or else the suggestion. Column names are private, so no link has them."""
+    picked = st.session_state.get(f"pair_{dataset.digest}")
+    return picked or remember(suggested_pair, dataset, settings.test, settings.seed)
+
+
+def _pick_columns(dataset: Dataset, settings: Settings) -> tuple[str, ...]:
+    if len(names := list(dataset.features.columns)) <= 2:
+        return tuple(names)
+    pair, key = chosen_pair(dataset, settings), f"pair_{dataset.digest}"
+
+    def pick() -> None:
+        across, up = (st.session_state[f"column_{axis}"] for axis in AXES)
+        st.session_state[key] = pair[::-1] if across == up else (across, up)
+
+    for (axis, purpose), name in zip(AXES.items(), pair, strict=True):
+        st.session_state[f"column_{axis}"] = name
+        st.selectbox(axis, names, key=f"column_{axis}", help=purpose, on_change=pick)
+    return pair
 
 
 def split_notes(split: Split) -> list[str]:

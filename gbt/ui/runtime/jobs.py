@@ -12,16 +12,15 @@ import streamlit as st
 
 from gbt.experiments.progress import Result
 from gbt.ui.runtime.cache import call_key, is_private
-from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS, Pool, Steps, Worker
+from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS, Steps, Worker
 from gbt.ui.widgets import literal
 
 
 class Ticket:
     """A claim on a worker, which is stopped when the last visitor lets go of the ticket."""
 
-    def __init__(self, worker: Worker, pool: Pool) -> None:
-        self.worker, self.pool = worker, pool
-        pool.submit(worker)
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
 
     def __del__(self) -> None:
         self.worker.cancelled.set()
@@ -36,7 +35,7 @@ class Job(Generic[Result]):
     """One visitor's view of some work. It holds still while the page draws it."""
 
     def __init__(self, steps: Steps[Result], key: Hashable, ticket: Ticket) -> None:
-        self.steps, self.key = steps, key
+        self.steps, self.key, self._worker = steps, key, ticket.worker
         self._ticket: Ticket | None = ticket
         self.result: Result | None = None
         self.error: str | None = None
@@ -48,9 +47,9 @@ class Job(Generic[Result]):
         return not self.is_running and not self.error
 
     def refresh(self) -> None:
-        if ticket := self._ticket:
-            self.is_running = not ticket.worker.finished.is_set()
-            self.result, self.error = ticket.worker.result, ticket.worker.error
+        if self._ticket:
+            self.is_running = not self._worker.finished.is_set()
+            self.result, self.error = self._worker.result, self._worker.error
 
     def cancel(self) -> None:
         self.refresh()
@@ -78,7 +77,9 @@ class Job(Generic[Result]):
                 bar.progress(*(said := report))
             if self.result is not None and self.result is not shown:
                 yield (shown := self.result)
-            self._wait()
+            self._worker.finished.wait(0.15)
+            st.session_state.get("jobs")  # Here Streamlit ends a run that is out of date.
+            self.refresh()
         status.empty()
         if self.error:
             box = status.container()
@@ -98,18 +99,10 @@ class Job(Generic[Result]):
             st.rerun()
 
     def _report(self) -> tuple[float, str]:
-        ticket = self._ticket
-        if ticket and (progress := ticket.worker.progress):
+        if progress := self._worker.progress:
             return progress.share, literal(progress.doing or f"{progress.share:.0%} done")
-        place = ticket and ticket.pool.place(ticket.worker)
+        place = self._worker.place
         return 0.0, literal(f"Waiting: number {place} in the queue" if place else "Starting")
-
-    def _wait(self) -> None:
-        if ticket := self._ticket:
-            ticket.worker.finished.wait(0.15)
-        del ticket  # An exception would hold on to it, and the work could not be stopped.
-        st.session_state.get("jobs")  # Here Streamlit ends a run that is out of date.
-        self.refresh()
 
 
 def _drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = None) -> None:
@@ -142,7 +135,7 @@ def start(
             ticket = shared.get(key)
             if ticket is None or ticket.worker.error:
                 pool = SHORT_JOBS if is_short else LONG_JOBS
-                ticket = shared[key] = Ticket(Worker(steps, arguments), pool)
+                ticket = shared[key] = Ticket(Worker(steps, arguments, pool))
         job = Job(steps, key, ticket)
     jobs[key] = job
     for old in [other for other in jobs.values() if other.steps is steps][:-keep]:

@@ -33,22 +33,47 @@ def start_fork_server() -> None:
     process.join()
 
 
-class Worker:
-    """Runs `steps(*arguments)` in a process, and holds the latest of what that yields."""
+class Pool:
+    def __init__(self, size: int) -> None:
+        self.threads = ThreadPoolExecutor(size, "job")
+        self.waiting: list[Worker] = []
 
-    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
-        self.steps, self.arguments = steps, arguments
+
+#: Two queues, so that a picture's short job never waits behind someone's long search.
+SHORT_JOBS = Pool(1)
+LONG_JOBS = Pool(limits.WORKERS)
+
+
+class Worker:
+    """Runs `steps(*arguments)` when its turn comes, and holds the latest of what that yields."""
+
+    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...], pool: Pool) -> None:
         self.progress: Progress | None = None
         self.result: Any = None
         self.error: str | None = None
         self.finished = threading.Event()
         self.cancelled = threading.Event()
+        self._waiting = pool.waiting
+        pool.waiting.append(self)
+        pool.threads.submit(self._take_turn, steps, arguments)
 
-    def run(self) -> None:
+    @property
+    def place(self) -> int:
+        """Its place in the queue, from 1; 0 once it has started."""
+        waiting = [other for other in self._waiting.copy() if not other.cancelled.is_set()]
+        return waiting.index(self) + 1 if self in waiting else 0
+
+    def _take_turn(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
+        self._waiting.remove(self)
+        try:
+            if not self.cancelled.is_set():
+                self._run(steps, arguments)
+        finally:
+            self.finished.set()
+
+    def _run(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
         receiver, sender = _processes.Pipe(duplex=False)
-        process = _processes.Process(
-            target=_work, args=(sender, self.steps, self.arguments), daemon=True
-        )
+        process = _processes.Process(target=_work, args=(sender, steps, arguments), daemon=True)
         try:
             process.start()
             sender.close()
@@ -92,32 +117,3 @@ def _work(sender: Connection, steps: Steps[Any], arguments: tuple) -> None:
         logging.exception("A job failed")
         error = "Something went wrong; the server's log has the details."
     sender.send((False, error))
-
-
-class Pool:
-    def __init__(self, workers: int) -> None:
-        self._executor = ThreadPoolExecutor(workers, "job")
-        self._waiting: list[Worker] = []
-
-    def submit(self, worker: Worker) -> None:
-        self._waiting.append(worker)
-        self._executor.submit(self._run, worker)
-
-    def place(self, worker: Worker) -> int:
-        """Its place in the queue, from 1; 0 once it has started."""
-        waiting = [other for other in self._waiting.copy() if not other.cancelled.is_set()]
-        return waiting.index(worker) + 1 if worker in waiting else 0
-
-    def _run(self, worker: Worker) -> None:
-        self._waiting.remove(worker)
-        try:
-            if not worker.cancelled.is_set():
-                worker.run()
-        finally:
-            worker.arguments = ()  # A result that is kept must not keep its table alive.
-            worker.finished.set()
-
-
-#: Two queues, so that a picture's short job never waits behind someone's long search.
-SHORT_JOBS = Pool(1)
-LONG_JOBS = Pool(limits.WORKERS)

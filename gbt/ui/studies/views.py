@@ -238,38 +238,38 @@ STUDIES = {
         "Loss curves",
         "How do the learning rate and the depth change the best number of trees?",
         show_curves,
-        Budget(500_000_000),
+        Budget(550_000_000),
     ),
     "map": Study(
         "Loss map",
         "Which rates, depths and numbers of trees work well together?",
         show_map,
-        Budget(450_000_000, depth=5),
+        Budget(500_000_000, depth=5),
         is_search=True,
     ),
     "search": Study(
         "Random search",
         "Which of many random settings is best, and does it hold up on new rows?",
         show_search,
-        Budget(450_000_000, depth=10),
+        Budget(520_000_000, depth=10),
         is_search=True,
     ),
     "stopping": Study(
         "Early stopping",
         "Can boosting tell by itself when it has enough trees?",
         show_stopping,
-        Budget(800_000_000),
+        Budget(1_000_000_000),
     ),
     "algorithms": Study(
         "Exact or histogram",
         "What is gained, and what is lost, by cutting only between bins?",
         show_algorithms,
-        Budget(53_000_000, exact_cost=1),  # It fits both algorithms, whichever is chosen.
+        Budget(62_500_000, exact_cost=1),  # It fits both algorithms, whichever is chosen.
     ),
     "variance": Study(
         "Bias and variance",
         "How much would the model change if the training rows were drawn again?",
         show_variance,
-        Budget(200_000_000, most_columns=2),
+        Budget(250_000_000, most_columns=2),
     ),
 }
