@@ -97,7 +97,7 @@ def test_thinned_curves_keep_their_areas_even_for_a_rare_class(binary):
 def test_a_date_is_drawn_and_named_as_a_date():
     days = pd.date_range("2024-03-01", periods=15).repeat(10)
     table = pd.DataFrame({"day": days, "sold": np.arange(150) // 10 % 14 + np.arange(150) % 2 / 9})
-    dataset = prepare(table, "sold", columns=["day"]).dataset
+    dataset = prepare(table, "sold", columns=["day"], split_by=False).dataset
     found = finished(dataset)
     shown = reasons.dependence(found, found.explanation, dataset, "day", 0)
     assert pd.DatetimeIndex(shown.figure.data[0].x).tolist() == days.unique().tolist()

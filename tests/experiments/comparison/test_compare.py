@@ -27,7 +27,14 @@ def noise(rows, columns=4, seed=0):
 
 def test_importing_gbt_loads_no_streamlit():
     code = "import gbt, sys; print(sorted(gbt.__all__), 'streamlit' in sys.modules)"
-    names = ["BoostingClassifier", "BoostingRegressor", "DataError", "compare", "read_table"]
+    names = [
+        "BoostingClassifier",
+        "BoostingRegressor",
+        "DataError",
+        "TableNote",
+        "compare",
+        "read_table",
+    ]
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{names} False\n"
 
 
