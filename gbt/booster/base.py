@@ -108,8 +108,7 @@ class Boosting(BaseEstimator):
         y = y if type(y) is np.ndarray and y.ndim == 1 else column_or_1d(y, warn=True)
         if len(y) != len(X):
             raise ValueError(f"X has {len(X)} rows, but y has {len(y)}.")
-        weights = as_weights(sample_weight, len(y))
-        return Sample(X, self._as_target(y, fitting), weights)
+        return Sample(X, self._as_target(y, fitting), as_weights(sample_weight, len(y)))
 
     def _read_features(self, X: Any, fitting: bool = False) -> np.ndarray:
         if hasattr(X, "columns"):  # A wrong name explains more than the wrong type that follows.

@@ -41,11 +41,8 @@ def gallery_stages(n_stages: int) -> list[int]:
 
 def predictions(model: Any, X: np.ndarray, dataset: Dataset) -> np.ndarray:
     """Predicted values, or a probability for each of `dataset`'s classes, even those not seen."""
-    rows = (
-        pd.DataFrame(X, columns=model.feature_names_in_)
-        if hasattr(model, "feature_names_in_")
-        else X
-    )
+    names = getattr(model, "feature_names_in_", None)
+    rows = X if names is None else pd.DataFrame(X, columns=names)
     if dataset.is_regression:
         return model.predict(rows)
     return over_all_classes(model.predict_proba(rows), model.classes_, len(dataset.classes))

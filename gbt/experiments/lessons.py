@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from gbt.booster import formulas
+from gbt.booster.formulas import gain, hessian, residual
 from gbt.booster.kernels.bins import quantile_bins
 from gbt.booster.trees import Trees
 from gbt.experiments.playground.run import Run
@@ -23,32 +23,19 @@ class Stage:
     X: np.ndarray
     target: np.ndarray
     score: np.ndarray
+    probability: np.ndarray
+    residual: np.ndarray
+    hessian: np.ndarray
     tree: Trees
     #: The node of `tree` that each row ends in.
     leaf: np.ndarray
 
     @classmethod
     def of(cls, run: Run, stage: int) -> Self:
-        X = run.train.features.to_numpy()
+        X, y, tree = run.train.features.to_numpy(), run.train.target, run.model.trees_[stage - 1]
         score = run.model.at_stage(stage - 1).decision_function(X)
-        leaf = run.model.at_stage(stage).apply(X)[:, -1]
-        return cls(X, run.train.target, score, run.model.trees_[stage - 1], leaf)
-
-    @property
-    def probability(self) -> np.ndarray:
-        return expit(self.score)
-
-    @property
-    def residual(self) -> np.ndarray:
-        return formulas.residual(self.target, self.probability)
-
-    @property
-    def hessian(self) -> np.ndarray:
-        return formulas.hessian(self.probability)
-
-    @property
-    def leaf_step(self) -> np.ndarray:
-        return self.tree.nodes["value"][self.leaf]
+        p, leaf = expit(score), run.model.at_stage(stage).apply(X)[:, -1]
+        return cls(X, y, score, p, residual(y, p), hessian(p), tree, leaf)
 
     def slope(self, row: int, nudge: float = 1e-4) -> float:
         """Of one row's loss, measured by moving its score a little each way."""
@@ -64,7 +51,7 @@ class Stage:
         """Of splitting all rows at each threshold."""
         goes_left = self.X[:, feature] <= thresholds[:, None]
         left = goes_left @ self.residual, goes_left @ self.hessian
-        return formulas.gain(*left, self.residual.sum(), self.hessian.sum(), l2=0.0)
+        return gain(*left, self.residual.sum(), self.hessian.sum(), l2=0.0)
 
     def every_threshold(self, feature: int) -> np.ndarray:
         values = np.unique(self.X[:, feature])

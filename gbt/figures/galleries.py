@@ -68,10 +68,7 @@ def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
 
 
 def stage_losses(run: Run, log_stages: bool) -> tuple[go.Figure, str]:
-    return run_curves(run, log_stages).update_layout(height=380), _losses_caption(run)
-
-
-def _losses_caption(run: Run) -> str:
+    drawn = run_curves(run, log_stages).update_layout(height=380)
     best, last = run.best_stage, run.model.n_estimators_
     lowest = run.test_loss[best]
     words = f"Test {loss_name(run.train)} is lowest at stage {best:,}: {loss_text(lowest)}"
@@ -80,8 +77,8 @@ def _losses_caption(run: Run) -> str:
         if lowest < run.floor:
             words += " (a small test sample can be lucky)"
     if best == last:
-        return f"{words}; that is the last stage, so more trees may help."
-    return (
+        return drawn, f"{words}; that is the last stage, so more trees may help."
+    return drawn, (
         f"{words}; by stage {last:,} it is {loss_text(run.test_loss[last])}, "
         f"while the training loss has fallen to {loss_text(run.train_loss[last])}."
     )

@@ -1,6 +1,7 @@
 """The live example beside each lesson: a figure, what to see in it, and the sum worked out."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +76,8 @@ def descent(run: Run, stage: int) -> Example:
     x, y = plane.positions(run.train.features).T
     drawn.add_scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
     before, after = run.train_loss[stage - 1 : stage + 1]
-    agreeing = np.mean(now.residual * now.leaf_step > 0)
+    steps = now.tree.nodes["value"][now.leaf]
+    agreeing = np.mean(now.residual * steps > 0)
     return Example(
         drawn,
         f"Orange rows ask for a higher score and blue rows for a lower one, large dots most; "
@@ -85,7 +87,7 @@ def descent(run: Run, stage: int) -> Example:
         + _formula(
             rf"\text{{foretold}} &= -\tfrac{{1}}{{n}} \textstyle\sum_i r_i \, "
             rf"\nu f_{{{stage}}}(x_i)",
-            f"&= {-np.mean(now.residual * rate * now.leaf_step):.4f}",
+            f"&= {-np.mean(now.residual * rate * steps):.4f}",
             rf"\text{{actual}} &= {after - before:.4f}",
         ),
     )
@@ -145,7 +147,7 @@ def leaf_step(run: Run, stage: int) -> Example:
     )
 
 
-def _against(run: Run, name: str, value: float) -> Example:
+def _against(name: str, run: Run, value: float) -> Example:
     """The run's test loss beside that of the same run with one setting changed."""
     floor, usual = run.floor, getattr(run.settings, name)
     assert floor is not None
@@ -169,12 +171,8 @@ def _against(run: Run, name: str, value: float) -> Example:
     )
 
 
-def shrinkage(run: Run, rate: float) -> Example:
-    return _against(run, "rate", rate)
-
-
-def subsampling(run: Run, share: float) -> Example:
-    return _against(run, "subsample", share)
+shrinkage = partial(_against, "rate")
+subsampling = partial(_against, "subsample")
 
 
 def histogram(run: Run, n_bins: int) -> Example:

@@ -48,13 +48,22 @@ def find_best_splits(
     meet(team.locks[SEARCHED], team.member, team.naps)
 
     for leaf in range(1 + both):
-        candidates, best = team.candidates[:, leaf], 0
+        candidates, best, slot = team.candidates[:, leaf], 0, smaller if leaf else larger
         for feature in range(len(counts)):
             if candidates[feature]["worth"] > candidates[best]["worth"] * (1 + TIE):
                 best = feature
-        work.open_splits[smaller if leaf else larger] = candidates[best]
+        work.open_splits[slot] = candidates[best]
+        work.open_splits[slot]["gain"] = _gain_of(candidates[best], rules)
     for part in range(2 if smaller == larger else 0):  # The root has no parent to tell its sums.
         work.spans[0]["total"][part] = work.open_splits[0]["total"][part]
+
+
+@inlined
+def _gain_of(split: np.void, rules: Rules) -> float:
+    R, H = float(split["total"][0]), float(hessian_of(split["total"][1], rules.scale))
+    R_left, H_left = float(split["left"][0]), float(hessian_of(split["left"][1], rules.scale))
+    gained = gain(R_left, H_left, R, H, rules.l2 * rules.scale.hessian) - split["by_chance"]
+    return gained if 0 < TIE * split["worth"] < gained else 0.0
 
 
 @kernel
@@ -103,12 +112,8 @@ def _find_split(
             if is_categorical:
                 mark_left_categories(cuts.bins[:size], cut, split)
 
-    by_chance = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
-    R, H = float(total_residual), float(hessian_of(total_packed, scale))
-    R_left, H_left = float(split["left"][0]), float(hessian_of(split["left"][1], scale))
-    gained = gain(R_left, H_left, R, H, rules.l2 * scale.hessian) - by_chance
-    split["worth"] -= by_chance
-    split["gain"] = gained if 0 < TIE * split["worth"] < gained else 0.0
+    split["by_chance"] = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
+    split["worth"] -= split["by_chance"]
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbt.booster.kernels.bins import MISSING, STRIDE
 from gbt.booster.kernels.compiler import inlined, kernel
-from gbt.booster.kernels.intrinsics import add_pair, prefetch
+from gbt.booster.kernels.intrinsics import add_pair, pair_at, prefetch
 from gbt.booster.kernels.sparse import add_sparse_rows, fill_usual_bin
 from gbt.booster.kernels.workspace import Cuts, Histograms, Team
 
@@ -26,7 +26,7 @@ def _add_rows(rows: np.ndarray, bins: np.ndarray, pairs: np.ndarray, sums: np.nd
                 later_row = rows[min(i + LOOK_AHEAD, len(rows) - 1)]
                 prefetch(first_bins, n_features * later_row)
                 prefetch(pairs, 2 * later_row)
-            pair = pairs[2 * row], pairs[2 * row + 1]
+            pair = pair_at(pairs, row)
             for feature in range(width):
                 bin_ = first_bins[np.uint64(n_features * row + feature)]
                 add_pair(first_sums, feature * STRIDE + np.int64(bin_), pair)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gbt.booster.kernels.bins import BINS, STRIDE
 from gbt.booster.kernels.compiler import entry_point, kernel
-from gbt.booster.kernels.intrinsics import add_pair
+from gbt.booster.kernels.intrinsics import add_pair, pair_at
 
 JUDGED_ROWS = 200
 #: Rows are padded to a multiple of this, so that the processor can guess where they end.
@@ -64,7 +64,7 @@ def add_sparse_rows(
     residual, packed = 0, 0
     for i in range(len(rows)):
         row = rows[i]
-        pair = pairs[2 * row], pairs[2 * row + 1]
+        pair = pair_at(pairs, row)
         residual, packed = residual + pair[0], packed + pair[1]
         for first in range(cells.starts[row], cells.starts[row + 1], RUN):
             for cell in range(RUN):

@@ -41,6 +41,7 @@ SPLIT = np.dtype(
     [
         ("gain", "f8"),
         ("worth", "f8"),  # Of the two children together.
+        ("by_chance", "f8"),  # What was taken off that for having many categories.
         ("feature", "i8"),
         ("last_left_bin", "i8"),
         ("first_right_bin", "i8"),  # MISSING when only the missing values go right.
@@ -48,7 +49,7 @@ SPLIT = np.dtype(
         ("left", "i8", 2),  # The sums over the left child, and over the whole node.
         ("total", "i8", 2),
         ("left_categories", "u1", 32),
-        ("padding", "u1", 16),  # Up to whole cache lines, which threads then need not fight over.
+        ("padding", "u1", 8),  # Up to whole cache lines, which threads then need not fight over.
     ],
     align=True,
 )

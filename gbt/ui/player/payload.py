@@ -9,7 +9,6 @@ import numpy as np
 from gbt.booster import Ensemble
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
-from gbt.experiments.plane import Axis
 from gbt.experiments.playground.run import Run
 from gbt.experiments.playground.scatter import Scatter
 from gbt.figures import theme
@@ -43,10 +42,6 @@ def _small(counts: np.ndarray) -> np.ndarray:
     return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
-def _axis_part(axis: Axis) -> Part:
-    return {**vars(axis), "title": axis.title, "ticks": axis.ticks()}
-
-
 def _source(dataset: Dataset) -> str:
     if dataset.extent is None:
         return "uploaded"
@@ -57,6 +52,7 @@ def scatter_part(scatter: Scatter) -> Part:
     dataset, dots, source = scatter.train, scatter.dots, _source(scatter.train)
     names = [dataset.classes[k] for k in scatter.classes]
     paints = [int(name) for name in names] if source == "drawn" else scatter.classes
+    axes = scatter.plane.x, scatter.plane.y
     return {
         "name": dataset.name,
         "source": source,
@@ -64,7 +60,7 @@ def scatter_part(scatter: Scatter) -> Part:
         "isCurve": scatter.is_curve,
         "targetName": dataset.target_name,
         "classes": [{"name": n, "paint": paint} for n, paint in zip(names, paints, strict=True)],
-        "axes": [_axis_part(scatter.plane.x), _axis_part(scatter.plane.y)],
+        "axes": [{**vars(axis), "title": axis.title, "ticks": axis.ticks()} for axis in axes],
         "rows": len(scatter.train) + len(scatter.test),
         "floor": scatter.floor,
         "dots": {
