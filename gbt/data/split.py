@@ -85,7 +85,18 @@ class Split:
         return self.with_rows(np.sort(np.concatenate(parts)))
 
     def sample(self, rows: np.ndarray, size: int | None) -> np.ndarray:
-        return subsample(self.dataset, rows, size or len(rows), self.seed)
+        """At most `size` of `rows`, with the same class mix except that rare classes keep a few."""
+        if size is None or len(rows) <= size:
+            return rows
+        shuffled = np.random.default_rng(self.seed).permutation(rows)
+        labels = pd.Series(self.dataset.target[shuffled] if self.dataset.classes else 0 * rows)
+        by_class = labels.groupby(labels)
+        rank = by_class.cumcount().to_numpy()
+        place = np.where(rank < FEW_ROWS, rank - FEW_ROWS, rank / by_class.transform("size"))
+        return np.sort(shuffled[np.argsort(place, kind="stable")[:size]])
+
+    def test_sample(self, size: int) -> Dataset:
+        return self.dataset.with_rows(self.sample(self.test_rows, size))
 
     def validation(self, share: float) -> Fold:
         """The training part, split as the whole table was."""
@@ -198,22 +209,6 @@ def _strata(dataset: Dataset, rows: np.ndarray, record: np.ndarray) -> np.ndarra
         for label in np.argsort(-np.bincount(target), kind="stable"):
             strata[record[target == label]] = label
     return strata
-
-
-def subsample(dataset: Dataset, rows: np.ndarray, size: int, seed: int) -> np.ndarray:
-    """At most `size` of `rows`, with the same class mix except that rare classes keep a few."""
-    if len(rows) <= size:
-        return rows
-    shuffled = np.random.default_rng(seed).permutation(rows)
-    labels = pd.Series(np.zeros(len(rows)) if dataset.is_regression else dataset.target[shuffled])
-    by_class = labels.groupby(labels)
-    rank = by_class.cumcount().to_numpy()
-    place = np.where(rank < FEW_ROWS, rank - FEW_ROWS, rank / by_class.transform("size"))
-    return np.sort(shuffled[np.argsort(place, kind="stable")[:size]])
-
-
-def sampled(dataset: Dataset, size: int, seed: int) -> Dataset:
-    return dataset.with_rows(subsample(dataset, np.arange(len(dataset)), size, seed))
 
 
 def left_out_note(split: Split) -> list[str]:

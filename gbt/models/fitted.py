@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
@@ -29,20 +29,14 @@ Map = Callable[..., Iterator[Any]]
 
 
 @contextmanager
-def quiet_fitting() -> Iterator[None]:
-    """Solvers stop at `max_iter` by design, and BLAS threads would only fight with ours."""
+def parallel_map() -> Iterator[Map]:
+    """A `map` over threads, which BLAS's own would only fight with. Solvers may stop early."""
     # Recorded as well as ignored, because scikit-learn resets the filters under other threads.
     with warnings.catch_warnings(record=True), threadpool_limits(1, "blas"):
         warnings.resetwarnings()
         warnings.simplefilter("ignore")
-        yield
-
-
-@contextmanager
-def parallel_map() -> Iterator[Map]:
-    """A `map` over several threads, for quiet fitting."""
-    with quiet_fitting(), ThreadPoolExecutor(THREADS) as pool:
-        yield pool.map
+        with ThreadPoolExecutor(THREADS) as pool:
+            yield pool.map
 
 
 def over_all_classes(probabilities: np.ndarray, seen: np.ndarray, n_classes: int) -> np.ndarray:
@@ -52,24 +46,16 @@ def over_all_classes(probabilities: np.ndarray, seen: np.ndarray, n_classes: int
     return full
 
 
-@dataclass(frozen=True)
-class Calibration:
+def fit_calibration(margins: np.ndarray, target: np.ndarray) -> Pipeline:
     """Platt's method: a logistic regression from margins on unseen rows to their classes."""
+    if not np.ptp(target):  # With nothing to calibrate on, trust the margins mildly.
+        margins, target = 2 * np.eye(margins.shape[1]) - 1, np.arange(margins.shape[1])
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=200)).fit(margins, target)
 
-    regression: Any
-    n_classes: int
 
-    @classmethod
-    def of(cls, margins: np.ndarray, target: np.ndarray, n_classes: int) -> "Calibration":
-        if len(np.unique(target)) < 2:
-            # With nothing to calibrate on, trust the margins mildly.
-            margins, target = 2 * np.eye(n_classes) - 1, np.arange(n_classes)
-        regression = make_pipeline(StandardScaler(), LogisticRegression(max_iter=200))
-        return cls(regression.fit(margins, target), n_classes)
-
-    def __call__(self, margins: np.ndarray) -> np.ndarray:
-        probabilities = self.regression.predict_proba(margins)
-        return over_all_classes(probabilities, self.regression.classes_, self.n_classes)
+def calibrated(calibration: Pipeline, margins: np.ndarray) -> np.ndarray:
+    probabilities = calibration.predict_proba(margins)
+    return over_all_classes(probabilities, calibration.classes_, margins.shape[1])
 
 
 @dataclass(frozen=True)
@@ -78,7 +64,7 @@ class Fitted:
     encoder: Any
     estimator: Any
     n_classes: int
-    calibration: Calibration | None = None
+    calibration: Pipeline | None = None
 
     def predict(self, features: pd.DataFrame, map_: Map = map) -> np.ndarray:
         """A column of probabilities for each class, or one value for each row."""
@@ -107,7 +93,7 @@ class Fitted:
             return over_all_classes(raw, self.estimator.classes_, self.n_classes)
         margins = np.full((len(raw), self.n_classes), -1.0)
         margins[:, self.estimator.classes_] = raw if raw.ndim == 2 else np.outer(raw, [-1, 1])
-        return self.calibration(margins) if self.calibration else margins
+        return calibrated(self.calibration, margins) if self.calibration else margins
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from gbt.data.dataset import Dataset
 from gbt.data.split import Fold
-from gbt.models.fitted import Calibration, Encoded, Map
+from gbt.models.fitted import Encoded, Map, calibrated, fit_calibration
 from gbt.models.metrics import ROC_AUC, metrics_for, row_losses
 from gbt.models.registry import Model, Parameters
 
@@ -24,7 +25,7 @@ class Trial:
     #: The task's leading metric on the validation rows; AUC is averaged over the folds.
     score: float
     loss: float
-    calibration: Calibration | None
+    calibration: Pipeline | None
 
 
 def cross_validate(
@@ -56,8 +57,8 @@ def cross_validate(
     def trial(parameters: Parameters, *by_fold: np.ndarray) -> Trial:
         pooled, calibration = np.concatenate(by_fold), None
         if n_classes and not hasattr(model.make(dataset, seed, **parameters), "predict_proba"):
-            calibration = Calibration.of(pooled, target, n_classes)
-            pooled = calibration(pooled)
+            calibration = fit_calibration(pooled, target)
+            pooled = calibrated(calibration, pooled)
         score = _mean_auc(targets, by_fold) if metric is ROC_AUC else metric(target, pooled)
         return Trial(parameters, score, float(row_losses(target, pooled).mean()), calibration)
 

@@ -12,7 +12,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from gbt import BoostingClassifier, DataError
 from gbt.data.dataset import Dataset, Groups
 from gbt.data.generators import generate
-from gbt.data.split import Split, left_out_note, subsample
+from gbt.data.split import Split, left_out_note
 
 SEEDS, SHARES = st.integers(0, 99), st.sampled_from([0.1, 0.3, 0.5, 0.8])
 
@@ -141,7 +141,7 @@ def test_fewer_rows_stay_on_their_sides(seed, size):
 
 def test_a_subsample_keeps_the_class_mix_and_the_rare_classes():
     dataset = table(np.repeat([0, 1, 2], [7500, 2500, 2]))
-    rows = subsample(dataset, np.arange(len(dataset)), 402, seed=0)
+    rows = Split.of(dataset, 0.3, 0).sample(np.arange(len(dataset)), 402)
     assert np.bincount(dataset.target[rows]).tolist() == [300, 100, 2]
 
 

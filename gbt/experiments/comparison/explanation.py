@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.split import sampled
+from gbt.data.split import Split
 from gbt.experiments.plane import Plane
 from gbt.models.fitted import Fitted, Map
 from gbt.models.metrics import metrics_for, row_losses
@@ -42,11 +42,12 @@ class Explanation:
     losses: dict[str, tuple[np.ndarray, np.ndarray]]
 
 
-def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: Map) -> Explanation:
+def explain(models: Mapping[str, Fitted], split: Split, map_: Map) -> Explanation:
     def for_each_model(function: Callable[[Fitted], Any]) -> dict[str, Any]:
         return dict(zip(models, map_(function, models.values()), strict=True))
 
-    sample = sampled(test, _affordable(SHUFFLED_ROWS, test), seed=0)
+    train, test = split.train, split.test
+    sample = split.test_sample(_affordable(SHUFFLED_ROWS, test))
     names = _promising_columns(models, train)
     importance = pd.DataFrame(
         {
@@ -57,7 +58,7 @@ def explain(models: Mapping[str, Fitted], train: Dataset, test: Dataset, map_: M
     )
     importance = importance.iloc[np.argsort(-importance.mean(axis=1).to_numpy(), kind="stable")]
 
-    dependence, rows = {}, sampled(test, _affordable(DEPENDENCE_ROWS, test), seed=0).features
+    dependence, rows = {}, split.test_sample(_affordable(DEPENDENCE_ROWS, test)).features
     for name in importance.index[:DEPENDENCE_COLUMNS]:
         values = _typical_values(train.features[name])
         means = for_each_model(partial(partial_dependence, rows=rows, name=name, values=values))
@@ -112,7 +113,7 @@ def partial_dependence(fitted: Fitted, rows: pd.DataFrame, name: str, values: An
 
 
 def _with_column(features: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
-    changed = features.copy(deep=False)
+    changed = features.copy(deep=False)  # `assign` would fail on a column called "self".
     changed[name] = values
     return changed
 

@@ -10,7 +10,7 @@ from gbt.data.table import unique_names
 from gbt.experiments.comparison.plan import Request, capped_split
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.comparison.steps import final_fit
-from gbt.models.fitted import quiet_fitting
+from gbt.models.fitted import parallel_map
 from gbt.models.metrics import row_losses
 from gbt.models.registry import MODELS
 
@@ -73,7 +73,6 @@ def predict_new_rows(
 ) -> Iterator[np.ndarray]:
     """A job of one step: the very model that was scored, fitted again and given `new`'s rows."""
     split = capped_split(dataset, request)
-    with quiet_fitting():
-        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, split)
-        predicted = fitted.predict(new.features)
-    yield predicted
+    with parallel_map() as map_:
+        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, split, map_)
+        yield fitted.predict(new.features, map_)

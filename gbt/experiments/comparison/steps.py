@@ -104,8 +104,7 @@ def compare_and_explain(dataset: Dataset, request: Request) -> Iterator[Progress
         yield found if isinstance(found, Progress) else replace(found, models={})
     assert isinstance(found, Comparison)
     yield _progress(found, 0, "Explaining the models")
-    train, test = dataset.with_rows(found.train_rows), dataset.with_rows(found.test_rows)
     models = {outcome.title: found.models[outcome.title] for outcome in found.contenders}
     with parallel_map() as map_:
-        explanation = explain(models, train, test, map_)
+        explanation = explain(models, capped_split(dataset, request), map_)
     yield replace(found, models={}, explanation=explanation)

@@ -9,7 +9,7 @@ import pandas as pd
 from gbt.data.split import Split
 from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
-from gbt.models.fitted import Encoded, quiet_fitting
+from gbt.models.fitted import Encoded, parallel_map
 from gbt.models.metrics import ACCURACY, row_losses
 from gbt.models.registry import MODELS, Grid, Model
 from gbt.models.search import best_trial, cross_validate
@@ -30,7 +30,7 @@ class Rival:
 
 def fit_rivals(split: Split, plane: Plane) -> Iterator[tuple[Rival, ...]]:
     """A job of one step, on the split that the booster uses. `plane` names coded categories."""
-    with quiet_fitting():
+    with parallel_map():
         rivals = [
             _rival(m, m.light(split.dataset), split, plane) for m in MODELS.values() if m.light
         ]

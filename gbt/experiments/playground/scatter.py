@@ -84,11 +84,6 @@ def split_scatter(split: Split, axes: tuple[Axis, ...] = ()) -> Scatter:
     return scatter_of(train, test, axes or axes_of(split.dataset))
 
 
-def unsplit_scatter(dataset: Dataset) -> Scatter:
-    """For points that cannot be learned from yet."""
-    return scatter_of(dataset, dataset.with_rows(np.arange(0)), axes_of(dataset))
-
-
 def scatter_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scatter:
     rng = np.random.default_rng(0)
     rows = np.argsort(np.concatenate([train.features.index, test.features.index]), kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.split import Split, sampled
+from gbt.data.split import Split
 from gbt.experiments.galleries import grid_for
 from gbt.experiments.plane import Plane
 from gbt.experiments.progress import Progress
@@ -82,7 +82,7 @@ def _wanted(test: Dataset) -> np.ndarray:
 def resample(split: Split, settings: Settings, plane: Plane) -> Iterator[Progress | Resampled]:
     """`split` has only the plane's columns, as numbers."""
     train, grid = split.train, grid_for(plane, GRID)
-    test = sampled(split.test, MOST_TEST_ROWS, settings.seed)
+    test = split.test_sample(MOST_TEST_ROWS)
     X = pd.DataFrame(np.vstack([grid, test.features]), columns=test.features.columns)
     level = float(np.median(train.target))
     counts = {

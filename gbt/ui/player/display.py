@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gbt.data.dataset import Dataset
+from gbt.experiments.plane import axes_of
 from gbt.experiments.playground.run import cut_short
-from gbt.experiments.playground.scatter import Scatter, truth_grid, unsplit_scatter
+from gbt.experiments.playground.scatter import Scatter, scatter_of, truth_grid
 from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
 from gbt.ui import controls
@@ -56,7 +57,8 @@ def play(
 def show_unfitted(drawing: Dataset, problem: str) -> None:
     """A drawing that cannot be learned from yet, so that the visitor can go on drawing."""
     message = {"model": None, "overlays": [], "notes": [problem], "canDraw": True}
-    mount(payload.pack(_scatter_part(unsplit_scatter(drawing)) | message))
+    unsplit = scatter_of(drawing, drawing.with_rows(np.arange(0)), axes_of(drawing))
+    mount(payload.pack(_scatter_part(unsplit) | message))
 
 
 def _scatter_part(scatter: Scatter) -> Part:

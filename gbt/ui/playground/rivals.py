@@ -5,7 +5,7 @@ import time
 import plotly.graph_objects as go
 import streamlit as st
 
-from gbt.data.split import Split, sampled
+from gbt.data.split import Split
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.rivals import Rival, fit_rivals
 from gbt.figures.curves import loss_name, loss_text
@@ -40,8 +40,7 @@ def _surfaces(split: Split, plane: Plane, rivals: tuple[Rival, ...]) -> go.Figur
         return f"accuracy {rival.accuracy:.1%}"
 
     panels = {f"{rival.title}\ntest {score(rival)}": rival.surface for rival in rivals}
-    points = sampled(split.test, POINTS_SHOWN, split.seed)
-    return prediction_surfaces(plane, panels, split.dataset, points=points)
+    return prediction_surfaces(plane, panels, split.dataset, points=split.test_sample(POINTS_SHOWN))
 
 
 def _caption(rivals: tuple[Rival, ...], split: Split) -> str:
