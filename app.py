@@ -3,6 +3,9 @@
 import streamlit as st
 
 from gbt.data.errors import DataError
+from gbt.ui.keeper.component import keep_work
+from gbt.ui.keeper.notices import missing_data, show_losses, show_missing
+from gbt.ui.keeper.routes import ROUTE as KEPT_WORK
 from gbt.ui.links import page_file
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.runtime.server import lifespan, stay_offline, wait_for_compiler
@@ -35,13 +38,18 @@ def main() -> None:
     current = st.navigation(menus, position="top")
     apply_style(current_menu=[current in pages for pages in menus.values()].index(True))
     follow_link(current.url_path)
+    keep_work(is_needed=bool(missing_data(current.url_path)))
     wait_for_compiler()
     try:
-        current.run()
+        if missing := missing_data(current.url_path):
+            show_missing(missing)
+        else:
+            show_losses()
+            current.run()
     except DataError as error:
         st.error(literal(error))
     publish_link()
 
 
 stay_offline()
-app = st.App(main, routes=[PLAYER_FILES], lifespan=lifespan)
+app = st.App(main, routes=[PLAYER_FILES, KEPT_WORK], lifespan=lifespan)

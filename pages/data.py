@@ -8,6 +8,7 @@ from gbt.data.files.workbooks import sheet_names
 from gbt.data.phrases import counted, quoted
 from gbt.data.schema import ReadOptions
 from gbt.figures.balance import target_spread
+from gbt.ui.controls import forget_button
 from gbt.ui.data import file_options, sources, summary, target_choices
 from gbt.ui.data.column_editor import column_editor
 from gbt.ui.data.upload import current_draft, current_upload, say, settle, use_upload
@@ -24,7 +25,9 @@ STEPS = {
     "compare models on it, or watch boosting learn it.",
 }
 
-st.title("Your data", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Your data", anchor=False)
+    forget_button()
 sources.source_controls()
 with st.container():
     settle()

@@ -26,7 +26,7 @@ with st.sidebar:
     data_controls()
     own_data = st.container()
     booster_controls()
-if chosen(DATA) not in visitor().own_data:
+if chosen(DATA) not in visitor().work.own_data:
     st.sidebar.button(
         "Noisy circle experiment",
         help="Resets everything to 10,000 points of the circle and 1,000 exact trees of depth 2.",

@@ -33,6 +33,11 @@ def drawn(points: Sequence[Sequence[float]]) -> Dataset:
     )
 
 
+def as_points(drawing: Dataset) -> np.ndarray:
+    """What `drawn` makes this drawing of."""
+    return np.column_stack([drawing.features, np.array(drawing.classes, float)[drawing.target]])
+
+
 def as_table(drawing: Dataset) -> pd.DataFrame:
     labels = np.array(drawing.classes)[drawing.target]
     return drawing.features.assign(**{drawing.target_name: labels})

@@ -109,6 +109,16 @@ class Schema(Choices):
         """What it says about reading cells, as `types=` takes it."""
         return {name: said for name in self.columns if (said := self[name].cells.keywords())}
 
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON."""
+        columns = {name: column.keywords() for name, column in self.columns.items()}
+        return self.keywords() | {"reading": self.reading.keywords(), "columns": columns}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        columns = {name: Column(**_fields(said)) for name, said in stored["columns"].items()}
+        return cls(**{**stored, "reading": ReadOptions(**stored["reading"]), "columns": columns})
+
     def changed(self, name: str, /, **changes: Any) -> Self:
         columns, role = dict(self.columns), changes.get("role")
         if role in SOLE_ROLES and (holder := self.holder_of(*SOLE_ROLES[role])):

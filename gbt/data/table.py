@@ -32,8 +32,7 @@ class Table:
 
     def with_attrs(self) -> pd.DataFrame:
         """For Python callers. As JSON, because pandas saves `attrs`, and copies it at each step."""
-        columns = {name: column.keywords() for name, column in self.schema.columns.items()}
-        stored = json.dumps([self.schema.reading.keywords(), columns, self.notes])
+        stored = json.dumps([self.schema.as_dict(), self.notes])
         frame = self.frame.copy(deep=False)
         frame.attrs = {"notes": sentences(self.notes), "schema": stored}
         return frame
@@ -41,16 +40,13 @@ class Table:
     @classmethod
     def from_attrs(cls, frame: pd.DataFrame) -> Self:
         """Any DataFrame, with what still holds of the schema that `read_table` left on it."""
-        reading, columns, notes = json.loads(frame.attrs.get("schema", "[{}, {}, []]"))
+        stored, notes = json.loads(frame.attrs.get("schema", "[null, []]"))
+        schema = Schema.from_dict(stored) if stored else Schema()
         cells = named(Cells(frame, [], ReadOptions()))
-        fitting = {
-            name: columns[name]
-            for name, dtype in cells.frame.dtypes.items()
-            if name in columns and columns[name]["type"] in _types_for(dtype)
-        }
-        schema = Schema(ReadOptions(**reading)).with_types(fitting, fitting)
+        dtypes = cells.frame.dtypes.items()
+        fitting = {n: schema[n] for n, dtype in dtypes if schema[n].type in _types_for(dtype)}
         kept = (Note(kind, name, tuple(values), tuple(n)) for kind, name, values, n in notes)
-        return cls(cells.frame, schema, (*kept, *cells.notes))
+        return cls(cells.frame, replace(schema, columns=fitting), (*kept, *cells.notes))
 
 
 def _types_for(dtype: np.dtype) -> tuple[Type, ...]:

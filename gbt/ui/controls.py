@@ -12,7 +12,7 @@ from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.settings import Settings
 from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.cache import remember
-from gbt.ui.runtime.visitor import choose, chosen, visitor
+from gbt.ui.runtime.visitor import choose, chosen, forget_work, visitor
 from gbt.ui.widgets import control
 
 
@@ -148,20 +148,27 @@ def generated_data(settings: Settings) -> Dataset:
 
 def current_data() -> Dataset:
     settings = current_settings()
-    if settings.data in visitor().own_data:
-        return visitor().own_data[settings.data]
-    if settings.data in OWN_DATA:
-        st.info("Drawn and uploaded data are not part of a link, so this shows the noisy circle.")
+    if settings.data in OWN_DATA:  # No page that asks is run without it.
+        return visitor().work.own_data[settings.data]
     return generated_data(settings)
 
 
+def forget_button() -> None:
+    if visitor().work.parts:
+        with st.popover("Forget my work", type="tertiary", icon=":material/delete:"):
+            st.markdown("This removes your table, drawing, pin, solved challenges and results.")
+            purpose = "Removes them from the server and from this browser, for good."
+            st.button("Forget it now", help=purpose, type="primary", on_click=forget_work)
+
+
 def data_controls() -> None:
-    absent = OWN_DATA.keys() - visitor().own_data.keys()
+    absent = OWN_DATA.keys() - visitor().work.own_data.keys()
     titles = {name: title for name, title in DATA.titles.items() if name not in absent}
     is_generated = control(replace(DATA, titles=titles)) in GENERATORS
     with st.expander("Data settings"):
         for option in (*GENERATOR_OPTIONS, *SPLIT_OPTIONS) if is_generated else SPLIT_OPTIONS:
             control(option)
+        forget_button()
 
 
 def _reset_booster() -> None:

@@ -69,7 +69,7 @@ COLUMNS = Choice(
 
 
 def _own_table() -> Dataset | None:
-    table = visitor().own_data.get("uploaded")
+    table = visitor().work.own_data.get("uploaded")
     return table if table is not None and table.is_regression else None
 
 
@@ -134,8 +134,6 @@ def _one_column(table: Dataset, settings: Settings) -> str:
 
 
 def _why_not_the_table() -> list[str]:
-    if _own_table() is not None or "uploaded" not in visitor().choices.values():
-        return []
-    if "uploaded" in visitor().own_data:
-        return ["Your table's target is a class, not a number, so this shows generated data."]
-    return ["Uploaded data is not part of a link, so this shows generated data."]
+    is_current = chosen(controls.DATA) == "uploaded" and "uploaded" in visitor().work.own_data
+    words = "Your table's target is a class, not a number, so this shows generated data."
+    return [words] if is_current and _own_table() is None else []

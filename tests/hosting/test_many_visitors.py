@@ -18,7 +18,7 @@ LONG_SEARCH = "tuning", "study=search&points=20000"
 
 @pytest.fixture(scope="module")
 def server():
-    with serve(env={"GBT_WORKERS": "1"}) as server:
+    with serve(env={"GBT_WORKERS": "1", "GBT_RECONNECT_SECONDS": "1"}) as server:
         yield server
 
 

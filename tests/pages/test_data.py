@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from streamlit.util import calc_hash
 
+from gbt.ui.comparison.second_file import SecondFile
+
 KEYS = ("table_target", "table_task", "table_positive")
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -27,7 +29,7 @@ def upload(page, content, name="shop.csv"):
 
 
 def data(page):
-    return page.session_state["visitor"].own_data["uploaded"]
+    return page.session_state["visitor"].work.own_data["uploaded"]
 
 
 def words(elements):
@@ -85,7 +87,7 @@ def test_every_suggestion_can_be_corrected(page):
     assert "60 classes" in words(page.error)
     click(page, "Go back")
     page.selectbox("table_header").set_value(False).run()
-    assert page.session_state["draft"].table.frame.shape == (61, 5)
+    assert page.session_state["visitor"].work.draft.table.frame.shape == (61, 5)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,7 @@ def test_a_doubtful_date_is_settled_in_one_click(open_page):
     assert "01/02/2024" in words(page.warning)
     click(page, "Day/month/year")
     assert page.dataframe[1].value["day"][0] == pd.Timestamp(2024, 2, 1)
-    assert page.session_state["upload"].draft.said.reading.day_first
+    assert page.session_state["visitor"].work.upload.draft.said.reading.day_first
 
 
 def test_a_giveaway_is_left_out_in_one_click(open_page):
@@ -201,13 +203,14 @@ def test_the_visitor_chooses_what_is_held_out(open_page):
 
 
 def test_a_second_file_goes_only_when_another_table_has_replaced_the_first(page):
-    page.session_state["second_file"] = "kept"
+    work = page.session_state["visitor"].work
+    work.second_file = SecondFile("new.csv", b"a,b", ())
     upload(page, b"", "empty.csv")
     click(page, "Go back")
     page.selectbox(key="table_target").set_value("height").run()
-    assert "second_file" in page.session_state
+    assert work.second_file
     upload(page, TABLE.head(50), "other.csv")
-    assert "second_file" not in page.session_state
+    assert work.second_file is None
 
 
 def test_types_codes_and_spellings_are_edited_in_the_table_of_columns(open_page):

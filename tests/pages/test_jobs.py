@@ -53,7 +53,7 @@ def test_visitors_share_work_on_public_data_only():
     for data in (public, private):
         first = ask(staying := new_visitor(), data)
         assert (ask(new_visitor(), data) == first) == (data is public)
-        assert staying.session_state.jobs
+        assert staying.session_state.visitor.work.jobs
 
 
 def test_a_failed_job_waits_for_try_again():

@@ -13,6 +13,7 @@ from gbt.experiments.playground.rivals import fit_rivals
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
 from gbt.ui.player import fits
 from gbt.ui.runtime import jobs, visitor
+from gbt.ui.runtime.work import Work
 from gbt.ui.studies.views import STUDIES
 
 pytestmark = pytest.mark.slow
@@ -56,7 +57,7 @@ def tour(open_page, monkeypatch):
 
     def tour(dataset, **link):
         monkeypatch.setattr(
-            visitor, "Visitor", partial(visitor.Visitor, own_data={"uploaded": dataset})
+            visitor, "Visitor", partial(visitor.Visitor, work=Work(own_data={"uploaded": dataset}))
         )
 
         def show(name, **more):

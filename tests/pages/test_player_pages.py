@@ -28,7 +28,7 @@ def stages(header):
 
 
 def bring(page, dataset, kind="uploaded"):
-    page.session_state.visitor.own_data[kind] = dataset
+    page.session_state.visitor.work.own_data[kind] = dataset
     page.session_state.visitor.choices["data"] = kind
     return page.run()
 

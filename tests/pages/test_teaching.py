@@ -44,7 +44,7 @@ def table(kind):
 
 def upload(page, dataset):
     visitor = page.session_state["visitor"]
-    visitor.own_data["uploaded"] = dataset
+    visitor.work.own_data["uploaded"] = dataset
     visitor.choices["data"] = "uploaded"
     page.run()
     assert not page.exception
@@ -121,7 +121,7 @@ def test_the_winners_link_holds_its_settings_and_the_visitors_data(open_page):
 def test_the_susy_preset_keeps_the_data(open_page):
     page = open_page("tuning", study="stopping", data="moons", points=200, patience=50)
     assert "SUSY experiment" not in [button.label for button in page.button]
-    page.session_state["visitor"].own_data["uploaded"] = table("one column")
+    page.session_state["visitor"].work.own_data["uploaded"] = table("one column")
     page.session_state["visitor"].choices["data"] = "uploaded"
     press(page.run(), "SUSY experiment")
     assert page.session_state["visitor"].choices == {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
@@ -27,6 +28,7 @@ from gbt.ui.comparison.views import pick_model
 from gbt.ui.data import file_options
 from gbt.ui.data.summary import doubts, other_notes
 from gbt.ui.runtime import jobs
+from gbt.ui.runtime.visitor import visitor
 from gbt.ui.widgets import literal, show_rows
 
 
@@ -55,11 +57,12 @@ class SecondFile:
 
 
 def _take_file() -> None:
-    st.session_state.pop("second_file", None)
     jobs.stop(predict_new_rows)
-    if file := st.session_state.new_rows:
-        content = file.getvalue()
-        st.session_state.second_file = SecondFile(file.name, content, sheet_names(content))
+    file, work = st.session_state.new_rows, visitor().work
+    if isinstance(file, UploadedFile):
+        work.second_file = SecondFile(file.name, content := file.getvalue(), sheet_names(content))
+    elif file is None:  # Otherwise it is the browser's memory of an earlier connection's file.
+        work.second_file = None
 
 
 def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -> None:
@@ -68,8 +71,7 @@ def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -
         words = "A table with the same columns as the first; it need not have the target."
         st.file_uploader("New rows", key="new_rows", on_change=_take_file, help=words)
         outcome, threshold = pick_model(found, source)
-    file: SecondFile | None = st.session_state.get("second_file")
-    if file is None:
+    if (file := visitor().work.second_file) is None:
         return
     try:
         cells, rows, new = file.read_like(prepared)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from gbt import limits
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
@@ -30,7 +31,7 @@ def _empty_sources() -> None:
 
 
 def _take_file() -> None:
-    if file := st.session_state[_uploader_key()]:
+    if isinstance(file := st.session_state[_uploader_key()], UploadedFile):
         _start(file.name, file.getvalue)
         st.session_state.table_ready_made = None
 

@@ -18,6 +18,7 @@ from gbt.data.table import Table
 from gbt.ui.controls import DATA
 from gbt.ui.data.summary import Summary, summaries
 from gbt.ui.runtime.visitor import choose, visitor
+from gbt.ui.runtime.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +60,17 @@ class Upload:
 
 
 def current_upload() -> Upload | None:
-    """What lies behind `visitor().own_data["uploaded"]`."""
-    return st.session_state.get("upload")
+    """What lies behind the data called "uploaded"."""
+    return visitor().work.upload
 
 
 def current_draft() -> Draft | None:
-    return st.session_state.get("draft")
+    return visitor().work.draft
 
 
 def propose(draft: Draft) -> None:
     """For callbacks, which cannot show progress: `settle` does the work."""
-    st.session_state.draft = draft
+    visitor().work.draft = draft
 
 
 def say(draft: Draft, said: Schema) -> None:
@@ -100,29 +101,32 @@ def _read(draft: Draft) -> Draft:
     )
 
 
+def take(work: Work, draft: Draft) -> None:
+    """Read and prepare `draft`. If that fails, it gets the error and the earlier table stays."""
+    try:
+        draft = _read(draft)
+        assert draft.table
+        prepared = prepare_table(replace(draft.table, schema=draft.schema), draft.title)
+    except DataError as error:
+        # A new error, because the old one's traceback would keep the parsed cells alive.
+        work.draft = replace(draft, error=type(error)(*error.args))
+    except MemoryError:
+        logging.getLogger(__name__).exception("Out of memory while reading a table")
+        too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
+        work.draft = replace(draft, error=too_big)
+    else:
+        if work.upload and work.upload.draft.content is not draft.content:
+            work.second_file = None  # Compare's, which went with the last table.
+        work.own_data["uploaded"] = prepared.dataset
+        work.draft, work.upload = draft, Upload(draft, draft.table, prepared)
+
+
 def settle() -> None:
-    """Read and prepare a new draft and, if that works, make it the data on every page."""
-    draft, upload = current_draft(), current_upload()
-    if draft is None or draft.error or (upload and upload.draft is draft):
+    """Take a new draft and, if that works, make it the data on every page."""
+    work, choices = visitor().work, visitor().choices
+    if work.draft is None or work.draft.error or (work.upload and work.upload.draft is work.draft):
         return
     with st.spinner("Reading the table…", show_time=True):
-        try:
-            draft = _read(draft)
-            assert draft.table
-            prepared = prepare_table(replace(draft.table, schema=draft.schema), draft.title)
-        except DataError as error:
-            # A new error, because the old one's traceback would keep the parsed cells alive.
-            propose(replace(draft, error=type(error)(*error.args)))
-            return
-        except MemoryError:
-            logging.getLogger(__name__).exception("Out of memory while reading a table")
-            too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
-            propose(replace(draft, error=too_big))
-            return
-        if upload and upload.draft.content is not draft.content:
-            st.session_state.pop("second_file", None)  # Compare's, which went with the last table.
-        visitor().own_data["uploaded"] = prepared.dataset
-        use_upload()
-        propose(draft)
-        # Last, so that a run which is interrupted before this is simply done again.
-        st.session_state.upload = Upload(draft, draft.table, prepared)
+        take(work, work.draft)
+        if not work.draft.error:
+            choices[DATA.name] = "uploaded"  # Not by `choose`, which a newer run could interrupt.

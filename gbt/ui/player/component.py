@@ -51,5 +51,5 @@ def _keep_view() -> None:
 def _keep_drawing() -> None:
     points = st.session_state[KEY].drawing
     if points is not None:
-        visitor().own_data["drawn"] = drawn(points)
+        visitor().work.own_data["drawn"] = drawn(points)
         choose(DATA, "drawn")

@@ -1,5 +1,6 @@
 """From the visitor's data, whatever its size and width, to the scatter that the player shows."""
 
+import json
 from typing import NamedTuple
 
 import streamlit as st
@@ -13,6 +14,7 @@ from gbt.experiments.plane import axes_of
 from gbt.experiments.playground.scatter import Scatter, flat_split, split_scatter, suggested_pair
 from gbt.experiments.settings import Settings
 from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import visitor
 from gbt.ui.widgets import literal
 
 AXES = {
@@ -57,8 +59,9 @@ def two_columns(dataset: Dataset, settings: Settings, columns: tuple[str, ...] =
 
 def chosen_pair(dataset: Dataset, settings: Settings) -> tuple[str, str]:
     """The visitor's pick, or else the suggestion. Column names are private, so no link has them."""
-    picked = st.session_state.get(f"pair_{dataset.digest}")
-    return picked or remember(suggested_pair, dataset, settings.test, settings.seed)
+    if picked := visitor().work.private_choices.get(f"pair_{dataset.digest}"):
+        return tuple(json.loads(picked))
+    return remember(suggested_pair, dataset, settings.test, settings.seed)
 
 
 def _pick_columns(dataset: Dataset, settings: Settings) -> tuple[str, ...]:
@@ -68,7 +71,8 @@ def _pick_columns(dataset: Dataset, settings: Settings) -> tuple[str, ...]:
 
     def pick() -> None:
         across, up = (st.session_state[f"column_{axis}"] for axis in AXES)
-        st.session_state[key] = pair[::-1] if across == up else (across, up)
+        picked = pair[::-1] if across == up else (across, up)
+        visitor().work.private_choices[key] = json.dumps(picked)
 
     for (axis, purpose), name in zip(AXES.items(), pair, strict=True):
         st.session_state[f"column_{axis}"] = name

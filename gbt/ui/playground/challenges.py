@@ -16,7 +16,7 @@ from gbt.ui.controls import (
 )
 from gbt.ui.links import as_link, playground_link, replace_choices
 from gbt.ui.options import Choice
-from gbt.ui.runtime.visitor import choose, chosen
+from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 CHALLENGE = Choice(
     "challenge",
@@ -32,7 +32,7 @@ LABELS = {
 
 
 def _solved() -> set[str]:
-    return st.session_state.setdefault("solved_challenges", set())
+    return visitor().work.solved
 
 
 def challenge_link(name: str) -> dict[str, str]:
@@ -48,7 +48,7 @@ def list_challenges() -> None:
     st.markdown(
         "Each opens in the Playground, which checks your model after every change. The *floor* is "
         "the test loss of the true probabilities, the best that a model can hope for.  \n"
-        f"Solved in this visit: **{len(_solved())} of {len(CHALLENGES)}**."
+        f"Solved in this tab: **{len(_solved())} of {len(CHALLENGES)}**."
     )
     for place, (name, challenge) in enumerate(CHALLENGES.items()):
         if place % 2 == 0:

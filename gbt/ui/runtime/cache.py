@@ -5,15 +5,15 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-import streamlit as st
 from cachetools import LRUCache, cached
 
 from gbt import limits
+from gbt.ui.runtime.visitor import visitor
 
 Result = TypeVar("Result")
 
 
-def _size_in_bytes(result: object) -> int:
+def size_in_bytes(result: object) -> int:
     arrays: list[pickle.PickleBuffer] = []  # Counted where they lie, without a copy.
     rest = pickle.dumps(result, protocol=5, buffer_callback=arrays.append)
     return len(rest) + sum(memoryview(array).nbytes for array in arrays)
@@ -26,7 +26,7 @@ def call_key(function: Callable[..., Any], *arguments: Hashable) -> tuple[Hashab
 
 def _new_cache(megabytes: int) -> Callable[..., Any]:
     # The condition makes callers wait for a result that another thread is already computing.
-    @cached(LRUCache(megabytes << 20, _size_in_bytes), call_key, condition=threading.Condition())
+    @cached(LRUCache(megabytes << 20, size_in_bytes), call_key, condition=threading.Condition())
     def call(function: Callable[..., Any], *arguments: Hashable) -> Any:
         return function(*arguments)
 
@@ -44,6 +44,6 @@ def remember(function: Callable[..., Result], *arguments: Hashable) -> Result:
     """`function(*arguments)`, computed once. Callers share the result and must not change it."""
     if not is_private(arguments):
         return _shared(function, *arguments)
-    if "cache" not in st.session_state:
-        st.session_state.cache = _new_cache(limits.VISITOR_CACHE_MB)
-    return st.session_state.cache(function, *arguments)
+    work = visitor().work
+    cache = work.cache = work.cache or _new_cache(limits.VISITOR_CACHE_MB)
+    return cache(function, *arguments)

@@ -12,6 +12,7 @@ import streamlit as st
 
 from gbt.experiments.progress import Result
 from gbt.ui.runtime.cache import call_key, is_private
+from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS, Steps, Worker
 from gbt.ui.widgets import literal
 
@@ -58,7 +59,7 @@ class Job(Generic[Result]):
     def forget(self) -> None:
         """The page's next run starts the work afresh."""
         self.cancel()
-        _jobs().pop(self.key, None)
+        visitor().work.jobs.pop(self.key, None)
 
     def follow(self, can_cancel: bool = False) -> Iterator[Result]:
         """Yield the result so far and each new one, under a progress bar. Call it last on a page.
@@ -78,7 +79,7 @@ class Job(Generic[Result]):
             if self.result is not None and self.result is not shown:
                 yield (shown := self.result)
             self._worker.finished.wait(0.15)
-            st.session_state.get("jobs")  # Here Streamlit ends a run that is out of date.
+            visitor()  # Here Streamlit ends a run that is out of date.
             self.refresh()
         status.empty()
         if self.error:
@@ -105,18 +106,11 @@ class Job(Generic[Result]):
         return 0.0, literal(f"Waiting: number {place} in the queue" if place else "Starting")
 
 
-def _drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = None) -> None:
+def drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = None) -> None:
     for job in list(jobs.values()):
         job.refresh()
         if not job.is_over and steps in (None, job.steps):
             jobs.pop(job.key, job).cancel()
-
-
-# Released when the tab closes. Results stay in the session, in case it was only the network.
-@st.cache_resource(scope="session", on_release=_drop_unfinished, show_spinner=False)
-def _jobs() -> dict[Hashable, Job[Any]]:
-    """This visitor's jobs, the latest last."""
-    return st.session_state.setdefault("jobs", {})
 
 
 def start(
@@ -126,7 +120,7 @@ def start(
 
     Any other job of these `steps` stops. The last `keep` jobs keep their results.
     """
-    jobs, key = _jobs(), call_key(steps, *arguments)
+    jobs, key = visitor().work.jobs, call_key(steps, *arguments)
     job = jobs.pop(key, None)
     stop(steps)
     if job is None:
@@ -147,4 +141,4 @@ def start(
 def stop(*kinds: Steps[Any]) -> None:
     """Free the workers of jobs that are no longer in view. Finished ones keep their results."""
     for steps in kinds:
-        _drop_unfinished(_jobs(), steps)
+        drop_unfinished(visitor().work.jobs, steps)

@@ -2,15 +2,19 @@
 
 import asyncio
 import gc
+import logging
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import PurePosixPath
 from typing import Any
 
 import streamlit as st
 from streamlit import net_util, runtime
 
 from gbt.booster import warm_up
+from gbt.ui.runtime.expiry import expire
+from gbt.ui.runtime.work import WORKS
 from gbt.ui.runtime.workers import start_fork_server
 
 SWEEP_SECONDS = 5
@@ -37,15 +41,34 @@ def _get_ready() -> None:
     start_fork_server()
 
 
+def under_base(folder: str) -> str:
+    """The path of a route of our own."""
+    return str(PurePosixPath("/", st.get_option("server.baseUrlPath"), folder))
+
+
+def expire_sessions(manager: Any) -> set[str]:
+    """Streamlit keeps a closed tab's upload past its time for as long as no one else leaves.
+
+    It has no public way to end that, so a test watches these names. Returns the sessions left.
+    """
+    with manager._storage_lock:
+        manager._session_storage._cache.expire()
+        return set(manager._session_storage._cache)
+
+
 async def _sweep() -> None:
-    """Streamlit keeps a closed tab's data past its time for as long as no one else leaves."""
-    sessions: Any = runtime.get_instance()._session_mgr
     waiting: set[str] = set()
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        with sessions._storage_lock:
-            sessions._session_storage._cache.expire()
-            before, waiting = waiting, set(sessions._session_storage._cache)
+        try:
+            await asyncio.to_thread(expire)
+            before, waiting = (
+                waiting,
+                {*WORKS, *expire_sessions(runtime.get_instance()._session_mgr)},
+            )
+        except Exception:
+            logging.exception("Closed tabs could not be cleared away")
+            continue
         if before - waiting:
             gc.collect()  # A session is full of cycles.
 

@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from gbt.data.dataset import Dataset
 from gbt.ui.options import Option, Value
+from gbt.ui.runtime.work import WORKS, Work
 
 
 @dataclass
 class Visitor:
     #: Every choice that differs from its default, as the link spells it.
     choices: dict[str, str] = field(default_factory=dict)
-    private_choices: dict[str, str] = field(default_factory=dict)
-    #: Their "drawn" and "uploaded" data.
-    own_data: dict[str, Dataset] = field(default_factory=dict)
+    work: Work = field(default_factory=Work)
+    #: What the tab has said of its earlier work, and the secret of any that it is to forget.
+    tab_report: str | None = None
+    forgets: str | None = None
     page: str | None = None
     is_first_run: bool = True
     published: dict[str, str] = field(default_factory=dict)
@@ -24,8 +25,14 @@ def visitor() -> Visitor:
     return st.session_state.setdefault("visitor", Visitor())
 
 
+def forget_work() -> None:
+    state = visitor()
+    WORKS.pop(state.work.secret, None)
+    state.work, state.forgets = Work(), state.work.secret
+
+
 def _choices_for(option: Option[Value]) -> dict[str, str]:
-    return visitor().private_choices if option.is_private else visitor().choices
+    return visitor().work.private_choices if option.is_private else visitor().choices
 
 
 def chosen(option: Option[Value]) -> Value:

@@ -1,0 +1,62 @@
+"""The unseen component that ties a connection to its tab's work."""
+
+import logging
+import time
+from pathlib import Path
+
+import streamlit as st
+
+from gbt.ui.keeper.parts import pack, unpack
+from gbt.ui.runtime.visitor import visitor
+from gbt.ui.runtime.work import WORKS, Work
+
+_SCRIPT = Path(__file__).with_name("keeper.js").read_text("utf-8")
+
+
+def _disconnect(secret: str) -> None:
+    if work := WORKS.get(secret):
+        work.n_connections, work.left_at = max(work.n_connections - 1, 0), time.monotonic()
+
+
+@st.cache_resource(scope="session", on_release=_disconnect, show_spinner=False)
+def _connect(secret: str) -> str:
+    WORKS[secret].n_connections += 1
+    WORKS[secret].n_bytes = None
+    return secret
+
+
+@st.fragment(run_every="1d")
+def _run_again_on_reconnecting() -> None:
+    """Without a timed fragment, a tab that has reconnected only looks alive."""
+
+
+def keep_work(is_needed: bool) -> None:
+    """Call it before the page. With `is_needed`, a tab that has no earlier work says so."""
+    state = visitor()
+    work = state.work = WORKS.setdefault(state.work.secret, state.work)
+    _connect(work.secret)
+    with st.container(key="keeper"):
+        if work.is_packed:
+            _unpack(work)
+        work.parts = pack(work)
+        data = {"secret": work.secret, "parts": list(work.parts), "forgets": state.forgets}
+        data["asks"] = is_needed and state.tab_report is None
+        component = st.components.v2.component("keeper", js=_SCRIPT)
+        tab = component(key="tab", data=data, on_report_change=lambda: None).report or {}
+        _run_again_on_reconnecting()
+    if tab.get("secret") == work.secret:
+        state.tab_report = state.tab_report if state.tab_report == "unreadable" else tab["state"]
+    elif earlier := WORKS.get(str(tab.get("secret"))):
+        del WORKS[work.secret]
+        state.work = earlier
+        st.rerun()
+
+
+def _unpack(work: Work) -> None:
+    try:
+        with st.spinner("Bringing back your work…", show_time=True):
+            unpack(work)
+    except (ValueError, LookupError, TypeError, StopIteration):
+        logging.exception("A tab's work could not be unpacked")
+        visitor().tab_report = "unreadable"
+    work.is_packed = False

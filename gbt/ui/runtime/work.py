@@ -1,0 +1,48 @@
+"""What belongs to one browser tab. It outlasts the tab's connections, and a secret finds it."""
+
+import math
+import secrets
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from gbt.data.dataset import Dataset
+
+if TYPE_CHECKING:
+    from gbt.ui.comparison.second_file import SecondFile
+    from gbt.ui.data.upload import Draft, Upload
+    from gbt.ui.runtime.jobs import Job
+
+
+@dataclass(eq=False)
+class Work:
+    #: Known only to the tab, and never part of an address.
+    secret: str = field(default_factory=lambda: secrets.token_hex(32), repr=False)
+
+    #: The "drawn" and the "uploaded" data.
+    own_data: dict[str, Dataset] = field(default_factory=dict)
+    draft: "Draft | None" = None
+    upload: "Upload | None" = None
+    second_file: "SecondFile | None" = None
+    pin: bytes | None = None
+    solved: set[str] = field(default_factory=set)
+    #: Choices that no link may show, such as the names of columns.
+    private_choices: dict[str, str] = field(default_factory=dict)
+    #: All of the above as the browser keeps it, and whether that is yet to be unpacked.
+    parts: dict[str, bytes] = field(default_factory=dict, repr=False)
+    is_packed: bool = False
+
+    jobs: dict[Hashable, "Job[Any]"] = field(default_factory=dict)
+    cache: Callable[..., Any] | None = None
+
+    n_connections: int = 0
+    #: When it last lost a connection, and when the tab last said that it was closing or reloading.
+    left_at: float = field(default_factory=time.monotonic)
+    closed_at: float = -math.inf
+    #: Measured once it has been left.
+    n_bytes: int | None = None
+
+
+#: By secret.
+WORKS: dict[str, Work] = {}
