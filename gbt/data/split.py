@@ -177,6 +177,7 @@ def hold_out(
             members = order[strata == stratum]
             rows_of = weights[members]
             place[members] = (rows_of.cumsum() - rows_of) / max(rows_of.sum(), 1) * (rows_of > 0)
+            place[members[-1:]] += place[members[-1:]] > 0  # So even a rare class is scored.
         if dataset.classes and sizes.max() > 1:
             # A class may lie only in records that count for a rarer one.
             place[pd.Series(place[record], record).groupby(dataset.target[rows]).idxmin()] = 0

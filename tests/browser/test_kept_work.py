@@ -159,7 +159,7 @@ def test_a_long_sleep_keeps_the_results_and_a_short_drop_the_running_job(tab):
         expect(tab.get_by_test_id("stTable")).to_have_text(scores, use_inner_text=True)
 
         tab.goto(url + "/compare?data=face&points=20000&compare_search=full")
-        tab.get_by_text("Gradient boosting:").wait_for()
+        tab.get_by_test_id("stTable").wait_for()
 
         def workers():
             return [w for child in psutil.Process(server.pid).children() for w in child.children()]

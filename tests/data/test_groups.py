@@ -47,6 +47,7 @@ def test_a_random_walk_is_scored_on_its_future():
     assert table.day.iloc[result.train_rows].max() < table.day.iloc[result.test_rows].min()
     assert len(result.test_rows) == 180
     assert result.scores.r2.max() < 0.3
+    assert result.verdict.startswith("No model")
     assert compare(table, "sales", split_by=False).scores.r2.max() > 0.8
 
 

@@ -157,3 +157,14 @@ def test_the_booster_does_not_take_a_common_category_for_a_copy():
     model = BoostingClassifier(50, n_iter_no_change=5, random_state=0)
     model.fit(pd.DataFrame({"kind": pd.Categorical(codes)}), codes % 2)
     assert model.validation_loss_.min() < 0.05
+
+
+@pytest.mark.parametrize("n_rare", [2, 3])
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_a_rare_class_is_both_fitted_and_scored(n_rare, share):
+    target = (np.arange(100) < n_rare).astype(int)
+    split = Split.of(
+        Dataset("rare", pd.DataFrame({"x": np.arange(100.0)}), target, ("a", "b")), share, 0
+    )
+    assert set(split.train.target) == set(split.test.target) == {0, 1}
+    assert len(split.test_rows) == 100 * share

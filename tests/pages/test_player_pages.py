@@ -18,7 +18,7 @@ def _no_rivals(monkeypatch):
 def sent(page):
     """The header of what the player receives."""
     assert not page.exception
-    (player,) = page.get("bidi_component")
+    _keeper, player = page.get("bidi_component")
     message = player.proto.bytes
     return json.loads(message[4 : 4 + int.from_bytes(message[:4], "little")])
 
@@ -74,7 +74,7 @@ def test_points_and_cuts_keep_to_the_bands_of_their_categories(open_page):
     kinds = pd.Categorical(["a", "c"] * 20, categories=["a", "b", "c"])
     data = Dataset("table", pd.DataFrame({"kind": kinds}), np.arange(40) % 2, ("x", "y"))
     page = bring(open_page("playground", trees=1, points=50), data)
-    header, message = sent(page), page.get("bidi_component")[0].proto.bytes
+    header, message = sent(page), page.get("bidi_component")[-1].proto.bytes
     body = message[4 + int.from_bytes(message[:4], "little") :]
     places, across = (
         np.frombuffer(body, part["dtype"], part["length"], part["offset"])
@@ -120,3 +120,19 @@ def test_regression_says_why_a_table_of_classes_is_not_shown(open_page):
     header = sent(bring(open_page("regression", trees=5), table(2, ("no", "yes"))))
     assert header["name"] == "Parabola"
     assert "not a number" in header["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "link"),
+    [
+        *((name, {"data": "uploaded"}) for name in ("compare", "stages", "tuning", "regression")),
+        ("playground", {"data": "drawn"}),
+        ("regression", {"curve": "uploaded"}),
+    ],
+)
+def test_no_other_data_stands_in_for_the_visitors_own(open_page, name, link):
+    page = open_page(name, **link)
+    page.session_state.visitor.tab_report = "closed"
+    assert "is not here" in page.run().title[0].value
+    assert "had been closed" in page.markdown[0].value
+    assert len(page.get("bidi_component")) == 1 and not page.get("plotly_chart")

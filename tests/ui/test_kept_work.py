@@ -57,10 +57,9 @@ def held(monkeypatch):
 
 
 def test_a_sleeping_tab_is_held_for_a_day_and_a_closed_one_for_two_minutes(held):
-    tabs = Work(left_at=0), Work(left_at=0, closed_at=-1), Work(left_at=0, n_connections=1)
-    reloaded_long_ago = Work(left_at=0, closed_at=-500)
-    assert held(100, *tabs, reloaded_long_ago) == [0, 1, 2, 3]
-    assert held(3700, *tabs, reloaded_long_ago) == [0, 2, 3]
+    tabs = Work(left_at=0), Work(left_at=0, is_closed=True), Work(left_at=0, n_connections=1)
+    assert held(100, *tabs) == [0, 1, 2]
+    assert held(3700, *tabs) == [0, 2]
     assert held(100_000, *tabs) == [2]
 
 

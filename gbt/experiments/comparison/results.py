@@ -11,7 +11,7 @@ from gbt.experiments.comparison.explanation import Explanation
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.verdict import Verdict, verdict
 from gbt.models.fitted import Fitted
-from gbt.models.metrics import ROC_AUC, Metric, metrics_for, row_losses
+from gbt.models.metrics import R2, ROC_AUC, Metric, metrics_for, row_losses
 from gbt.models.registry import BASELINE, Parameters
 from gbt.models.search import Trial
 
@@ -131,6 +131,12 @@ class Comparison:
     @property
     def conclusion(self) -> Verdict:
         leader, metric = self.ranking[0], self.metrics[0]
+        if (r2 := leader.scores.get("r2", 1)) < 0 and leader.name != BASELINE:
+            # As on a random walk, where the baseline's mean is merely even more out of date.
+            evidence = f"{leader.title} scores best, but its R² is {R2.text(r2)}"
+            return Verdict(
+                "No model predicts the held-out rows.", f"{evidence}: their mean is nearer."
+            )
         unit = "group" if len(self.groups) >= 2 * len(np.unique(self.groups)) else "row"
         return verdict(
             leader.title, leader.scores[metric.name], metric, self.leads, self.n_records, unit

@@ -20,12 +20,12 @@ def _disconnect(secret: str) -> None:
 
 @st.cache_resource(scope="session", on_release=_disconnect, show_spinner=False)
 def _connect(secret: str) -> str:
-    WORKS[secret].n_connections += 1
-    WORKS[secret].n_bytes = None
+    work = WORKS[secret]
+    work.n_connections, work.is_closed, work.n_bytes = work.n_connections + 1, False, None
     return secret
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=24 * 3600)
 def _run_again_on_reconnecting() -> None:
     """Without a timed fragment, a tab that has reconnected only looks alive."""
 
@@ -41,7 +41,7 @@ def keep_work(is_needed: bool) -> None:
         work.parts = pack(work)
         data = {"secret": work.secret, "parts": list(work.parts), "forgets": state.forgets}
         data["asks"] = is_needed and state.tab_report is None
-        component = st.components.v2.component("keeper", js=_SCRIPT)
+        component = st.components.v2.component("keeper", js=_SCRIPT, isolate_styles=False)
         tab = component(key="tab", data=data, on_report_change=lambda: None).report or {}
         _run_again_on_reconnecting()
     if tab.get("secret") == work.secret:

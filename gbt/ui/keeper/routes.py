@@ -6,7 +6,6 @@ its disk after that cannot be read.
 
 import os
 import re
-import time
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -67,7 +66,7 @@ async def _take_parts(request: Request) -> Response:
 
 def _note_closing(request: Request) -> Response:
     if work := WORKS.get(_secret(request)):
-        work.closed_at = time.monotonic()
+        work.is_closed = True
     return Response(status_code=204)
 
 

@@ -27,12 +27,12 @@ def expire(now: float | None = None) -> None:
     now, held = now or time.monotonic(), 0
     for work in sorted(WORKS.copy().values(), key=lambda work: -work.left_at):
         away = 0 if work.n_connections else now - work.left_at
-        is_closed = abs(work.closed_at - work.left_at) < RELOAD_SECONDS
-        if away > min(limits.RECONNECT_SECONDS, RELOAD_SECONDS if is_closed else SLEEP_SECONDS):
+        if away > (RELOAD_SECONDS if work.is_closed else limits.RECONNECT_SECONDS):
             drop_unfinished(work.jobs)
         if away > RECENT_SECONDS:
             work.cache, work.n_bytes = None, work.n_bytes or _size(work)
-            if is_closed or away > SLEEP_SECONDS or held + work.n_bytes > limits.KEPT_WORK_MB << 20:
+            has_room = held + work.n_bytes <= limits.KEPT_WORK_MB << 20
+            if work.is_closed or away > SLEEP_SECONDS or not has_room:
                 WORKS.pop(work.secret, None)
             else:
                 held += work.n_bytes

@@ -1,6 +1,5 @@
 """What belongs to one browser tab. It outlasts the tab's connections, and a secret finds it."""
 
-import math
 import secrets
 import time
 from collections.abc import Callable, Hashable
@@ -37,9 +36,9 @@ class Work:
     cache: Callable[..., Any] | None = None
 
     n_connections: int = 0
-    #: When it last lost a connection, and when the tab last said that it was closing or reloading.
+    #: When it last lost a connection, and whether the tab said that it was closing or reloading.
     left_at: float = field(default_factory=time.monotonic)
-    closed_at: float = -math.inf
+    is_closed: bool = False
     #: Measured once it has been left.
     n_bytes: int | None = None
 
