@@ -129,6 +129,7 @@ def test_commas_between_cells_mean_decimal_points():
             *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%S.%f", "%Y/%m/%d %H:%M", "%d/%m/%Y", "%m/%d/%y"),
             *("%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%y", "%B %d, %Y"),
             *("%a, %d %b %Y %H:%M:%S GMT", "%Y-%m", "%b %Y"),
+            "%a %b %d %H:%M:%S %Y",
             *("%Y%m%dT%H%M%S", "%d/%m/%Y %H.%M.%S", "%Y/%m/%d %I:%M:%S %p EST"),
         ]
     ),

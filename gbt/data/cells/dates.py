@@ -1,6 +1,6 @@
 """Dates as people write them: 2024-03-01, 01/03/2024, 1.3.24 and 1 March 2024, with any time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,8 @@ FORMS = (
     r"(?P<year>(?:1[89]|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     r"(?P<year>(?:1[5-9]|20)\d\d)",
 )
+#: As C and Unix write it: Thu Jan  4 09:30:00 2024. It is put in the usual order first.
+YEAR_LAST = r"^(\pL{3} \pL{3}) +(\d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$"
 PARTS = ("year", "month", "day", "hour", "minute", "second", "zone", "zone_minute", "half")
 ISO = r"^[12]\d{3}-(?:0\d|1[012])-[0-3]\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 ANY_DATE = f"^(?:{'|'.join(FORMS)}){TIME}$"
@@ -55,6 +57,9 @@ class Dates:
 
     @classmethod
     def of(cls, text: Text) -> Self:
+        text = replace(
+            text, values=pc.replace_substring_regex(text.values, YEAR_LAST, r"\1 \2 \4 \3")
+        )
         is_read = matches(text.values, ANY_DATE)
         is_either_order = is_read & matches(text.values, f"^{EITHER_ORDER}")
         is_standard = not is_read.any() or (matches(text.values, ISO) == is_read).all()

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbt.data.cells import labels
-from gbt.data.cells.dates import ANY_DATE, Dates
+from gbt.data.cells.dates import ANY_DATE, YEAR_LAST, Dates
 from gbt.data.cells.numbers import PERCENT, Numbers, PlainNumbers
 from gbt.data.cells.text import ALWAYS_MISSING, MAYBE_MISSING, MISSING_NUMBERS, Text, matches
 from gbt.data.cells.times import HOURS, Times
@@ -98,7 +98,7 @@ def _are_unique_words(name: str, cells: pa.ChunkedArray) -> bool:
     step = len(cells) // 2000
     sample = Text.of(name, pa.chunked_array([chunk[::step] for chunk in cells.chunks]))
     is_figure = Numbers.of(sample).is_read | Times.of(sample).is_read
-    is_figure |= matches(sample.values, ANY_DATE)
+    is_figure |= matches(sample.values, f"{ANY_DATE}|{YEAR_LAST}")
     return len(sample.values) > 0.99 * len(sample.codes) and is_figure.mean() < 0.25
 
 

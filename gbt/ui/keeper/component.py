@@ -39,8 +39,8 @@ def keep_work(is_needed: bool) -> None:
         if work.is_packed:
             _unpack(work)
         work.parts = pack(work)
-        data = {"secret": work.secret, "parts": list(work.parts), "forgets": state.forgets}
-        data["asks"] = is_needed and state.tab_report is None
+        asks, parts = is_needed and state.tab_report is None, list(work.parts)
+        data = {"secret": work.secret, "parts": parts, "asks": asks, "forgets": state.forgets}
         component = st.components.v2.component("keeper", js=_SCRIPT, isolate_styles=False)
         tab = component(key="tab", data=data, on_report_change=lambda: None).report or {}
         _run_again_on_reconnecting()
