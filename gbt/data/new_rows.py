@@ -1,6 +1,7 @@
 """A second table, read through the first one's schema."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,9 +29,23 @@ class NewRows(NamedTuple):
 
 
 def cells_like(first: Schema, source: Source, options: ReadOptions) -> Cells:
-    """With a header if the first table had one. `options` overrule the first table's."""
-    header = first.reading.header if options.header is None else options.header
-    return read_cells(source, replace(options, header=header), first.reading.encoding)
+    """By its own look or, if that lacks the columns, laid out as the first. `options` overrule."""
+
+    def read(*inherited: str) -> Cells:
+        like_first = {name: getattr(first.reading, name) for name in ("header", *inherited)}
+        cells = read_cells(source, ReadOptions(**like_first | options.keywords()), encoding)
+        _matching_names(first, list(cells.frame))
+        return cells
+
+    encoding = first.reading.encoding
+    try:
+        cells = read()
+    except DataError:
+        with suppress(DataError):
+            return read("separator", "skip_rows", "sheet")
+        raise
+    is_elsewhere = first.reading.sheet in cells.sheets and first.reading.sheet != cells.found.sheet
+    return read("sheet") if is_elsewhere and options.sheet is None else cells
 
 
 def new_rows(
@@ -41,11 +56,6 @@ def new_rows(
     `units` are those of columns that have been read as numbers already.
     """
     names = _matching_names(first, list(cells.frame))
-    if absent := [name for name in first.used if name not in names]:
-        raise DataError(
-            f"The table lacks {listed(absent)}, which the models use: give it the same "
-            "columns as the first table."
-        )
     table = _typed_alike(first, cells.frame.set_axis(names, axis=1), cells.found)
     units = dict(zip(names, map(units.get, cells.frame), strict=True))
     features = encode(table.frame, first)
@@ -77,7 +87,13 @@ def _matching_names(first: Schema, names: list[str]) -> list[str]:
             )
         return ours
     spelling = {name.casefold(): name for name in ours if name not in names}
-    return [name if name in ours else spelling.pop(name.casefold(), name) for name in names]
+    names = [name if name in ours else spelling.pop(name.casefold(), name) for name in names]
+    if absent := [name for name in first.used if name not in names]:
+        raise DataError(
+            f"The table lacks {listed(absent)}, which the models use: give it the same "
+            "columns as the first table."
+        )
+    return names
 
 
 def _typed_alike(first: Schema, frame: pd.DataFrame, told: ReadOptions) -> Table:

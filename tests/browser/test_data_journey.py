@@ -52,6 +52,13 @@ def edit(page, row, field, value):
         page.get_by_role("option", name=value, exact=True).click()
 
 
+def download(page, name):
+    with page.expect_download() as pending:
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=name).first.click()
+    options = {"dtype": str, "keep_default_na": False, "sep": None, "engine": "python"}
+    return pd.read_csv(pending.value.path(), encoding="utf-8-sig", **options)
+
+
 def cell(page, row, field):
     return page.get_by_test_id(f"glide-cell-{FIELDS.index(field)}-{row}").first
 
@@ -78,10 +85,48 @@ def test_columns_are_corrected_in_the_table_and_long_ids_come_back_as_written(vi
     page.get_by_role("button", name="Compare models").filter(visible=True).click()
     page.get_by_text("They differ most").wait_for()
     page.locator(".st-key-option_compare_view").get_by_text("Download", exact=True).click()
-    with page.expect_download() as pending:
-        page.get_by_test_id("stDownloadButton").get_by_role(
-            "button", name="Predictions"
-        ).first.click()
-    held_out = pd.read_csv(pending.value.path(), dtype=str, keep_default_na=False)
+    held_out = download(page, "Predictions")
     assert held_out.id.tolist() == [ids[int(row) - 1] for row in held_out.Row]
     assert set(held_out.shop.value_counts()) == {10}
+
+
+def choose(page, menu, option):
+    page.locator("[data-test-script-state=notRunning]").wait_for()
+    page.wait_for_timeout(700)  # A menu closes if the page moves, as it does while the box opens.
+    page.get_by_role("combobox", name=menu).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_second_file_is_read_with_every_correction_of_the_first(visit):
+    """The same bytes again must get the predictions that their rows got when held out."""
+    rows = np.arange(120)
+    cells = {"row": rows, "price": [f"{1 + n % 9}.{101 + n}" if n else "987" for n in rows]}
+    cells |= {"day": [f"0{1 + n % 4}/0{5 + n % 5}/2024" for n in rows], "zip": 10_000 + rows % 7}
+    cells |= {"town": ["Köln", "Zürich", "Århus"] * 40, "level": (rows % 13 - 1) * 3}
+    table = pd.DataFrame(cells).assign(won=rows % 9 + rows % 3 * 2 + rows % 4 + rows % 7 > 10)
+    content = ("a;b;c;d;e;f;g\n" + table.to_csv(index=False, sep=";")).encode("mac-roman")
+    file = {"name": "old.csv", "mimeType": "text/csv", "buffer": content}
+    page = visit("/data", height=1400)
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="Comma (1.234,5)").click()
+    page.get_by_role("button", name="Month/day/year").click()
+    page.locator(".ytick").first.wait_for()
+    page.get_by_text("How the file is read").click()
+    choose(page, "Encoding", "Western European (Mac)")
+    choose(page, "Lines to skip", "1")
+    expect(cell(page, 4, "Values")).to_contain_text("Zürich")
+    edit(page, 3, "Type", "category")
+    edit(page, 5, "Missing codes", "-3")
+    expect(cell(page, 5, "Values")).to_have_text("0 to 33")
+    expect(cell(page, 1, "Values")).to_have_text("987 to 9217")
+
+    page.get_by_role("button", name="Compare models").filter(visible=True).click()
+    page.get_by_text("They differ most").wait_for()
+    page.locator(".st-key-option_compare_view").get_by_text("Download", exact=True).click()
+    held_out = download(page, "Predictions").set_index("row")
+    page.locator("input[type=file]").set_input_files(file)
+    new = download(page, "120 new rows").set_index("row").loc[held_out.index]
+    assert new.iloc[:, -1].nunique() > 10
+    np.testing.assert_allclose(
+        new.iloc[:, -1].str.replace(",", ".").astype(float), held_out[new.columns[-1]].astype(float)
+    )

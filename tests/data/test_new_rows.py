@@ -1,5 +1,7 @@
 """A second table is read as the first was, or else refused."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,3 +128,29 @@ def test_units_belong_to_their_column_however_long_its_name(as_frame):
     for second in (file("£", "$"), file("$", "$") + "\n£1,$1,0".encode()):
         with pytest.raises(DataError, match=r"£ here and in \$"):
             prepared.features_of(read_table(second) if as_frame else second)
+
+
+def two_sheets():
+    with pd.ExcelWriter(file := io.BytesIO()) as book:
+        for name, rows in (("Large", 60), ("Small", 20)):
+            frame = pd.DataFrame({"x": VALUES[-rows:], "y": np.arange(rows) % 2})
+            frame.to_excel(book, sheet_name=name, index=False)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (text("x:y", *(f"{n / 2}:{n % 2}" for n in range(20))), {"separator": ":"}),
+        (
+            text("a,b", "c,d", "x,y", *(f"k{n % 3},{'no' * (n % 2)}." for n in range(20))),
+            {"skip_rows": 2},
+        ),
+        (text("7,9", *(f"{n / 2},{n % 2}" for n in range(20))), {"header": True}),
+        (two_sheets(), {"sheet": "Small"}),
+    ],
+    ids=["separator", "skip_rows", "header", "sheet"],
+)
+def test_a_layout_chosen_by_hand_holds_for_a_second_file(content, options):
+    prepared = prepare(read_table(content, **options), -1)
+    assert prepared.features_of(content)[0].equals(prepared.dataset.features)
