@@ -3,6 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 FIELDS = ["Column", "Role", "Type", "Values", "Missing", "Missing codes"]
+ACROSS = {"Role": 150, "Type": 300, "Missing codes": 850}
 TARGET = "<b>won</b> $x$ [go](/there)"
 NAMES = ["![a](/leak.png)", "**bold** :red[red]", "=1+1 <img src=/leak.png>"]
 FILE_NAME = "_my_ **table** :smile:.csv"
@@ -35,16 +36,13 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
 
 
 def edit(page, row, field, value):
-    """The editor is a canvas, so go to the cell by keyboard, from the first one."""
+    """The editor is a canvas, so its cells are found by their place."""
     page.locator("[data-test-script-state=notRunning]").wait_for()
     page.wait_for_timeout(500)  # It is laid out anew after some edits.
-    grid = page.get_by_test_id("data-grid-canvas").first
-    grid.scroll_into_view_if_needed()
-    box = grid.bounding_box()
-    page.mouse.click(box["x"] + 20, box["y"] + 52)
-    moves = ["ArrowDown"] * row + ["ArrowRight"] * FIELDS.index(field)
-    for key in ["Control+Home", *moves, "Enter"]:
-        page.keyboard.press(key, delay=80)
+    box = page.get_by_test_id("data-grid-canvas").first.bounding_box()
+    at = box["x"] + ACROSS[field], box["y"] + 33 * (row + 1.5)
+    page.mouse.move(*at)
+    page.mouse.dblclick(*at, delay=50)
     if field == "Missing codes":
         page.locator(".gdg-input").fill(value)
         page.keyboard.press("Enter", delay=80)
