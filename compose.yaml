@@ -44,7 +44,6 @@ services:
       - ./deploy/nginx.conf.template:/etc/nginx/templates/default.conf.template:ro
     environment:
       GBT_LISTEN: "80"
-      GBT_PATH: ${GBT_PATH:-}
       # The name stands for every replica's address.
       GBT_SERVERS: ${GBT_SERVERS:-server replica:8501;}
 

@@ -40,14 +40,15 @@ def serve(
     env: Mapping[str, str] | None = None,
     folder: Path = ROOT,
     port: int = 0,
+    address: str = "localhost",
 ) -> Iterator[Server]:
     port = port or free_port()
-    flags = [f"--server.port={port}", "--server.headless=true"]
+    flags = [f"--server.address={address}", f"--server.port={port}", "--server.headless=true"]
     process = subprocess.Popen(
         [*command, *flags], cwd=folder, env={**os.environ, **(env or {})}, stdout=subprocess.DEVNULL
     )
     try:
-        _wait_for(port, process)
+        _wait_for(address, port, process)
         yield Server(port, process.pid)
     finally:
         workers = psutil.Process(process.pid).children(True) if process.poll() is None else []
@@ -57,11 +58,11 @@ def serve(
         process.wait()
 
 
-def _wait_for(port: int, process: subprocess.Popen[bytes]) -> None:
+def _wait_for(address: str, port: int, process: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + 120
     while process.poll() is None and time.monotonic() < deadline:
         with socket.socket() as probe:
-            if probe.connect_ex(("localhost", port)) == 0:
+            if probe.connect_ex((address, port)) == 0:
                 return
         time.sleep(0.02)
     raise RuntimeError("The server did not start.")

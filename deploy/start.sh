@@ -4,6 +4,8 @@ set -eu
 
 if [ "${1:-}" = --check ]; then
     base=$(echo "/${STREAMLIT_SERVER_BASE_URL_PATH:-}/" | tr -s /)
+    # A proxy that is set for reaching the outside cannot reach this container.
+    export no_proxy='*'
     exec python -c "import sys, urllib.request; urllib.request.urlopen(sys.argv[1], timeout=8)" \
         "http://127.0.0.1:${STREAMLIT_SERVER_PORT:-8501}${base}_stcore/health"
 fi

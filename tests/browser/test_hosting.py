@@ -1,9 +1,6 @@
 """What a lecturer relies on: the proxy, privacy between visitors, and restarts."""
 
-import os
 import shutil
-import string
-import subprocess
 import sys
 import time
 from contextlib import ExitStack
@@ -12,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import ROOT, RUN_APP, free_port, serve
+from tests.hosting.proxy import ADDRESSES, proxy, require_proxy
 
 #: The dashboard, with a count of the private data sets in memory and a page that can fail.
 WATCHED_APP = """
@@ -55,35 +53,12 @@ def stack():
         yield stack
 
 
-@pytest.fixture
-def nginx():
-    if not shutil.which("nginx"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this test needs nginx on PATH")
-    return shutil.which("nginx")
-
-
-def test_uploads_work_through_nginx_to_two_replicas_under_a_sub_path(
-    browser, nginx, stack, tmp_path
-):
-    env = {"STREAMLIT_SERVER_BASE_URL_PATH": "course/gbt"}
-    ports, port = [stack.enter_context(serve(env=env)).port for _ in range(2)], free_port()
-    site = string.Template((ROOT / "deploy" / "nginx.conf.template").read_text()).safe_substitute(
-        GBT_LISTEN=f"127.0.0.1:{port}",
-        GBT_PATH="course/gbt",
-        GBT_SERVERS="".join(f"server 127.0.0.1:{each};" for each in ports),
-    )
-    folders = "".join(
-        f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    log = "log_format route '$cookie_gbt_replica $upstream_addr'; access_log routes.log route;"
-    config = (
-        f"daemon off; master_process off; pid pid; events {{}} http {{ {folders} {log} {site} }}"
-    )
-    (tmp_path / "nginx.conf").write_text(config)
-    proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors.log"])
-    stack.callback(proxy.wait)
-    stack.callback(proxy.kill)
-    time.sleep(0.5)
+def test_uploads_work_through_nginx_to_replicas_that_share_a_name(browser, stack, tmp_path):
+    require_proxy()
+    env, port = {"STREAMLIT_SERVER_BASE_URL_PATH": "/course/gbt/"}, free_port()
+    for address in ADDRESSES:
+        stack.enter_context(serve(env=env, port=port, address=address))
+    url = stack.enter_context(proxy(tmp_path, port, "/course/gbt/"))
 
     def routes():
         lines = (tmp_path / "routes.log").read_text().splitlines()
@@ -91,13 +66,16 @@ def test_uploads_work_through_nginx_to_two_replicas_under_a_sub_path(
 
     for _ in range(20):  # Visitors from one address, until each replica has served one.
         with ExitStack() as tab:
-            page = new_visitor(browser, tab, f"http://127.0.0.1:{port}/course/gbt/data")
+            page = new_visitor(browser, tab, f"{url}/course/gbt/data")
             upload(page, "walrus")
             assert "/course/gbt" in page.url
         if len({replica for _, replica in routes()}) == 2:
             break
     assert len({replica for _, replica in routes()}) == 2
     assert len(routes()) == len({visitor for visitor, _ in routes()})
+    # The bare sub-path, as a lecturer would write it on the board.
+    page = new_visitor(browser, stack, f"{url}/course/gbt")
+    expect(page.get_by_role("slider", name="Stage")).to_be_visible(timeout=90_000)
 
 
 def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser, stack, tmp_path):
