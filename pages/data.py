@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from gbt.data.files.refusals import FORMATS
 from gbt.data.files.workbooks import sheet_names
 from gbt.data.phrases import counted, quoted
 from gbt.data.schema import ReadOptions
@@ -18,7 +19,7 @@ from gbt.ui.widgets import chart, literal, show_rows
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
 STEPS = {
     ":material/upload_file: Bring it as it is": "A row for each case and a column to predict: "
-    "CSV, TSV, text, xlsx, Parquet or Feather. Only you can see it.",
+    f"{FORMATS}. Only you can see it.",
     ":material/fact_check: Check what was read": "Choose the column to predict, and correct "
     "any column's type or role. Whatever was left out or changed is listed.",
     ":material/leaderboard: Find the best model": "The table becomes the data on every page: "

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from gbt.data.files.archives import SUFFIXES
 from gbt.data.reading import read_table
 
-SUFFIXES = ("csv", "tsv", "txt", "data", "dat", "gz", "xlsx", "parquet", "feather", "arrow")
 BUNDLED = {
     "iris": "Iris flowers",
     "wine": "Wine cultivars",
@@ -39,5 +39,5 @@ def host_files() -> dict[str, Path]:
     return {
         path.name: path
         for path in (sorted(Path(folder).glob("[!.~]*")) if folder else ())
-        if path.suffix[1:].lower() in SUFFIXES and path.is_file()
+        if path.suffix.lower() in SUFFIXES and path.is_file()
     }

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.cells.numbers import PERCENT
+from gbt.data.cells.text import as_text
 from gbt.data.errors import DataError
 from gbt.data.features import OTHER, encode
 from gbt.data.files.layout import Cells, numbered_names
@@ -71,7 +72,7 @@ def new_rows(
                 features[name] = _matching_percentages(learned[name], features[name], factor, notes)
             notes += _far_off(learned[name], features[name])
         elif first[name].categories:
-            notes += _relabelled(name, values.astype("str"), features[name].astype("str"))
+            notes += _relabelled(name, as_text(values), as_text(features[name]))
     return NewRows(features, table.schema.reading, notes)
 
 

@@ -26,6 +26,8 @@ WORDS = {
         "random split": "Rows are held out at random, though {columns} shows that they belong "
         "together, so the scores may be too good.",
         "unreadable": "Check {columns}: most of its values, such as {values}, cannot be read.",
+        "uncomputed": "Treated as missing {n} formula{s} with no stored result, first in row {m}: "
+        "open the workbook in a spreadsheet program and save it.",
         "empty here": "Check {columns}: the models use it, but here it is empty.",
         "far off": "Check the unit of {columns}: most of its values are far from the first "
         "table's, which run from {n} to {m}.",
@@ -59,7 +61,10 @@ WORDS = {
         "dates": "Turned {columns} into a time in years.",
         "date parts": "Also took {values} from {columns}.",
         "encoding": "Took the text for {0}: set the encoding if letters look wrong.",
-        "sheet": "Read the fullest sheet, {columns}, not {values}.",
+        "sheet": "Read the fullest visible sheet, {columns}, not {values}.",
+        "zip": "Read {columns} from the zip file, not {values}.",
+        "comments": "Skipped {n} comment line{s} among the rows: {values}.",
+        "doubled tabs": "Took several tabs in a row for one, as no row lacks a value.",
         "titles": "Skipped {n} line{s} above the data: {values}.",
         "footer": "Skipped a line below the data: {0}.",
         "empty rows": "Skipped {n} empty row{s}.",

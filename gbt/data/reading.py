@@ -12,11 +12,15 @@ from pathlib import Path
 import pandas as pd
 
 from gbt.data.errors import DataError
-from gbt.data.files.columnar import read_columnar
+from gbt.data.files.archives import unpacked
+from gbt.data.files.arff import ARFF, read_arff
+from gbt.data.files.columnar import COLUMNAR, read_columnar
 from gbt.data.files.delimited import read_delimited
-from gbt.data.files.layout import Cells
-from gbt.data.files.sizes import check_file_size, gunzip
-from gbt.data.files.workbooks import read_workbook
+from gbt.data.files.encodings import decoded
+from gbt.data.files.layout import MOST_TITLE_ROWS, Cells
+from gbt.data.files.refusals import check_signature
+from gbt.data.files.sizes import NO_MEMORY, check_file_size, check_shape
+from gbt.data.files.workbooks import WORKBOOKS, read_workbook
 from gbt.data.phrases import quoted
 from gbt.data.schema import ReadOptions, Schema, Types
 from gbt.data.table import Table, check_types, named, typed
@@ -40,7 +44,7 @@ def read_table(
     day_first: bool | None = None,
     types: Types | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV or other text table (also gzipped), or an xlsx, Parquet or Feather file.
+    """Read CSV or other text, xlsx, xls, ods, ARFF, Parquet or Feather, also from zip or gzip.
 
     `source` is a path or the file's bytes. Options left as None are worked out from the file.
     `decimal` ("." or ",") and `day_first` settle values such as 1.234 and 01/02/2024, where
@@ -67,20 +71,27 @@ def table_of(cells: Cells, said: Schema) -> Table:
 def read_cells(source: Source, options: ReadOptions, earlier_encoding: str | None = None) -> Cells:
     if (options.skip_rows or 0) < 0:
         raise DataError("The number of rows to skip cannot be negative.")
-    cells = named(_cells_in(content_of(source), options, earlier_encoding))
-    return cells._replace(found=replace(options, **cells.found.keywords()))
+    try:
+        content, notes = unpacked(content_of(source))
+        cells = named(_cells_in(content, options, earlier_encoding))
+    except MemoryError as error:
+        raise DataError(NO_MEMORY) from error
+    found = replace(options, **cells.found.keywords())
+    return cells._replace(notes=[*notes, *cells.notes], found=found)
 
 
 def _cells_in(content: bytes, options: ReadOptions, earlier_encoding: str | None) -> Cells:
-    if content.startswith(b"\x1f\x8b"):
-        content = gunzip(content)
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(WORKBOOKS):
         return read_workbook(content, options)
-    if content.startswith((b"PAR1\x15", b"ARROW1\0")):
+    if content.startswith(COLUMNAR):
         return read_columnar(content)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DataError("This is an old or password-protected Office file: save it as xlsx or CSV.")
-    return read_delimited(content, options, earlier_encoding)
+    check_signature(content)
+    lines = content.count(b"\n") or content.count(b"\r")
+    check_shape(lines - MOST_TITLE_ROWS, 0)
+    text, encoding, notes = decoded(content, options.encoding, earlier_encoding)
+    cells = read_arff(text, options) if ARFF.match(text) else read_delimited(text, lines, options)
+    cells.notes.extend(notes)
+    return cells._replace(found=replace(cells.found, encoding=encoding))
 
 
 def content_of(source: Source) -> bytes:

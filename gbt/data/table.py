@@ -13,6 +13,7 @@ import pyarrow as pa
 from gbt.data.cells.labels import type_of_labels
 from gbt.data.cells.numbers import SIGNS
 from gbt.data.cells.surveys import Typed, type_columns
+from gbt.data.cells.text import as_text
 from gbt.data.errors import DataError
 from gbt.data.files.layout import Cells, numbered_names
 from gbt.data.files.sizes import check_shape
@@ -146,7 +147,7 @@ def _simple(values: pd.Series, said: Column) -> Typed:
         said = replace(said, type=type_of_labels(values.nunique(), values.count()))
     if code in "iufb" or values.dtype == "category":
         values = pd.Series(labels_of(values))
-    return Typed(values.astype("str"), said, [])
+    return Typed(as_text(values), said, [])
 
 
 def _finished(name: str, one: Typed, original: pd.Series) -> Typed:

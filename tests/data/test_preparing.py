@@ -265,11 +265,12 @@ def test_bundled_tables_keep_their_target(name):
 
 
 def test_only_the_tables_in_the_hosts_folder_are_offered(tmp_path, monkeypatch):
-    for name in ("b.csv", "a.XLSX", ".hidden.csv", "~$a.xlsx", "notes.md"):
+    others = ["c.arff", "c.ods", "c.xls", "c.zip"]
+    for name in ("b.csv", "a.XLSX", ".hidden.csv", "~$a.xlsx", "notes.md", *others):
         (tmp_path / name).touch()
     (tmp_path / "folder.csv").mkdir()
     monkeypatch.setenv("GBT_DATA_DIR", str(tmp_path))
-    assert list(host_files()) == ["a.XLSX", "b.csv"]
+    assert list(host_files()) == ["a.XLSX", "b.csv", *others]
 
 
 def test_exported_text_is_never_a_formula():

@@ -4,10 +4,8 @@ import gzip
 import io
 import json
 import warnings
-from datetime import date, time, timedelta
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -15,6 +13,7 @@ from pandas.testing import assert_frame_equal
 from gbt import DataError, read_table
 from gbt.data.preparing import prepare
 from gbt.data.reading import TableNote
+from tests.data.files import ods, xls, xlsx, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
 
@@ -40,17 +39,6 @@ def saved(method, frame=TABLE, **options):
     return file.getvalue()
 
 
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
 def notes(table):
     return " ".join(table.attrs["notes"])
 
@@ -73,6 +61,21 @@ SAME = {
     "titles": lines("Sales report", "Made on 1 May, by Ann", "", HEADER, *ROWS),
     "padded titles": lines("Sales report,,,", "Year,2024,,", ",,,", HEADER, *ROWS),
     "comments": lines("# one, two, three, four", "# five", HEADER, *ROWS),
+    "comments among rows": lines(
+        HEADER, "#first", *ROWS[:9], "# second batch", "# a, b, c, d", "# a,b,c,d,e", *ROWS[9:], "#"
+    ),
+    "comments among spaces": saved("to_csv", index=False, sep=" ").replace(
+        b" no\n", b" no\n# the next batch\n#and more\n", 2
+    ),
+    "doubled tabs": saved("to_csv", index=False, sep="\t").replace(b"5\t", b"5\t\t", 3),
+    "mostly doubled tabs": saved("to_csv", index=False, sep="\t").replace(b"5\t", b"5\t\t"),
+    "survey": lines(
+        HEADER,
+        'Where do you live?,"Your income, in EUR",Visits in 2024,Did you buy?',
+        ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(4)),
+        *ROWS,
+    ),
+    "words and units": lines(HEADER, "City,Net income,Visits,Bought", "-,EUR,count,-", *ROWS),
     "units": lines(HEADER, "-,EUR,count,-", *ROWS),
     "empty rows": lines("", HEADER, "", *ROWS[:5], ",,,", "  ", *ROWS[5:], "", ""),
     "footer": lines(HEADER, *ROWS, "Total,83637.5,99,", "", "Source: our shop"),
@@ -89,7 +92,16 @@ SAME = {
     "parquet": saved("to_parquet"),
     "feather": saved("to_feather"),
     "xlsx": saved("to_excel", index=False),
-    "xlsx with a cover": workbook(About=[["Read me"]], Data=[["Title"], [], *GRID]),
+    **{
+        f"{book.__name__} with a cover": book(About=[["Read me"]], Data=[["Title"], [], *GRID])
+        for book in (xlsx, xls, ods)
+    },
+    "ods": saved("to_excel", index=False, engine="odf"),
+    **{
+        f"{book.__name__} with margins": book(Data=[[], *([None, *row] for row in GRID)])
+        for book in (xlsx, xls, ods)
+    },
+    "zip": zipped({"table.csv": CSV}),
 }
 
 
@@ -100,7 +112,10 @@ def test_every_form_reads_as_the_clean_table(form):
 
 @pytest.mark.parametrize(
     "form",
-    ["titles", "units", "empty rows", "footer", "header again", "margin", "case and padding"],
+    [
+        *("titles", "units", "empty rows", "footer", "header again", "margin", "case and padding"),
+        *("comments among rows", "doubled tabs", "survey"),
+    ],
 )
 def test_python_callers_hear_of_every_change(form):
     with pytest.warns(TableNote) as heard:
@@ -132,6 +147,27 @@ def test_a_clean_file_has_no_notes(tmp_path):
         ("0,1,2\n" + "0,1,2\n1,0,0\n" * 4, None),
         ("cap,skin,colour\n" + "x,y,n\nb,s,w\n" * 4, ["cap", "skin", "colour"]),
         ("land,2019,2020\nPeru,1.5,2\nChad,2.5,3\nLaos,4,1\n", ["land", "2019", "2020"]),
+        *(
+            (f"land,{names}\nPeru,1.5,2,7\nChad,2.5,3,1\nLaos,4,1,2\n", ["land", *names.split(",")])
+            for names in (
+                "2020-08,2020-09,2020-10",
+                "1/22/20,1/23/20,1/24/20",
+                "01.08.2020,01.09.2020,01.10.2020",
+                "0-14,15-64,65+",
+                "06:00,12:00,18:00",
+                "1990,2000,2005",
+                "2022,2021,2020",
+            )
+        ),
+        ("Peru,2020-08,2020-09\nChad,2020-01,2020-03\nLaos,2021-01,2021-02\n", None),
+        ("1951,1961\n1952,1950\n1953,1940\n", None),
+        ("# of rooms,price\n1,2\n3,4\n", ["# of rooms", "price"]),
+        ("a,b,c\n" + "x,secret,secret\n" * 2 + "x,1,2\n" * 30, ["a", "b", "c"]),
+        ("a,b,c\nq,r,s\n" + "x,y,x\ny,x,y\n" * 20, ["a", "b", "c"]),
+        (
+            "a,b,c\n" + "".join(f"r{n},{'1,2' if n % 9 else 'secret,secret'}\n" for n in range(30)),
+            ["a", "b", "c"],
+        ),
         ("400,402,404,y\n" + "1.5,2,1,a\n2.5,3,1,b\n" * 3, ["400", "402", "404", "y"]),
         ("0,1,2\n1.5,2.5,0\n2.5,3.5,1\n", ["0", "1", "2"]),
         ("# x y\n1.5 2\n2.5 3\n", ["x", "y"]),
@@ -150,6 +186,12 @@ def test_the_header_is_told_from_data(text, names):
     assert list(table) == (names or [f"column {i + 1}" for i in range(table.shape[1])])
     assert len(table) == text.count("\n") - bool(names)
     assert table.shape[1] > 1
+
+
+def test_a_header_of_months_is_found_below_other_lines():
+    rows = (f"r{n},{n},{n % 3}" for n in range(9))
+    table = read_table(lines("Exported,today", "", "region,2020-08,2020-09", *rows))
+    assert (list(table), len(table)) == (["region", "2020-08", "2020-09"], 9)
 
 
 def test_options_overrule_what_is_worked_out():
@@ -174,16 +216,6 @@ def test_cells_may_span_lines_and_hold_quotes():
     assert read_table(b'size,n\n5" disk,1\n3" disk,2\n')["size"].tolist() == ['5" disk', '3" disk']
 
 
-def test_a_workbook_keeps_its_own_numbers_and_dates():
-    rows = [["when", "x", "typed"], [date(2024, 2, 1), 1.234, "1,5"], [date(2024, 3, 1), 2, "2,25"]]
-    content = workbook(First=GRID, Second=rows)
-    table = read_table(content, sheet="Second")
-    assert table["when"].tolist() == [pd.Timestamp(2024, 2, 1), pd.Timestamp(2024, 3, 1)]
-    assert table[["x", "typed"]].to_numpy().tolist() == [[1.234, 1.5], [2, 2.25]]
-    assert_frame_equal(read_table(content, sheet=1), table)
-    assert "“Second”" in notes(read_table(content))
-
-
 def test_parquet_columns_that_are_not_flat_are_named_and_left_out():
     frame = TABLE.assign(tags=[[1, 2]] * 20, flag=[True, False] * 10, x=np.float32(0.5))
     table = read_table(saved("to_parquet", frame))
@@ -199,9 +231,7 @@ def test_parquet_columns_that_are_not_flat_are_named_and_left_out():
         (b"a,b,c\n", "no rows"),
         (b"1\n2\n3\n", "two columns"),
         (b"Dear Ann,\nIt has been a long time since we met.\nHow are you?\nWrite soon\n", "table"),
-        (json.dumps([{"a": 1, "b": 2}] * 9, indent=1).encode(), "not a table"),
-        (b"<!DOCTYPE html>\n<p>a,b</p>\n<p>1,2</p>", "not a table"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
+        (bytes(range(256)) * 9, "not a table"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "xlsx"),
         (SAME["gzip"][:-30], "cut short"),
         (SAME["xlsx"][:-300], "damaged"),
@@ -255,13 +285,6 @@ def test_real_cells_match_pandas_given_the_right_options(shared_data, file, opti
     assert_frame_equal(table, expected, check_dtype=False)
 
 
-def test_a_cell_merged_down_belongs_to_every_row():
-    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=GRID)))
-    book["Data"].merge_cells("A2:A4")
-    book.save(file := io.BytesIO())
-    assert read_table(file.getvalue())["city"][:3].tolist() == ["Zürich"] * 3
-
-
 def test_a_long_file_reads_as_it_was_written():
     rng, rows = np.random.default_rng(0), 150_000
     frame = pd.DataFrame(
@@ -295,11 +318,6 @@ def test_western_excel_is_presumed_only_where_the_text_says_little(encoding, cel
     assert set(read_table(content, types={"Price": "text"})["Price"]) == {cell}
 
 
-def test_a_workbooks_times_and_durations_are_hours():
-    rows = [["at", "took"], [time(8, 30), timedelta(hours=26)], [time(17), timedelta(minutes=15)]]
-    assert read_table(workbook(Data=rows)).to_numpy().tolist() == [[8.5, 26], [17, 0.25]]
-
-
 def test_long_ids_in_parquet_keep_every_digit_beside_a_gap():
     frame = pd.DataFrame({"id": pd.array([2**60 + 1, None], "Int64"), "x": 1})
     assert read_table(saved("to_parquet", frame))["id"][0] == 2**60 + 1
@@ -317,3 +335,51 @@ def test_commas_that_pad_a_semicolon_file_are_no_column():
 def test_a_lone_last_cell_is_a_row_if_it_looks_like_an_id(last, is_row):
     rows = [f"C{n},{n / 2},a" for n in range(9)]
     assert len(read_table(lines("id,x,y", *rows, last))) == 9 + is_row
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("form", ["Thu Jan {} 00:00:00 2024", "{} Jan 2024 10:30", "Jan {} 2024"])
+def test_blanks_within_a_cell_do_not_separate(form, separator, header):
+    rows = [f"{form.format(day)}{separator}{day / 50}" for day in range(10, 30)]
+    table = read_table(lines(*[f"when{separator}z"] * header, *rows))
+    assert table.shape == (20, 2)
+    assert table.iloc[:, 1].tolist() == [day / 50 for day in range(10, 30)]
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_a_survey_of_words_alone_keeps_only_its_answers(ids):
+    answers = [
+        [("Yes", "No")[n % 2], ("Often", "Never")[n % 3 > 0], "ab"[n > 9]] for n in range(30)
+    ]
+    heads = ["Q1,Q2,Q3", "Do you?,How often?,Which?", *[",".join(['{"ImportId":"Q"}'] * 3)] * ids]
+    table = read_table(lines(*heads, *map(",".join, answers)))
+    assert (list(table), table.to_numpy().tolist()) == (["Q1", "Q2", "Q3"], answers)
+
+
+def test_rows_may_begin_with_a_hash():
+    rows = ["#1001,1.5,a", "#1002,oops,b", "# a remark", "#1003,2.5", "#1004", "#1 fan,3,a"]
+    table = read_table(lines("#,x,y", *rows, *(f"#{n},{n},b" for n in range(20))))
+    assert table["#"][:5].tolist() == ["#1001", "#1002", "#1003", "#1004", "#1 fan"]
+    assert table["x"][2] == 2.5
+    assert len(read_table(b"x,y\n1,2\n#N/A,\n3,4\n")) == 3
+
+
+def test_a_doubled_tab_is_a_gap_if_its_row_lacks_a_value_wherever_that_row_is():
+    rows = ["a\tb\tc", *(f"{n}\t{n % 3}\t{n % 7}" for n in range(300))]
+    assert read_table(lines(*rows, "1\t\t2\t3")).iloc[-1].tolist() == [1, 2, 3]
+    assert read_table(lines(*rows, "1\t\t2")).iloc[-1].fillna(-1).tolist() == [1, -1, 2]
+    spaced = read_table(lines(*(row.replace("\t", "\t\t", 1) for row in rows)))
+    assert list(spaced) == ["a", "b", "c"]
+    with pytest.raises(DataError, match="Line 302 has 4 values"):
+        read_table(lines(*rows, "1\t\t2\t3", "1\t\t2"))
+
+
+@pytest.mark.parametrize("place", [3, 400])
+def test_a_long_cell_is_read_wherever_it_is(place):
+    rows = [f"{n},short,{n % 2}" for n in range(500)]
+    rows[place] = f"7,{'x' * 200_000},1"
+    assert len(read_table(lines("a,b,c", *rows))["b"][place]) == 200_000
+    rows[place] = f"7,{'x' * 9_000_000},1"
+    with pytest.raises(DataError, match="too long"):
+        read_table(lines("a,b,c", *rows))

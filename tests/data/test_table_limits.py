@@ -3,8 +3,9 @@
 import contextlib
 import gzip
 import io
+import subprocess
+import sys
 import tracemalloc
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -18,14 +19,21 @@ from hypothesis import strategies as st
 
 from gbt import DataError, limits, read_table
 from gbt.data.preparing import prepare
+from tests.data.files import arff, ods, rezipped, xls, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
-FORMATS = ("csv", "gzip", "excel", "parquet", "feather")
+FORMATS = ("csv", "gzip", "excel", "parquet", "feather", "zip", "xls", "ods", "arff")
 
 
 def saved(frame, kind):
     if kind == "gzip":
         return gzip.compress(saved(frame, "csv"), mtime=0)
+    if kind == "zip":
+        return zipped({"a.csv": saved(frame, "csv")})
+    if kind == "arff":
+        return arff(frame)
+    if kind in ("xls", "ods"):
+        return {"xls": xls, "ods": ods}[kind](Data=[list(frame), *frame.to_numpy().tolist()])
     options = {"index": False} if kind in ("csv", "excel") else {}
     getattr(frame, f"to_{kind}")(file := io.BytesIO(), **options)
     return file.getvalue()
@@ -54,12 +62,14 @@ def test_the_size_of_the_file_is_limited(monkeypatch, tmp_path):
             read_table(source)
 
 
-def rezipped(content, change):
-    result = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result, "w", 8) as new:
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)))
-    return result.getvalue()
+def repeated(rows, columns, cell="x", sheets=1):
+    """An ods file may say how often a row and a cell are repeated."""
+    row = b'<table:table-row table:number-rows-repeated="%d">' % rows
+    cells = b'<table:table-cell table:number-columns-repeated="%d" ' % columns
+    return rezipped(
+        ods(**{f"S{n}": [[cell]] for n in range(sheets)}),
+        lambda xml: xml.replace(b"<table:table-row>", row).replace(b"<table:table-cell ", cells),
+    )
 
 
 def far_cell():
@@ -81,6 +91,17 @@ SMALL_BUT_HUGE = {
     "short rows": lambda: b",".join(b"c%d" % i for i in range(999)) + b"\n1,2" * 9000,
     "xlsx text": lambda: saved(pd.DataFrame({"x": LONG, "y": 1}), "excel"),
     "xlsx far cell": far_cell,
+    "zip": lambda: zipped({"a.csv": b"1,2\n" * 5_000_000}),
+    "gzip in a zip": lambda: zipped({"a.csv.gz": gzip.compress(b"1,2\n" * 5_000_000)}),
+    "xls text": lambda: xls(Data=[[cell, 1] for cell in LONG]),
+    "xls far cell": lambda: xls(Data=[[1], *[[]] * 9000, [None] * 250 + [2]]),
+    "ods repeats": lambda: repeated(1_000_000, 1000),
+    "ods text": lambda: repeated(100, 100, LONG[0]),
+    "ods sheets": lambda: repeated(1000, 100, 1, sheets=9),
+    "sparse arff": lambda: (
+        b"@relation r\n%b@data\n" % b"".join(b"@attribute a%d real\n" % n for n in range(999))
+        + b"{}\n" * 9000
+    ),
     "parquet zeros": lambda: arrow(pa.parquet.write_table, np.zeros(900_000)),
     "parquet dictionary": lambda: arrow(pa.parquet.write_table, LONG),
     "parquet text": lambda: arrow(pa.parquet.write_table, LONG, use_dictionary=False),
@@ -103,6 +124,69 @@ def test_a_small_file_that_unpacks_to_a_huge_table_is_refused(kind, monkeypatch)
         assert tracemalloc.get_traced_memory()[1] < 8 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_a_zip_that_understates_its_size_is_not_unpacked():
+    content = zipped({"a.csv": b"1,2\n" * 5_000_000})
+    content = content.replace((20_000_000).to_bytes(4, "little"), (99).to_bytes(4, "little"))
+    tracemalloc.start()
+    try:
+        with pytest.raises(DataError, match="damaged"):
+            read_table(content)
+        assert tracemalloc.get_traced_memory()[1] < 8 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_empty_rest_of_an_ods_sheet_does_not_count():
+    rest = (
+        b'<table:table-row table:number-rows-repeated="1048570">\n'
+        b'<table:table-cell table:number-columns-repeated="16384"/>\n</table:table-row>'
+        b"</table:table>"
+    )
+    content = rezipped(saved(numbers(5, 2), "ods"), lambda x: x.replace(b"</table:table>", rest))
+    assert read_table(content).shape == (5, 2)
+
+
+ONE_LONG_CELL = """
+import io, pandas, pyarrow
+from gbt import read_table
+from gbt.data.preparing import prepare
+frame = pandas.DataFrame({"a": range(30_000), "b": ["no", "yes"] * 15_000, "y": [1, 2, 2] * 10_000})
+frame.loc[5000, "b"] = "x" * 30_000 + " "
+for write in (frame.to_csv, frame.to_parquet, frame.to_excel):
+    write(file := io.BytesIO(), index=False)
+    prepare(read_table(file.getvalue())).features_of(file.getvalue())
+print(pyarrow.default_memory_pool().max_memory() >> 20)
+"""
+
+
+@pytest.mark.slow
+def test_one_long_cell_does_not_reserve_its_length_for_every_row():
+    assert int(subprocess.check_output([sys.executable, "-Wignore", "-c", ONE_LONG_CELL])) < 50
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [pa.ArrowMemoryError("malloc of size 64 failed"), OSError("LZ4: ERROR_allocation_failed")],
+)
+@pytest.mark.parametrize(
+    ("kind", "reader"),
+    [
+        ("csv", "pyarrow.csv.read_csv"),
+        ("parquet", "pyarrow.parquet.ParquetFile"),
+        ("feather", "pyarrow.ipc.open_file"),
+        ("xls", "xlrd.open_workbook"),
+        ("zip", "zipfile.ZipFile.open"),
+    ],
+)
+def test_lack_of_memory_is_not_called_damage(kind, reader, failure, monkeypatch):
+    def fail(*_, **__):
+        raise MemoryError if kind == "csv" else failure
+
+    monkeypatch.setattr(reader, fail)
+    with pytest.raises(DataError, match="does not fit in memory"):
+        read_table(SOUND[kind])
 
 
 def table_or_data_error(content, **options):
@@ -164,7 +248,7 @@ def test_any_text_gives_a_table_or_a_data_error(content, options):
 SOUND = {kind: saved(numbers(12, 3).assign(y=["a", "b"] * 6), kind) for kind in FORMATS}
 
 
-@settings(max_examples=150)
+@settings(max_examples=200)
 @given(st.sampled_from(FORMATS), st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255))))
 def test_any_damaged_file_gives_a_table_or_a_data_error(kind, damage):
     content = bytearray(SOUND[kind])

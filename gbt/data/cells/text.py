@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -30,6 +31,21 @@ PLAIN_FORMS = {
 
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def spelled_out(column: pa.DictionaryArray) -> pa.Array:
+    """Arrow would reserve the labels' mean length for each row, however rare a long one is."""
+    labels = column.dictionary.cast(pa.large_string())
+    if labels.nbytes < 100 * len(labels) or len(column) < 2 * len(labels):
+        return labels.take(column.indices)
+    codes = column.indices.cast(pa.int64()).fill_null(-1).to_numpy()
+    return pa.array(np.array([*labels.to_pylist(), None], object)[codes], labels.type)
+
+
+def as_text(values: pd.Series) -> pd.Series:
+    if values.dtype != "category" or values.cat.categories.dtype != "str":
+        return values.astype("str")
+    return spelled_out(pa.array(values)).to_pandas().set_axis(values.index).rename(values.name)
 
 
 def _without(values: pa.Array, codes: tuple[str, ...] | None) -> pa.Array:
@@ -86,7 +102,9 @@ class Text:
 
     def rewritten(self, labels: pa.Array) -> pa.Array | pa.ChunkedArray:
         """The whole column, given a label for each distinct value."""
-        return self.cells if labels.equals(self.written) else labels.take(self.codes)
+        if labels.equals(self.written):
+            return self.cells
+        return spelled_out(pa.DictionaryArray.from_arrays(self.codes, labels))
 
     def among(self, words: set[str]) -> np.ndarray:
         return pc.is_in(self.values, pa.array(words, self.values.type)).to_numpy(False)

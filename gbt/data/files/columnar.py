@@ -7,26 +7,24 @@ import pyarrow.compute as pc
 import pyarrow.dataset
 import pyarrow.parquet as pq
 
-from gbt.data.errors import DataError
+from gbt.data.cells.text import spelled_out
 from gbt.data.files.layout import ROW_NAMES, Cells
+from gbt.data.files.refusals import damage_refused
 from gbt.data.files.sizes import check_shape, check_unpacked_size
 from gbt.data.notes import Note
 from gbt.data.schema import ReadOptions
 
+COLUMNAR = (b"PAR1\x15", b"ARROW1\0")
 #: The first four bytes of an LZ4 and of a Zstandard frame.
 COMPRESSED_FRAMES = (0x184D2204, 0xFD2FB528)
 
 
 def read_columnar(content: bytes) -> Cells:
-    try:
+    with damage_refused("The Parquet or Feather file is damaged: save it again."):
         table, names = (_parquet if content.startswith(b"PAR1") else _feather)(content)
         table.validate(full=True)
         whole = {pa.int64(): pd.Int64Dtype()}.get  # With gaps, long ids would be rounded.
         columns = [x.to_pandas(date_as_object=False, types_mapper=whole) for x in table.columns]
-    except DataError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        raise DataError("The Parquet or Feather file is damaged: save it again.") from error
     frame = pd.DataFrame(dict(enumerate(columns)))
     frame.columns = [ROW_NAMES if n == "__index_level_0__" else n for n in table.column_names]
     notes = [Note("not flat", name) for name in names if name not in table.column_names]
@@ -52,7 +50,9 @@ def _parquet(content: bytes) -> tuple[pa.Table, list[str]]:
     table = file.read([field.name for field in schema if _is_flat(field.type)])
     check_unpacked_size(sum(map(_spelled_out_size, table.columns)))
     columns = [
-        column.cast(pa.large_string()) if name in text else column
+        pa.chunked_array(map(spelled_out, column.chunks), pa.large_string())
+        if name in text
+        else column
         for name, column in zip(table.column_names, table.columns, strict=True)
     ]
     return pa.table(columns, names=table.column_names), schema.names

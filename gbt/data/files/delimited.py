@@ -6,7 +6,6 @@ from collections import Counter, deque
 from dataclasses import replace
 from itertools import islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
@@ -14,10 +13,11 @@ import pyarrow.csv
 from gbt import limits
 from gbt.data.errors import DataError
 from gbt.data.files.headers import find_layout
-from gbt.data.files.layout import MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, is_word
+from gbt.data.files.layout import COMMENT, MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, is_word
 from gbt.data.files.separators import (
     GAP,
     find_separator,
+    has_doubled_tabs,
     lines_of,
     outside_quotes,
     rows_of,
@@ -25,69 +25,31 @@ from gbt.data.files.separators import (
 )
 from gbt.data.files.sizes import MEGABYTE, check_shape
 from gbt.data.notes import Note
-from gbt.data.phrases import counted, quoted
+from gbt.data.phrases import counted
 from gbt.data.schema import ReadOptions
 
-NOT_A_TABLE = "This file is not a table: bring a CSV, TSV, xlsx, Parquet or Feather file."
-WESTERN, WEAK_GUESS = "cp1252", 0.015
-MARKUP = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[]|<[?!]|<html|<table|%PDF|\{\\rtf)', re.IGNORECASE)
+TOO_LONG = (
+    "A cell or row is too long to read, often because a quote is never closed: close it, or "
+    "shorten the cell."
+)
+# Python's own limit is 128 kB, and would make it matter whether a long cell is in the first rows.
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 
-def read_delimited(content: bytes, options: ReadOptions, earlier_encoding: str | None) -> Cells:
-    lines = content.count(b"\n") or content.count(b"\r")
-    check_shape(lines - MOST_TITLE_ROWS, 0)
-    encoding = options.encoding or _likeliest_encoding(content, earlier_encoding)
-    text = _decode(content, encoding)
-    # Some exports begin with a byte order mark, and some pad their text with zeros.
-    text = text.removeprefix("\ufeff").replace("\0", "")
-    if not text or text.isspace():
-        raise DataError("The file is empty: choose one with a table in it.")
-    if MARKUP.match(text):
-        raise DataError(NOT_A_TABLE)
-    skip_rows = options.skip_rows or 0
-    separator = options.separator or find_separator("".join(_head(text, skip_rows)[skip_rows:]))
+def read_delimited(text: str, lines: int, options: ReadOptions) -> Cells:
+    skip_rows, notes = options.skip_rows or 0, []
+    if options.separator in (None, "\t") and has_doubled_tabs(text, _head(text, skip_rows)):
+        text, notes = re.sub("\t\t+", "\t", text), [Note("doubled tabs")]
+    separator = options.separator or find_separator(_head(text, skip_rows)[skip_rows:])
     text, delimiter = single_character(text, separator)
     try:
         cells = _cells_of(
             _without_padding_before_quotes(text, delimiter), delimiter, lines, options
         )
     except (csv.Error, pa.ArrowInvalid) as error:
-        raise DataError(
-            "A cell or row is too long to read, often because a quote is never closed: close it, "
-            "or save the table again as CSV."
-        ) from error
-    if not options.encoding and not _is_unicode(encoding):
-        cells.notes.append(Note("encoding", values=(encoding,)))
-    return cells._replace(found=replace(cells.found, separator=separator, encoding=encoding))
-
-
-def _is_unicode(encoding: str) -> bool:
-    return encoding.lower().startswith(("ascii", "utf"))
-
-
-def _likeliest_encoding(content: bytes, earlier: str | None) -> str:
-    """Unicode proves itself. Else an earlier file's, or Western Excel's if chardet is unsure."""
-    # All of the file is examined, because its first accent may come on the last line.
-    era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
-    guesses = chardet.detect_all(
-        content, ignore_threshold=True, encoding_era=era, max_bytes=size, compat_names=False
-    )
-    if not (best := guesses[0]["encoding"]):
-        raise DataError(NOT_A_TABLE)
-    if earlier and not _is_unicode(earlier) and not _is_unicode(best):
-        return earlier
-    is_weak = guesses[0]["confidence"] < WEAK_GUESS
-    return WESTERN if is_weak and any(guess["encoding"] == WESTERN for guess in guesses) else best
-
-
-def _decode(content: bytes, encoding: str) -> str:
-    try:
-        return content.decode(encoding)
-    except (ValueError, LookupError) as error:
-        raise DataError(
-            f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
-            "it as UTF-8."
-        ) from error
+        raise DataError(TOO_LONG) from error
+    cells.notes.extend(notes)
+    return cells._replace(found=replace(cells.found, separator=separator))
 
 
 def _head(text: str, skip_rows: int) -> list[str]:
@@ -95,7 +57,9 @@ def _head(text: str, skip_rows: int) -> list[str]:
     size = max(MEGABYTE, limits.MAX_COLUMNS * 1000)
     lines = list(islice(lines_of(text[:size]), SAMPLE_ROWS + skip_rows))
     is_cut = sum(map(len, lines)) == size < len(text)
-    return lines[:-1] if is_cut and len(lines) > 1 else lines
+    if is_cut and len(lines[-1]) > size / 2:
+        raise DataError(TOO_LONG)
+    return lines[:-1] if is_cut else lines
 
 
 def _without_padding_before_quotes(text: str, delimiter: str) -> str:
@@ -196,7 +160,7 @@ def _with_odd_rows(
         row: Row = next(rows_of(text, delimiter), [])
         line = above + position + 1
         is_last_words = delimiter == GAP and position >= total - 5 and all(map(is_word, row[:2]))
-        if text.startswith("#") or is_last_words:
+        if COMMENT.match(text) or is_last_words:
             row = [text.replace(GAP, " ")]
         if any(map(str.strip, islice(row, width, None))) or (delimiter == GAP and len(row) > 1):
             raise DataError(

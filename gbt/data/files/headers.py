@@ -8,8 +8,20 @@ import numpy as np
 
 from gbt.data.cells.text import MISSING_NUMBERS
 from gbt.data.errors import DataError
-from gbt.data.files.layout import FIGURE, MOST_TITLE_ROWS, Layout, Row, count_filled, is_word
+from gbt.data.files.layout import (
+    COMMENT,
+    FIGURE,
+    MOST_TITLE_ROWS,
+    Layout,
+    Row,
+    count_filled,
+    is_word,
+)
 from gbt.data.schema import ReadOptions
+
+MOST_SUBHEADERS = 3
+#: Dates, times and ranges: 2020-08, 1/22/20, 01.08.2020, 18:30 and 15-19.
+COMPOUND = re.compile(r"\d[-/:]\d|\d\.\d\d?\.\d")
 
 
 def find_layout(sample: list[Row], options: ReadOptions) -> Layout:
@@ -20,16 +32,21 @@ def find_layout(sample: list[Row], options: ReadOptions) -> Layout:
         raise DataError(
             "There are no rows to read: choose a file with a table, or skip fewer rows."
         )
+    # A comment may be the header, as NumPy writes it, but not once the table has begun.
+    comments = {i for i in places if COMMENT.match(stripped[i][0])}
+    begun = next((i for i in places if i not in comments and count_filled(stripped[i]) > 1), 0)
+    places = [i for i in places if i <= begun or i not in comments]
     rows = [stripped[i] for i in places]
     figures = _figure_columns(rows[len(rows) // 2 :])
     top = _top_row(rows, places, figures) if options.skip_rows is None else 0
     has_header = _is_header(rows[top], rows[top + 1 :], figures)
     end = top + (has_header if options.header is None else options.header)
     header = rows[top] if end > top else None
-    if header and len(rows) > end + 1 and _is_units(rows[end], figures):
-        end += 1
-    skipped = [row for row in stripped[: places[top]] if any(row)] + rows[top + 1 : end]
-    return Layout(places[end - 1] + 1 if header else places[top], header, skipped)
+    if header:
+        end += _subheaders(rows[end:], figures)
+    start = places[end - 1] + 1 if header else places[top]
+    skipped = [row for i, row in enumerate(stripped[:start]) if any(row) and i != places[top]]
+    return Layout(start, header, skipped, figures)
 
 
 def _figure_columns(rows: list[Row]) -> list[int]:
@@ -49,11 +66,40 @@ def _figures_in(row: Row, figures: list[int]) -> Row:
     return [row[i] for i in figures if i < len(row) and FIGURE.fullmatch(row[i])]
 
 
-def _is_units(row: Row, figures: list[int]) -> bool:
-    if not figures or any(map(FIGURE.fullmatch, row)):
+def _subheaders(rows: list[Row], figures: list[int]) -> int:
+    """How many rows under the names hold units, a survey's questions or its tool's own ids."""
+    count = 0
+    for i, row in enumerate(rows[: min(MOST_SUBHEADERS, len(rows) - 1)]):
+        below = rows[i + 1 :]
+        is_next = i == count and not any(map(FIGURE.fullmatch, row))
+        if all(cell.startswith('{"ImportId"') for cell in row if cell) or (
+            is_next and (_is_units(row, below, figures) or _is_questions(row, below))
+        ):
+            count = i + 1
+    return count
+
+
+def _labels(rows: list[Row], position: int) -> set[str]:
+    return {row[position].casefold() for row in rows if position < len(row)}
+
+
+def _is_units(row: Row, below: list[Row], figures: list[int]) -> bool:
+    """Unlike a row that says "no data", it has words that no later row has."""
+    words = {i: cell.casefold() for i, cell in enumerate(row) if is_word(cell)}
+    if not figures or any(word in _labels(below[MOST_SUBHEADERS:], i) for i, word in words.items()):
         return False
-    has_labels = any(is_word(cell) for i, cell in enumerate(row) if i not in figures)
+    has_labels = bool(words.keys() - figures)
     return _words(row, figures) > 1 or not (has_labels or set(row) & (MISSING_NUMBERS - {"", "-"}))
+
+
+def _is_questions(row: Row, below: list[Row]) -> bool:
+    """Above several columns of a few answers each, it holds phrases and none of those answers."""
+    is_new = [
+        cell.casefold() not in answers
+        for i, cell in enumerate(row)
+        if is_word(cell) and 1 < len(answers := _labels(below, i)) <= len(below) / 5
+    ]
+    return len(is_new) >= 3 and all(is_new) and any(" " in cell for cell in row)
 
 
 def _top_row(rows: list[Row], places: list[int], figures: list[int]) -> int:
@@ -70,9 +116,13 @@ def _top_row(rows: list[Row], places: list[int], figures: list[int]) -> int:
     # Lines such as "Exported,2024-05-01" look like rows until a better header turns up below.
     for i, row in enumerate(first):
         is_wordy = _words(row, figures) > len(figures) / 2 and not any(map(FIGURE.fullmatch, row))
+        is_wordy |= _periods_above_numbers(row, rows[i + 1 :], figures) > len(figures) / 2
         if i > top and is_wordy and row != first[top]:
             gain = abs(count_filled(first[top]) - width) - abs(count_filled(row) - width)
-            is_set_apart = places[i] > places[i - 1] + 1 or first[i - 1][0].startswith("#")
+            follows_remark = first[i - 1][0].startswith("#") and not _figures_in(
+                first[i - 1], figures
+            )
+            is_set_apart = places[i] > places[i - 1] + 1 or follows_remark
             follows_data = sum(count_filled(other) == width for other in first[top + 1 : i]) > 2
             if (gain >= 0 and is_set_apart) or (gain > 0 and not follows_data):
                 top = i
@@ -86,7 +136,8 @@ def _is_header(row: Row, below: list[Row], figures: list[int]) -> bool:
     if not below:
         return any(map(is_word, row))
     words, numbers = _words(row, figures), _figures_in(row, figures)
-    if words > len(numbers) or _heads_row_names(row, below):
+    periods = _periods_above_numbers(row, below, figures)
+    if words + periods > len(numbers) - periods or _heads_row_names(row, below):
         return True
     recurs = []  # For each column of labels, whether this row's cell is one of them.
     for position in set(range(len(row))) - set(figures):
@@ -101,8 +152,17 @@ def _is_header(row: Row, below: list[Row], figures: list[int]) -> bool:
     # Names may be numbers too: years, wavelengths, or the 0, 1, 2 that pandas writes.
     if words:
         return bool(recurs) or _is_sequence(numbers)
-    is_like_data = any(_is_sequence(_figures_in(other, figures)) for other in below)
+    others = [_figures_in(other, figures) for other in below]
+    is_like_data = any(map(_is_sequence, others)) or sum(map(_are_years, others)) > len(below) / 2
     return _is_sequence(numbers) and not is_like_data
+
+
+def _periods_above_numbers(row: Row, below: list[Row], figures: list[int]) -> int:
+    return sum(
+        not any(COMPOUND.search(cell) for other in below for cell in other[i : i + 1])
+        for i in figures
+        if i < len(row) and FIGURE.fullmatch(row[i]) and COMPOUND.search(row[i])
+    )
 
 
 def _heads_row_names(row: Row, below: list[Row]) -> bool:
@@ -119,6 +179,11 @@ def _is_sequence(cells: Row) -> bool:
     if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
         return False
     steps = {int(after) - int(before) for before, after in pairwise(cells)}
-    if len(cells) == 2:
-        return steps == {1} and 1900 < int(cells[0]) < 2100
-    return len(steps) == 1 and min(steps) > 0 and (cells[0] == "0" or int(cells[0]) >= 100)
+    if _are_years(cells):
+        return min(steps) > 0 or max(steps) < 0
+    is_even = len(cells) > 2 and len(steps) == 1 and min(steps) > 0
+    return is_even and (cells[0] == "0" or int(cells[0]) >= 100)
+
+
+def _are_years(cells: Row) -> bool:
+    return bool(cells) and all(re.fullmatch(r"(19|20)[0-9]{2}", cell) for cell in cells)

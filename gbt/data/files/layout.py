@@ -17,6 +17,8 @@ ROW_NAMES = "row id"
 #: Loosely: a number with its signs and units, a date or a time.
 FIGURE = re.compile(r"[-+−(]?(\w?[$€£¥₹] ?)?-?[.,]?\d[\d.,:/'’\s+\-eETZ]*(%|[$€£¥₹]|\)|[AP]M)?")
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
+#: Unlike #1001, #FF0000 and #N/A, and unlike a column that is named "#".
+COMMENT = re.compile(r"#([^\w,;|\t]|$|[^\W\d]+[ \x1f])")
 
 Row = list[str]
 
@@ -37,6 +39,8 @@ class Layout:
     header: Row | None
     #: The rows above the data that are neither blank nor the header.
     skipped: list[Row]
+    #: The positions of the columns that hold figures.
+    figures: list[int]
 
     def apply(self, body: pd.DataFrame) -> Cells:
         """Name the columns of the text from `start` on, and drop whatever is not data."""
@@ -44,6 +48,7 @@ class Layout:
         if self.skipped:
             lines = tuple(" ".join(filter(None, row)) for row in self.skipped)
             notes.append(Note("titles", values=lines, numbers=(len(lines),)))
+        body = _without_comments(body, self.figures, notes)
         names = _names(self.header or [], body)
         # A spreadsheet that expected commas pads each line of a semicolon file with some.
         if not names[-1].strip(",") and not _filled(body.iloc[:, -1].str.strip(",")).any():
@@ -80,8 +85,8 @@ def _filled(column: pd.Series) -> np.ndarray:
 
 def _names(header: Row, body: pd.DataFrame) -> Row:
     names = list(header)
-    if names and names[0].startswith("# "):
-        names[0] = names[0][2:]
+    if names:  # NumPy writes its header as a comment.
+        names[0] = re.sub("^# (?!of )", "", names[0])
     first = body[0].head(SAMPLE_ROWS * 10)
     first = first[_filled(first)]
     has_row_names = bool(names) and len(first) > 1 and first.is_unique
@@ -92,6 +97,27 @@ def _names(header: Row, body: pd.DataFrame) -> Row:
     if has_row_names and not names[0]:
         names[0] = ROW_NAMES
     return names + [""] * (body.shape[1] - len(names))
+
+
+def _without_comments(body: pd.DataFrame, figures: list[int], notes: list[Note]) -> pd.DataFrame:
+    """Lines that begin with # and cannot be rows: they fill one cell, or have words for figures."""
+
+    def is_no_row(row: Row) -> bool:
+        return count_filled(row) == 1 or any(
+            is_word(row[i].strip()) for i in figures if i < len(row)
+        )
+
+    marked = body[body[0].str.startswith("#")]
+    if marked.empty:
+        return body
+    marked = marked[~marked[0].isin(MISSING_NUMBERS)].fillna("")
+    if not all(map(is_no_row, marked.head(SAMPLE_ROWS).to_numpy().tolist())):
+        marked = marked[marked[0].str.match(COMMENT.pattern)]  # Among such rows, #1001 is an id.
+    comments = {i: " ".join(filter(None, row)) for i, *row in marked.itertuples() if is_no_row(row)}
+    if not comments:
+        return body
+    notes.append(Note("comments", values=tuple(comments.values()), numbers=(len(comments),)))
+    return body.drop(index=list(comments))
 
 
 def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:

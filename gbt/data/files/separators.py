@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from gbt.data.errors import DataError
-from gbt.data.files.layout import FIGURE, Row
+from gbt.data.files.layout import COMMENT, FIGURE, Row
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -65,7 +65,26 @@ def rows_of(text: str, delimiter: str, strict: bool = False) -> "Reader":
     return csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def find_separator(sample: str) -> str:
+def has_doubled_tabs(text: str, head: list[str]) -> bool:
+    """Whether tabs are repeated to align the values, rather than to leave some out."""
+
+    def values_in(line: str) -> int:
+        return sum(bool(cell.strip()) for cell in line.split("\t"))
+
+    width = max(map(values_in, head), default=0)
+    full = [line for line in head if values_in(line) == width]
+    if width < 2 or len(full) <= len(head) / 2 or "\t\t" not in text:
+        return False
+    if len({line.count("\t") for line in full}) == 1 and "\t\t" in full[-1]:
+        return False  # An empty column.
+    # A line of one value is a title or a remark.
+    lines = (found[0] for found in re.finditer(r"(?m)^.*\t\t.*", text))
+    is_aligned = all(values_in(line) in (0, 1, width) for line in lines)
+    return is_aligned and bool(re.search(r"\S *\t\t+ *\S", text))
+
+
+def find_separator(lines: list[str]) -> str:
+    sample = "".join([line for line in lines if not COMMENT.match(line)] or lines)
     fits = {separator: _fit(sample, separator) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     if not fits[best]:
@@ -94,11 +113,20 @@ def _fit(sample: str, separator: str) -> float:
     cells: Row = [c.strip() for row in rows if len(row) == width for c in row[:JUDGED_COLUMNS]]
     others = [cell for cell in cells if not _is_one_figure(cell)]
     figures = len(cells) - len(others)
-    whole = figures + sum(not re.search(r'[\t;|,"]|\d +-?\d', cell) for cell in others)
+    whole = figures + sum(not _is_several(cell) for cell in others)
     if delimiter == GAP and not figures and count < 0.95 * len(rows):
         return 0
     fit = count / len(rows) + (whole + figures / 10) / len(cells)
+    # A header has as many names as the rows have cells.
+    first = next(row for row in rows if len(row) == width)
+    fit += 0.3 if figures and not re.search(r"\b\d", " ".join(first)) else 0
     return round(fit - (0.3 if delimiter == GAP else 0), 2)
+
+
+def _is_several(cell: str) -> bool:
+    """A blank between digits parts two numbers, except in a date such as Jan 11 00:00:00 2024."""
+    is_date = re.search(r"(?i)[a-z]{3} +(\d\d? \d{4}|\d+ \d\d?:\d\d)", cell)
+    return bool(re.search(r'[\t;|,"]', cell) or (not is_date and re.search(r"\d +-?\d", cell)))
 
 
 def _is_one_figure(cell: str) -> bool:

@@ -1,16 +1,12 @@
 """The limits on a table, checked before the memory is spent."""
 
-import gzip
-import io
-import zlib
-
 from gbt import limits
 from gbt.data.errors import DataError
 
 MEGABYTE = 1 << 20
 #: What a cell takes in memory, however little it took in the file.
 CELL_BYTES = 8
-BEST_DEFLATE_RATIO = 1032
+NO_MEMORY = "The table does not fit in memory: keep fewer rows or columns."
 
 
 def check_file_size(size: int) -> None:
@@ -38,16 +34,3 @@ def check_shape(rows: int, columns: int) -> None:
             f"The table is over the limit of {limits.MAX_COLUMNS:,} columns: keep fewer of them."
         )
     check_unpacked_size(rows * columns * CELL_BYTES)
-
-
-def gunzip(content: bytes) -> bytes:
-    # The quick refusal: a file ends with its size, unless it was cut short and that is noise.
-    if (declared := int.from_bytes(content[-4:], "little")) <= len(content) * BEST_DEFLATE_RATIO:
-        check_unpacked_size(declared)
-    try:
-        with gzip.open(io.BytesIO(content)) as file:
-            unpacked = file.read(limits.MAX_UNPACKED_MB * MEGABYTE + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError("The gzip file is damaged or cut short: compress it again.") from error
-    check_unpacked_size(len(unpacked))
-    return unpacked

@@ -71,7 +71,9 @@ def menus(
     """Those that apply to this kind of file, each with what was `found` if it could be read."""
     offered = dict(READING)
     if found and not found.separator:
-        del offered["separator"], offered["encoding"]
+        del offered["separator"]
+        if not found.encoding:
+            del offered["encoding"]
         if not found.sheet:
             del offered["header"], offered["skip_rows"]
     if sheets:

@@ -9,6 +9,7 @@ from streamlit.typing import UploadedFile
 from gbt import limits
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
 from gbt.data.errors import DataError
+from gbt.data.files.refusals import FORMATS
 from gbt.data.reading import content_of
 from gbt.ui.data.upload import Draft, Upload, propose
 
@@ -52,7 +53,7 @@ def source_controls() -> None:
         key=_uploader_key(),
         on_change=_take_file,
         max_upload_size=limits.MAX_UPLOAD_MB,
-        help="CSV, TSV or other text (also gzipped), xlsx, Parquet or Feather; only you see it.",
+        help=f"{FORMATS}, also in a zip or gzip file. Only you see it.",
     )
     ready_made.selectbox(
         "Or pick one",
