@@ -173,6 +173,13 @@ def test_another_sheet_can_be_chosen(open_page, tmp_path):
     assert len(data(page)) == 30
 
 
+def test_formulas_with_no_result_are_a_warning(open_page, tmp_path):
+    TABLE.assign(twice="=A2*2").to_excel(tmp_path / "a.xlsx", index=False, engine="openpyxl")
+    page = upload(open_page("data"), (tmp_path / "a.xlsx").read_bytes(), "a.xlsx")
+    assert not page.exception and len(data(page)) == 60
+    assert "60 formulas with no stored result" in page.warning[0].value
+
+
 def test_choices_outlast_another_encoding(page):
     page.selectbox(key="table_target").set_value("height").run()
     edit(page, "noise", "Role", "unused")

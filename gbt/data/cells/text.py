@@ -104,7 +104,7 @@ class Text:
         """The whole column, given a label for each distinct value."""
         if labels.equals(self.written):
             return self.cells
-        return spelled_out(pa.DictionaryArray.from_arrays(self.codes, labels))
+        return spelled_out(pa.DictionaryArray.from_arrays(self.codes, labels, safe=False))
 
     def among(self, words: set[str]) -> np.ndarray:
         return pc.is_in(self.values, pa.array(words, self.values.type)).to_numpy(False)

@@ -38,9 +38,11 @@ csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 def read_delimited(text: str, lines: int, options: ReadOptions) -> Cells:
     skip_rows, notes = options.skip_rows or 0, []
-    if options.separator in (None, "\t") and has_doubled_tabs(text, _head(text, skip_rows)):
-        text, notes = re.sub("\t\t+", "\t", text), [Note("doubled tabs")]
-    separator = options.separator or find_separator(_head(text, skip_rows)[skip_rows:])
+    head = _head(text, skip_rows)[skip_rows:]
+    if options.separator in (None, "\t") and has_doubled_tabs(text, head):
+        text, *head = (re.sub("\t\t+", "\t", part) for part in (text, *head))
+        notes.append(Note("doubled tabs"))
+    separator = options.separator or find_separator(head)
     text, delimiter = single_character(text, separator)
     try:
         cells = _cells_of(

@@ -107,10 +107,9 @@ def _without_comments(body: pd.DataFrame, figures: list[int], notes: list[Note])
             is_word(row[i].strip()) for i in figures if i < len(row)
         )
 
-    marked = body[body[0].str.startswith("#")]
-    if marked.empty:
+    if not (is_marked := body[0].str.startswith("#")).any():
         return body
-    marked = marked[~marked[0].isin(MISSING_NUMBERS)].fillna("")
+    marked = body[is_marked & ~body[0].isin(MISSING_NUMBERS)].fillna("")
     if not all(map(is_no_row, marked.head(SAMPLE_ROWS).to_numpy().tolist())):
         marked = marked[marked[0].str.match(COMMENT.pattern)]  # Among such rows, #1001 is an id.
     comments = {i: " ".join(filter(None, row)) for i, *row in marked.itertuples() if is_no_row(row)}

@@ -14,7 +14,7 @@ from gbt.ui.data.summary import doubts
 from gbt.ui.data.upload import Draft, say
 from gbt.ui.widgets import literal, menu
 
-#: For each kind of doubt, its button and that button's help.
+#: For each kind of doubt that a click can settle, its button and that button's help.
 REMEDIES = {
     "giveaway": ("Leave out", "Keep whatever gives the target away from the models."),
     "suspect code": ("Treat as missing", "Name it as a missing-value code in these columns."),
@@ -81,5 +81,7 @@ def doubts_with_remedies(draft: Draft, prepared: Prepared) -> None:
     for place, (note, names) in enumerate(gathered(doubts(prepared.records)).items()):
         alert, remedy = st.columns([3, 1], vertical_alignment="center")
         alert.warning(literal(sentence(note, names)))
-        label, purpose = REMEDIES[note.kind]
-        remedy.button(label, f"remedy_{place}", purpose, say, (draft, _remedied(said, note, names)))
+        if note.kind in REMEDIES:
+            label, purpose = REMEDIES[note.kind]
+            remedied = _remedied(said, note, names)
+            remedy.button(label, f"remedy_{place}", purpose, say, (draft, remedied))

@@ -11,6 +11,7 @@ import streamlit as st
 
 from gbt.data.catalogue import BUNDLED
 from gbt.data.errors import DataError
+from gbt.data.files.sizes import NO_MEMORY
 from gbt.data.preparing import Prepared, prepare_table
 from gbt.data.reading import read_cells, table_of
 from gbt.data.schema import Schema
@@ -112,8 +113,7 @@ def take(work: Work, draft: Draft) -> None:
         work.draft = replace(draft, error=type(error)(*error.args))
     except MemoryError:
         logging.getLogger(__name__).exception("Out of memory while reading a table")
-        too_big = DataError("The table does not fit in memory: keep fewer rows or columns.")
-        work.draft = replace(draft, error=too_big)
+        work.draft = replace(draft, error=DataError(NO_MEMORY))
     else:
         if work.upload and work.upload.draft.content is not draft.content:
             work.second_file = None  # Compare's, which went with the last table.

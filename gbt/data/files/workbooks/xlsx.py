@@ -76,7 +76,7 @@ def _file_of(sheet: str, archive: ZipFile) -> str:
 
 def _uncomputed(xml: bytes, is_stale: bool) -> list[Place]:
     """Programs that cannot calculate store no result, or else 0 and a request to recalculate."""
-    formulas = FORMULA_CELL.findall(xml) if b"</f>" in xml else []
+    formulas = FORMULA_CELL.findall(xml) if b"</f" in xml else []
     are_zeros = is_stale and all(result == b"0" for *_, result in formulas)
     return [
         (int(row) - 1, _column_number(column) - 1)
