@@ -8,6 +8,7 @@ import pickle
 import sqlite3
 import zipfile
 from datetime import date, time, timedelta
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -70,6 +71,14 @@ def test_a_cell_merged_down_belongs_to_every_row():
     libre = rezipped(ods(Data=rows), lambda xml: xml.replace(b"><text:p>tall", spanned))
     for content in (as_bytes(new.save), as_bytes(old.save), libre):
         assert read_table(content)["b"].tolist() == ["tall", "tall", "x"]
+
+
+def test_a_small_xls_is_read_unless_its_sectors_form_a_loop():
+    content = Path(__file__).with_name("libreoffice.xls").read_bytes()
+    assert_frame_equal(read_table(content), FRAME)
+    chain, loop = (np.array(links, "<i4").tobytes() for links in ([1, 2, 3, 4], [1, 2, 3, 1]))
+    with pytest.raises(DataError, match="damaged"):
+        read_table(content.replace(chain, loop))
 
 
 def with_results(content, result):

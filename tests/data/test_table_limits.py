@@ -239,6 +239,7 @@ def messy_tables(draw):
     return "\n".join(map(draw(st.sampled_from(",;\t| ")).join, rows)).encode()
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(messy_tables() | st.binary(), st.just({}) | OPTIONS)
 def test_any_text_gives_a_table_or_a_data_error(content, options):
@@ -248,6 +249,7 @@ def test_any_text_gives_a_table_or_a_data_error(content, options):
 SOUND = {kind: saved(numbers(12, 3).assign(y=["a", "b"] * 6), kind) for kind in FORMATS}
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(st.sampled_from(FORMATS), st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255))))
 def test_any_damaged_file_gives_a_table_or_a_data_error(kind, damage):

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 import xlrd
+import xlrd.compdoc
 
 from gbt.data.errors import DataError
 from gbt.data.files.refusals import other_format
@@ -44,6 +45,7 @@ def _opened(content: bytes) -> xlrd.Book:
     # Other Office files have the same wrapping, and name their streams in UTF-16.
     if "EncryptedPackage".encode("utf-16-le") in content:
         raise DataError(LOCKED)
+    _check_chain(content)
     try:
         return xlrd.open_workbook(
             file_contents=content,
@@ -58,6 +60,19 @@ def _opened(content: bytes) -> xlrd.Book:
         if "WordDocument".encode("utf-16-le") in content:
             raise other_format("a Word document") from error
         raise
+
+
+def _check_chain(content: bytes) -> None:
+    """A small workbook is a chain of sectors. Were that to loop, xlrd would follow it for ever."""
+    file = xlrd.compdoc.CompDoc(content, logfile=io.StringIO())
+    for entry in file.dirlist:
+        if entry.name.lower() in ("workbook", "book") and entry.tot_size < file.min_size_std_stream:
+            sector, seen = entry.first_SID, set()
+            while sector >= 0:
+                if sector in seen:
+                    raise xlrd.compdoc.CompDocError("The sectors form a loop.")
+                seen.add(sector)
+                sector = file.SSAT[sector]
 
 
 def _extent(sheet: xlrd.sheet.Sheet) -> tuple[range, range]:
