@@ -8,6 +8,7 @@ from gbt.ui.keeper.notices import missing_data, show_losses, show_missing
 from gbt.ui.keeper.routes import ROUTE as KEPT_WORK
 from gbt.ui.links import page_file
 from gbt.ui.player import ROUTE as PLAYER_FILES
+from gbt.ui.player import keep_address
 from gbt.ui.runtime.server import lifespan, stay_offline, wait_for_compiler
 from gbt.ui.runtime.visitor import follow_link, publish_link
 from gbt.ui.widgets import apply_style, literal
@@ -38,6 +39,7 @@ def main() -> None:
     current = st.navigation(menus, position="top")
     apply_style(current_menu=[current in pages for pages in menus.values()].index(True))
     follow_link(current.url_path)
+    keep_address()
     keep_work(is_needed=bool(missing_data(current.url_path)))
     wait_for_compiler()
     try:

@@ -34,6 +34,8 @@ with st.container():
     settle()
 draft, upload = current_draft(), current_upload()
 prepared = upload.prepared if upload and upload.draft is draft else None
+if upload:
+    use_upload()  # Even after Back to an address from before it: the next page gets what is shown.
 given = draft.said.reading if draft else ReadOptions()
 
 
@@ -71,12 +73,10 @@ if draft and prepared:
     player = "Regression" if dataset.is_regression else "Playground"
     with heading.container(horizontal=True, width="content"):
         if st.button("Watch it learn", icon=":material/play_circle:", help=f"Open {player}."):
-            use_upload()
             st.switch_page(page_file(player.lower()))
         if st.button(
             "Compare models", type="primary", icon=":material/leaderboard:", help="Open Compare."
         ):
-            use_upload()
             st.switch_page(page_file("compare"))
     with words:
         is_guess = draft.said.target is None and not draft.is_bundled

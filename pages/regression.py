@@ -49,7 +49,15 @@ if is_checked:
 else:
     jobs.stop(check)
 
-player.play(scatter, settings, model, overlays=overlays, loss=loss, notes=notes)
+player.play(
+    scatter,
+    settings,
+    model,
+    overlays=overlays,
+    loss=loss,
+    notes=notes,
+    generator_options=(regression.POINTS, regression.NOISE, regression.OUTLIERS),
+)
 
 # Our picture never waits for the check.
 if job:

@@ -6,13 +6,13 @@ from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, plane_for
 from gbt.experiments.playground.run import cut_short
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
 from gbt.ui.controls import DATA, booster_controls, current_data, current_settings, data_controls
-from gbt.ui.links import as_link, replace_choices
+from gbt.ui.links import as_link
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.pictures import panel_chart
 from gbt.ui.player import select
 from gbt.ui.player.fits import fitted
 from gbt.ui.runtime.cache import remember
-from gbt.ui.runtime.visitor import chosen, visitor
+from gbt.ui.runtime.visitor import chosen, replace_choices, visitor
 from gbt.ui.widgets import chart, control, literal
 
 LOG_STAGES = Switch(

@@ -8,7 +8,8 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 
-MOST_POINTS = 10_000
+#: Twice the generated points that the player shows, from which a drawing may start.
+MOST_POINTS = 20_000
 PAINTS = 8
 
 
@@ -31,6 +32,15 @@ def drawn(points: Sequence[Sequence[float]]) -> Dataset:
         extent=(0.0, 1.0),
         private=True,
     )
+
+
+def is_drawing(dataset: Dataset) -> bool:
+    return dataset.extent is not None and dataset.truth is None
+
+
+def paints(dataset: Dataset) -> list[int]:
+    """The number of each class's colour: in a drawing the one it was painted in, else its place."""
+    return [int(name) if is_drawing(dataset) else k for k, name in enumerate(dataset.classes)]
 
 
 def as_points(drawing: Dataset) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Plane
-from gbt.figures.theme import TRAIN_COLOUR, class_colour
+from gbt.figures.theme import TRAIN_COLOUR, class_colours
 
 #: Of a panel, in the image's own units.
 SIDE = 1000
@@ -21,7 +21,7 @@ def dots_image(plane: Plane, dataset: Dataset, most: int) -> str:
     for axis, along in zip((plane.x, plane.y), positions.T, strict=True):
         if axis.categories:  # Spread within their category's band, or they would hide each other.
             along += rng.uniform(-0.3, 0.3, len(along)) / len(axis.categories)
-    groups = [(class_colour(k), positions[sample.target == k]) for k in range(len(dataset.classes))]
+    groups = [(c, positions[sample.target == k]) for k, c in enumerate(class_colours(dataset))]
     width = round(np.clip(330 / np.sqrt(len(sample) or 1), 16, 30))  # Fewer dots, larger dots.
     paths = [_path(positions, "#ffffff90", width + 5)]
     paths += [_path(at, colour, width) for colour, at in groups or [(TRAIN_COLOUR, positions)]]

@@ -3,13 +3,14 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from gbt.data.drawing import paints
 from gbt.data.phrases import amount
 from gbt.experiments.galleries import PANELS, gallery_stages, grid_for, predictions
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.run import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
 from gbt.figures.surfaces import prediction_surfaces, value_surfaces
-from gbt.figures.theme import DIVERGING, TRAIN_COLOUR, class_colour, diverging
+from gbt.figures.theme import DIVERGING, TRAIN_COLOUR, class_colours, diverging
 
 
 def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure, str]:
@@ -27,9 +28,10 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
         label = model.classes_[k if model.n_trees_per_iteration_ > 1 else 1]
         points = train.with_rows(np.flatnonzero(train.target == label))
         raised, dots = f"the score of class {train.classes[label]}", " (dots)"
-        if len(train.classes) > 2:
+        # Blue and orange are named as such only where they are the two classes' own colours.
+        if paints(train) != [0, 1]:
             up, down = "coloured", "grey"
-            colours = diverging(TRAIN_COLOUR, class_colour(label))
+            colours = diverging(TRAIN_COLOUR, class_colours(train)[label])
     drawn = value_surfaces(
         plane,
         panels,

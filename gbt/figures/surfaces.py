@@ -14,7 +14,14 @@ import plotly.graph_objects as go
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis, Plane
 from gbt.figures.dots import dots_image
-from gbt.figures.theme import DIVERGING, SURFACE_OPACITY, class_colour, plain, translucent
+from gbt.figures.theme import (
+    DIVERGING,
+    SURFACE_OPACITY,
+    class_colours,
+    diverging,
+    plain,
+    translucent,
+)
 
 Colours = Sequence[tuple[float, str]]
 #: For amounts that start at zero, such as disagreement.
@@ -45,10 +52,13 @@ def prediction_surfaces(
         label, limits = f"Predicted {dataset.target_name}", (low, high)
         return value_surfaces(plane, panels, label, limits, points=points, per_row=per_row)
     if len(dataset.classes) > 2:
-        return _class_surfaces(plane, panels, dataset.classes, points, per_row)
+        return _class_surfaces(plane, panels, dataset, points, per_row)
     percentages = {title: np.rint(100 * p[:, 1]).astype(np.uint8) for title, p in panels.items()}
     label = f"Probability of class {dataset.classes[1]}"
-    drawn = value_surfaces(plane, percentages, label, (0, 100), points=points, per_row=per_row)
+    colours = diverging(*class_colours(dataset))
+    drawn = value_surfaces(
+        plane, percentages, label, (0, 100), colours=colours, points=points, per_row=per_row
+    )
     drawn.update_traces(hovertemplate="%{z}%<extra></extra>", selector={"type": "heatmap"})
     return drawn.update_coloraxes(colorbar={"ticksuffix": "%", "tickvals": [0, 50, 100]})
 
@@ -88,14 +98,14 @@ def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[
 def _class_surfaces(
     plane: Plane,
     panels: Mapping[str, np.ndarray],
-    classes: Sequence[str],
+    dataset: Dataset,
     points: Dataset | None,
     per_row: int | None,
 ) -> go.Figure:
     """The likeliest class's colour, fading to nothing where all classes are equally likely."""
-    count, shades = len(classes), 50
+    count, shades, solid = len(dataset.classes), 50, class_colours(dataset)
     colours = [
-        ((k + end) / count, translucent(class_colour(k), end * SURFACE_OPACITY))
+        ((k + end) / count, translucent(solid[k], end * SURFACE_OPACITY))
         for k in range(count)
         for end in (0, 1)
     ]
@@ -107,8 +117,8 @@ def _class_surfaces(
         layers[title] = [heatmap(shade.astype(np.uint16)) | {"hoverinfo": "skip"}]
     key = {"type": "scatter", "x": [np.nan], "y": [np.nan], "mode": "markers", "showlegend": True}
     layers[next(iter(layers))] += [
-        key | {"name": f"Class {plain(name)}", "marker": {"color": class_colour(k), "size": 10}}
-        for k, name in enumerate(classes)
+        key | {"name": f"Class {plain(name)}", "marker": {"color": solid[k], "size": 10}}
+        for k, name in enumerate(dataset.classes)
     ]
     scale = {"colorscale": colours, "cmin": 0, "cmax": count * shades, "showscale": False}
     return panel_grid(plane, layers, per_row, points, coloraxis=scale)

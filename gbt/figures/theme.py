@@ -6,12 +6,20 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from gbt.data.dataset import Dataset
+from gbt.data.drawing import paints
 from gbt.models.registry import BASELINE, MODELS
 
-#: Blue and orange first; all from colour-blind-safe palettes (Okabe and Ito; Tol).
+#: Blue and orange first. Nine come from colour-blind-safe palettes (Okabe and Ito; Tol). Each of
+#: the rest is the mid-tone furthest, in Oklab, from all before it and from the grey of no class.
 CLASS_COLOURS = (
-    *("#2b83c6", "#f08a1c", "#009e73", "#cc79a7", "#8e6fd8"),
-    *("#d9c11e", "#56b4e9", "#a8503a", "#8c9a3c", "#8a8f98"),
+    *("#2b83c6", "#f08a1c", "#009e73", "#cc79a7", "#8e6fd8", "#d9c11e", "#56b4e9", "#a8503a"),
+    *("#8c9a3c", "#3c23d7", "#8c0087", "#00f0be", "#3c5f00", "#f0bec8", "#4b5073", "#05cd00"),
+    *("#ff1446", "#ff69ff", "#d705a0", "#c3a0ff", "#8728dc", "#9bbea0", "#9b003c", "#415fff"),
+    *("#91eb0a", "#9b508c", "#c846eb", "#6e7350", "#87dcf5", "#005ab4", "#008700", "#ff8c91"),
+    *("#ff4ba5", "#784600", "#dc5a00", "#00c88c", "#cd0055", "#5f37a0", "#007382", "#5f91ff"),
+    *("#00aa1e", "#ff91dc", "#ffb473", "#aa7300", "#c89b82", "#6e6e91", "#91be32", "#b4dc91"),
+    *("#af0fbe", "#7d4655"),
 )
 #: For series that have no colour of their own, which must not be mistaken for classes.
 SERIES_COLOURS = ("#8e6fd8", "#009e73", "#cc79a7", "#8a8f98", "#b59b12", "#a8503a", "#3fb6c6")
@@ -27,6 +35,10 @@ SURFACE_OPACITY = 0.7
 
 def class_colour(index: int) -> str:
     return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+
+
+def class_colours(dataset: Dataset) -> list[str]:
+    return [class_colour(paint) for paint in paints(dataset)]
 
 
 def colour_of_model(name: str) -> str:

@@ -175,7 +175,7 @@ def _reset_booster() -> None:
     for option in (*MAIN_OPTIONS, *FINER_OPTIONS):
         choose(option, option.default)
     # A stage that was chosen among three trees would hide most of a thousand.
-    visitor().choices.pop("stage", None)
+    visitor().next_view["stage"] = ""
 
 
 def booster_controls(can_reset: bool = True) -> None:

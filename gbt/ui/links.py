@@ -18,8 +18,7 @@ def page_file(name: str) -> Path:
 def playground_link(label: str, choices: Mapping[str, object], keep_choices: bool = False) -> None:
     """`choices` are changes to the defaults or, with `keep_choices`, to the visitor's own."""
     kept = dict(visitor().choices) if keep_choices else {}
-    for stale in ("stage", "challenge"):
-        kept.pop(stale, None)
+    kept.pop("challenge", None)
     st.page_link(
         page_file("playground"),
         label=f":primary[**{label}**]",
@@ -39,11 +38,6 @@ def parabola_link(label: str) -> None:
         icon=":material/play_circle:",
         query_params={"rate": "1", "depth": "2", "trees": "3", "stage": "1"},
     )
-
-
-def replace_choices(choices: Mapping[str, str]) -> None:
-    """Follow a link without leaving the page. Use it as a callback."""
-    visitor().choices = dict(choices)
 
 
 def as_link(settings: Settings) -> dict[str, str]:

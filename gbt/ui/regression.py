@@ -14,7 +14,7 @@ from gbt.ui import controls, player
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.selection import chosen_pair
 from gbt.ui.runtime.cache import remember
-from gbt.ui.runtime.visitor import choose, chosen, visitor
+from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
 from gbt.ui.widgets import control
 
 CURVE = Choice(
@@ -85,11 +85,11 @@ def _curve_option() -> Choice:
 def _apply(settings: Settings, stage: int, outliers: float = 0.0) -> None:
     # A preset replaces every choice but the data that the other pages work on.
     kept = [option.name for option in (controls.DATA, *controls.GENERATOR_OPTIONS)]
-    visitor().choices = {name: text for name, text in visitor().choices.items() if name in kept}
+    link = {name: text for name, text in visitor().choices.items() if name in kept}
+    replace_choices(link | {"stage": str(stage)})
     for option in (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS):
         choose(option, getattr(settings, option.name))
     choose(_curve_option(), "parabola")
-    visitor().choices["stage"] = str(stage)
     choose(OUTLIERS, outliers)
     choose(ALL_LOSSES if outliers else CHECK, True)
 

@@ -149,8 +149,8 @@ def test_model_minus_truth_and_minus_a_pinned_run(visit):
     assert shows(fit(link | {"rate": 0.15})[0].at_stage(5).predict_proba(centres)[:, 1] - first, 2)
     expect(page.locator(".loss .caption")).to_contain_text("learning rate 0.1)")
     expect(page).to_have_url(re.compile("view=pinned"))
-    page.reload()
-    expect(page).not_to_have_url(re.compile("view="), **PATIENCE)
+    press(page, "Unpin")
+    expect(page).not_to_have_url(re.compile("view="))
 
 
 def test_the_regression_curve_is_the_prediction(visit):

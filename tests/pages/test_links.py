@@ -8,8 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from gbt.ui.options import Choice, Number, Switch
-from gbt.ui.player.component import VIEW_NAMES
 from gbt.ui.runtime import jobs
+from gbt.ui.runtime.visitor import VIEW_NAMES
 
 ROOT = Path(__file__).parents[2]
 TEXT = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gbt.data.dataset import Dataset
+from gbt.data.drawing import is_drawing
 from gbt.data.errors import DataError
 from gbt.data.guesses.pairs import most_informative_pair
 from gbt.data.phrases import listed
@@ -87,7 +88,7 @@ def split_scatter(split: Split, axes: tuple[Axis, ...] = ()) -> Scatter:
 def scatter_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scatter:
     rng = np.random.default_rng(0)
     rows = np.argsort(np.concatenate([train.features.index, test.features.index]), kind="stable")
-    if len(rows) > MOST_DOTS:
+    if len(rows) > MOST_DOTS and not is_drawing(train):
         rows = rng.choice(rows, MOST_DOTS, replace=False)
     values = np.vstack([train.features.to_numpy(float), test.features.to_numpy(float)])[rows]
     target = np.concatenate([train.target, test.target])[rows]

@@ -1,7 +1,9 @@
 """The player as a Streamlit component: how its files are served, and what it reports back."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from starlette.routing import Mount
@@ -11,8 +13,6 @@ from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
 from gbt.ui.runtime.visitor import choose, visitor
 
-#: What the browser keeps in the link. It checks these values itself, in static/view.js.
-VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")
 KEY = "player"
 
 _FILES = Path(__file__).parent / "static"
@@ -23,33 +23,44 @@ _MODULES = sorted(file.name for file in _FILES.glob("*.js"))
 _base = st.get_option("server.baseUrlPath").strip("/")
 ROUTE = Mount(f"/{_base}/{_FOLDER}" if _base else f"/{_FOLDER}", StaticFiles(directory=_FILES))
 
-# Relative to the address first opened, like Streamlit's own files, so any proxy prefix works.
-_LOADER = f"""
-export default async (component) => {{
-  const opened = performance.getEntriesByType("navigation")[0]?.name ?? document.baseURI;
-  // All at once, or each file would be found only when the one that imports it had arrived.
-  for (const name of {_MODULES}) import(new URL(`{_FOLDER}/${{name}}`, opened));
-  return (await import(new URL("{_FOLDER}/main.js", opened))).default(component);
-}};
-"""
+
+def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments: Any) -> None:
+    """A component made of one of the player's files. Its `imports` are fetched all at once."""
+    # Relative to the address first opened, like Streamlit's own files, so any proxy prefix works.
+    loader = f"""
+    export default async (component) => {{
+      const opened = performance.getEntriesByType("navigation")[0]?.name ?? document.baseURI;
+      for (const name of {list(imports)}) import(new URL(`{_FOLDER}/${{name}}`, opened));
+      return (await import(new URL("{_FOLDER}/{script}", opened))).default(component);
+    }};
+    """
+    st.components.v2.component(f"gbt_{key}", js=loader)(key=key, **arguments)
+
+
+def keep_address() -> None:
+    """On every page: it keeps the view in the address, and the history at one entry a step."""
+    _run_script("address.js", "address", ["view.js", "numbers.js"])
 
 
 def mount(payload: bytes) -> None:
-    component = st.components.v2.component("stage_player", js=_LOADER)
-    component(key=KEY, data=payload, on_view_change=_keep_view, on_drawing_change=_keep_drawing)
+    callbacks = {"on_pin_change": _keep_pin, "on_drawing_change": _keep_drawing}
+    st.session_state.run_on_screen = payload
+    _run_script("main.js", KEY, _MODULES, data=payload, **callbacks)
+    # In an element of its own, Streamlit sends it only to a browser that lacks it.
+    _run_script("pin.js", "pin", data=visitor().work.pin)
 
 
-def _keep_view() -> None:
-    view, choices = st.session_state[KEY].view or {}, visitor().choices
-    for name in view.keys() & VIEW_NAMES:
-        if view[name] is None:
-            choices.pop(name, None)
-        else:
-            choices[name] = str(view[name])[:40]
+def _news(name: str) -> Any:
+    # The player's state is gone if the same run also leaves the page.
+    return st.session_state.get(KEY, {}).get(name)
+
+
+def _keep_pin() -> None:
+    if (is_pinned := _news("pin")) is not None:
+        visitor().work.pin = st.session_state.run_on_screen if is_pinned else None
 
 
 def _keep_drawing() -> None:
-    points = st.session_state[KEY].drawing
-    if points is not None:
+    if (points := _news("drawing")) is not None:
         visitor().work.own_data["drawn"] = drawn(points)
         choose(DATA, "drawn")

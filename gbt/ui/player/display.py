@@ -1,21 +1,24 @@
 """Puts a run on the page, in the player."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gbt.data.dataset import Dataset
+from gbt.data.drawing import as_points
 from gbt.experiments.plane import axes_of
 from gbt.experiments.playground.run import cut_short
 from gbt.experiments.playground.scatter import Scatter, scatter_of, truth_grid
 from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
 from gbt.ui import controls
+from gbt.ui.options import Option
 from gbt.ui.player import payload
 from gbt.ui.player.component import mount
 from gbt.ui.player.payload import Part
 from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import chosen, visitor
 
 
 class Overlay(NamedTuple):
@@ -34,21 +37,24 @@ def play(
     overlays: Sequence[Overlay] = (),
     loss: str = "squared_error",
     notes: Sequence[str] = (),
+    generator_options: Sequence[Option[Any]] = controls.GENERATOR_OPTIONS,
     can_draw: bool = False,
     follows_last: bool = False,
 ) -> None:
     """`loss` is what a regression minimised. With `follows_last`, refits go to the last stage."""
-    options = (*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS, *controls.SPLIT_OPTIONS)
-    described = {option.label: getattr(settings, option.name) for option in options}
+    described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS))
+    of_data = (*(generator_options if scatter.train.truth else ()), *controls.SPLIT_OPTIONS)
     if scatter.train.is_regression:
         described["Loss"] = LOSSES[loss]
     message = {
         "model": model,
         "loss": loss,
         "overlays": [overlay._asdict() for overlay in overlays],
-        "settings": {"Data": scatter.train.name, **described},
+        "settings": described,
+        "dataSettings": {"Data": scatter.train.name, **_described(of_data)},
         "notes": [*cut_short(scatter, settings), *notes],
         "canDraw": can_draw,
+        "drawing": _own_drawing() if can_draw else None,
         "followsLast": follows_last,
     }
     mount(payload.pack(remember(_scatter_part, scatter) | message))
@@ -56,9 +62,19 @@ def play(
 
 def show_unfitted(drawing: Dataset, problem: str) -> None:
     """A drawing that cannot be learned from yet, so that the visitor can go on drawing."""
-    message = {"model": None, "overlays": [], "notes": [problem], "canDraw": True}
+    message: Part = {"model": None, "overlays": [], "notes": [problem], "canDraw": True}
     unsplit = scatter_of(drawing, drawing.with_rows(np.arange(0)), axes_of(drawing))
-    mount(payload.pack(_scatter_part(unsplit) | message))
+    mount(payload.pack(_scatter_part(unsplit) | message | {"drawing": _own_drawing()}))
+
+
+def _described(options: Sequence[Option[Any]]) -> Part:
+    return {option.label: chosen(option) for option in options}
+
+
+def _own_drawing() -> np.ndarray | None:
+    """Whatever data is on screen, so that a player which has just opened cannot draw over it."""
+    drawing = visitor().work.own_data.get("drawn")
+    return None if drawing is None else as_points(drawing).astype(np.float32)
 
 
 def _scatter_part(scatter: Scatter) -> Part:

@@ -15,7 +15,6 @@ from gbt.figures import theme
 
 Part = dict[str, Any]
 _PALETTE = {
-    "classes": theme.CLASS_COLOURS,
     "losses": theme.LOSS_COLOURS,
     "train": theme.TRAIN_COLOUR,
     "test": theme.TEST_COLOUR,
@@ -43,23 +42,23 @@ def _small(counts: np.ndarray) -> np.ndarray:
 
 
 def _source(dataset: Dataset) -> str:
-    if dataset.extent is None:
-        return "uploaded"
-    return "generated" if dataset.truth else "drawn"
+    if drawing.is_drawing(dataset):
+        return "drawn"
+    return "generated" if dataset.truth else "uploaded"
 
 
 def scatter_part(scatter: Scatter) -> Part:
-    dataset, dots, source = scatter.train, scatter.dots, _source(scatter.train)
-    names = [dataset.classes[k] for k in scatter.classes]
-    paints = [int(name) for name in names] if source == "drawn" else scatter.classes
+    dataset, dots, paints = scatter.train, scatter.dots, drawing.paints(scatter.train)
     axes = scatter.plane.x, scatter.plane.y
+    colours = [theme.class_colour(k) for k in range(max(len(paints), drawing.PAINTS))]
     return {
         "name": dataset.name,
-        "source": source,
+        "digest": dataset.digest,
+        "source": _source(dataset),
         "isRegression": dataset.is_regression,
         "isCurve": scatter.is_curve,
         "targetName": dataset.target_name,
-        "classes": [{"name": n, "paint": paint} for n, paint in zip(names, paints, strict=True)],
+        "classes": [{"name": dataset.classes[k], "paint": paints[k]} for k in scatter.classes],
         "axes": [{**vars(axis), "title": axis.title, "ticks": axis.ticks()} for axis in axes],
         "rows": len(scatter.train) + len(scatter.test),
         "floor": scatter.floor,
@@ -69,7 +68,7 @@ def scatter_part(scatter: Scatter) -> Part:
             "target": dots.target.astype(np.float64 if dataset.is_regression else np.uint8),
             "isTest": dots.is_test.astype(np.uint8),
         },
-        "palette": _PALETTE,
+        "palette": _PALETTE | {"classes": colours},
         "easel": {"paints": drawing.PAINTS, "mostPoints": drawing.MOST_POINTS},
     }
 

@@ -14,9 +14,9 @@ from gbt.ui.controls import (
     MAIN_OPTIONS,
     SPLIT_OPTIONS,
 )
-from gbt.ui.links import as_link, playground_link, replace_choices
+from gbt.ui.links import as_link, playground_link
 from gbt.ui.options import Choice
-from gbt.ui.runtime.visitor import choose, chosen, visitor
+from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
 
 CHALLENGE = Choice(
     "challenge",

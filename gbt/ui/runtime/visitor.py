@@ -1,11 +1,20 @@
-"""What one visitor has chosen and brought. It follows them across pages and shows in the link."""
+"""What one visitor has chosen and brought. It follows them across pages and shows in the link.
 
+The choices belong to the server, which takes them from the address only when the visitor arrives
+by one. The player's view belongs to the address alone: see player/static/address.js.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbt.ui.options import Option, Value
 from gbt.ui.runtime.work import WORKS, Work
+
+#: The browser checks these values itself, in player/static/view.js.
+VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")
 
 
 @dataclass
@@ -18,7 +27,8 @@ class Visitor:
     forgets: str | None = None
     page: str | None = None
     is_first_run: bool = True
-    published: dict[str, str] = field(default_factory=dict)
+    #: Parts of the view to set at the next write of the address. An empty text is the default.
+    next_view: dict[str, str] = field(default_factory=dict)
 
 
 def visitor() -> Visitor:
@@ -47,20 +57,35 @@ def choose(option: Option[Value], value: Value) -> None:
         choices[option.name] = str(value)
 
 
+def replace_choices(link: Mapping[str, str]) -> None:
+    """Follow a link without leaving the page: what it does not name goes back to its default."""
+    visitor().choices = _without_view(link)
+    visitor().next_view = {name: link.get(name, "") for name in VIEW_NAMES}
+
+
 def follow_link(page: str) -> None:
     """Take the choices from the address if the visitor has just arrived by it."""
     state, address = visitor(), st.query_params.to_dict()
-    # The menu empties the address, and a control's new value is newer than the address.
-    came_by_menu = page != state.page and not address
-    used_a_control = state.choices != state.published
-    if address != state.published and not came_by_menu and not used_a_control:
-        state.choices = address
+    if state.page is None or _came_by_history():
+        state.choices, state.next_view = _without_view(address), {}
+    elif page != state.page and address:  # By a link. The menu brings an empty address.
+        replace_choices(address)
     state.page, state.is_first_run = page, state.page is None
     publish_link()
 
 
 def publish_link() -> None:
     state = visitor()
-    if st.query_params.to_dict() != state.choices:
-        st.query_params.from_dict(state.choices)
-    state.published = dict(state.choices)
+    if state.next_view or _without_view(st.query_params.to_dict()) != state.choices:
+        st.query_params.from_dict(state.choices | state.next_view)
+        state.next_view = {}
+
+
+def _without_view(link: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in link.items() if name not in VIEW_NAMES}
+
+
+def _came_by_history() -> bool:
+    """By Back or Forward, which nothing public in Streamlit tells from the menu."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation

@@ -13,12 +13,18 @@ const TOOLS = {
   flip: ["Flip", "Give the nearest point the next class, and follow it.", 0.03],
 };
 const SPRAY_SPACING = 0.012;
-// Early enough that, at the usual rate, even two clean strokes still leave its tree a split.
-const DRAWING_STAGE = 60;
 const MOST_UNDOS = 100;
 
 // Kept by the module, which outlives the player: a drawing can be undone after a change of page.
-const desk = { isOpen: false, tool: "spray", paint: 1, points: [], undos: [], drawing: null };
+const desk = {
+  isOpen: false,
+  tool: "spray",
+  paint: 1,
+  points: [],
+  undos: [],
+  drawing: null,
+  dataName: null,
+};
 
 export class Easel {
   #pending = [];
@@ -64,15 +70,17 @@ export class Easel {
     return TOOLS[desk.tool][2];
   }
 
-  load({ source, dots, classes, canDraw }) {
+  load({ name, source, dots, classes, canDraw, drawing }) {
     // The answer to one stroke may arrive in the middle of the next.
     if (!canDraw || this.#before) return;
-    if (source === "uploaded") desk.isOpen = false;
     // The server's copy of a drawing may be a stroke behind this one.
-    const isEcho = source === "drawn" && desk.drawing;
-    if (isEcho) desk.points = desk.drawing;
+    desk.drawing ??= drawing ? pointsOf(drawing) : null;
+    // A click on data that has just been chosen must not put it in the drawing's place.
+    const isOtherData = source === "generated" && name !== desk.dataName && desk.drawing;
+    if (source === "uploaded" || isOtherData) desk.isOpen = false;
+    desk.dataName = name;
+    if (source === "drawn") desk.points = desk.drawing;
     else if (source !== "uploaded") {
-      const tidy = (place) => Math.round(place * 1e5) / 1e5;
       desk.points = Array.from(dots.x, (x, dot) => [
         tidy(x),
         tidy(dots.y[dot]),
@@ -86,6 +94,11 @@ export class Easel {
     desk.isOpen = isOpen;
     // A table's units are not the square's, so drawing goes on from the last drawing instead.
     if (isOpen && this.player.run.source === "uploaded") this.#send(desk.drawing ?? []);
+    else if (isOpen && this.player.run.source === "generated" && desk.drawing?.length)
+      this.player.transport.say(
+        "A stroke here starts a new drawing, and Undo leads back to yours. " +
+          "To go on with yours, choose it under Data.",
+      );
     this.player.redraw();
   }
 
@@ -95,12 +108,10 @@ export class Easel {
   }
 
   touch(place) {
-    const { run, view } = this.player;
     this.#before = desk.points;
     this.#last = place;
     if (desk.tool === "point") this.#add(place);
-    else if (desk.tool === "flip")
-      this.#flip(place, Math.max(...run.classes.map(({ paint }) => paint), 1), view);
+    else if (desk.tool === "flip") this.#flip(place);
     else for (let i = 0; i < 3; i++) this.#brush(place);
   }
 
@@ -148,15 +159,20 @@ export class Easel {
     this.#pending.push(point);
   }
 
-  #flip(place, lastPaint, view) {
+  #flip(place) {
+    const { run, view } = this.player;
     const distances = desk.points.map((point) => distance(point, place));
     const nearest = distances.indexOf(Math.min(...distances));
     if (!(distances[nearest] <= this.radius * view.zoom.span)) return;
     const [x, y, paint] = desk.points[nearest];
-    desk.points = desk.points.with(nearest, [x, y, (paint + 1) % (lastPaint + 1)]);
+    const others = [...new Set(desk.points.map((point) => point[2]))]
+      .filter((other) => other !== paint)
+      .sort();
+    const next = others.find((other) => other > paint) ?? others[0] ?? (paint === 1 ? 0 : 1);
+    desk.points = desk.points.with(nearest, [x, y, next]);
     this.#pending.push(desk.points[nearest]);
-    const paints = this.player.run.classes.map((entry) => entry.paint);
-    const own = paints.length > 2 ? Math.max(paints.indexOf(desk.points[nearest][2]), 0) : 0;
+    const paints = run.classes.map((entry) => entry.paint);
+    const own = paints.length > 2 ? Math.max(paints.indexOf(next), 0) : 0;
     this.player.set({ point: nearest, tree_of: own });
   }
 
@@ -173,8 +189,6 @@ export class Easel {
 
   #send(points) {
     if (points.length <= this.player.view.point) this.player.set({ point: null });
-    // The best stage of the first few strokes would say nothing about the finished drawing.
-    this.player.view.stage ??= DRAWING_STAGE;
     desk.points = desk.drawing = points;
     this.player.send("drawing", points);
     this.player.redraw();
@@ -219,4 +233,9 @@ export class Easel {
   }
 }
 
+const tidy = (place) => Math.round(place * 1e5) / 1e5;
+const pointsOf = (flat) =>
+  Array.from({ length: flat.length / 3 }, (_, i) =>
+    Array.from(flat.subarray(3 * i, 3 * i + 3), tidy),
+  );
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);

@@ -52,12 +52,6 @@ export class LossPanel {
     this.element = element("section.loss", {}, tools, this.plot.element, this.caption);
   }
 
-  // Losses of different kinds cannot share an axis.
-  get #pinned() {
-    const { run, pinned } = this.player;
-    return pinned?.lossName === run.lossName ? pinned : null;
-  }
-
   // Beside other losses, the test curve takes its own loss's colour, as it has in the picture.
   #colour(part) {
     const { run, colours } = this.player;
@@ -65,24 +59,21 @@ export class LossPanel {
   }
 
   draw() {
-    const { run, stage } = this.player;
+    const { run, stage, pinned } = this.player;
     const { loss } = run.model;
-    const pinned = this.#pinned;
     if (!this.plot.width || !this.plot.height) return;
     if (changed(this, run, pinned, this.plot.size)) this.#drawCurves();
     this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), this.#colour(part)]));
     for (const part of PARTS) setText(this.figures[part], steady(loss[part][stage]));
-    if (pinned)
-      setText(
-        this.figures.pinned,
-        steady(pinned.model.loss.test[Math.min(stage, pinned.model.stages)]),
-      );
+    if (!pinned) return;
+    const { stages, loss: theirs } = pinned.model;
+    const end = stage > stages ? ` at its last stage, ${whole(stages)}` : "";
+    setText(this.figures.pinned, steady(theirs.test[Math.min(stage, stages)]) + end);
   }
 
   #drawCurves() {
     const { plot, figures } = this;
-    const { run, colours } = this.player;
-    const pinned = this.#pinned;
+    const { run, colours, pinned } = this.player;
     const runs = pinned ? [pinned, run] : [run];
     const values = runs.flatMap(({ model }) => PARTS.flatMap((part) => [...model.loss[part]]));
     for (const { model } of run.otherLosses) values.push(...model.loss.test);
@@ -137,14 +128,14 @@ function verdict(run) {
 }
 
 function comparison(run, pinned) {
-  const changes = Object.entries(pinned.settings)
-    .filter(([name, value]) => run.settings[name] !== value)
-    .map(([name, value]) => `${name.toLowerCase()} ${value}`);
-  if (
-    pinned.model.loss.test.every((loss, stage) => loss === run.model.loss.test[stage]) &&
-    !changes.length
-  ) {
-    return "This run is pinned: change a setting to compare the two.";
-  }
-  return `Lowest test loss: ${lowest(run)}, against ${lowest(pinned)} when pinned (${changes.join(", ") || "other points"}).`;
+  const differing = (part) =>
+    Object.entries(pinned[part])
+      .filter(([name, value]) => run[part][name] !== value)
+      .map(([name, value]) => `${name.toLowerCase()} ${value}`);
+  const changes = differing("dataSettings");
+  // No setting tells of an edited drawing, or of other columns.
+  if (!changes.length && run.digest !== pinned.digest) changes.push("other points");
+  changes.push(...differing("settings"));
+  if (!changes.length) return "This run is pinned: change a setting to compare the two.";
+  return `Lowest test loss: ${lowest(run)}, against ${lowest(pinned)} when pinned (${changes.join(", ")}).`;
 }

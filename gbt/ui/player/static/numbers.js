@@ -56,3 +56,6 @@ export function roundTicks(low, high, count, smallestStep = 0, options = {}) {
     return [(value - low) / (high - low), short(value, 12, notation)];
   });
 }
+
+export const sameBytes = (a, b) =>
+  a?.length === b?.length && (!a || a.every((byte, i) => byte === b[i]));

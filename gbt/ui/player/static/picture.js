@@ -175,7 +175,7 @@ export class ModelPanel {
       keys.push(key("dot", colours.solid(colours.paintOf(entry)), entry.title));
     }
     if (run.classes.length > MOST_KEYS)
-      keys.push(`and ${run.classes.length - MOST_KEYS} more, in the same colours`);
+      keys.push(`and ${run.classes.length - MOST_KEYS} more: point at a region for its class`);
     if (show === "all" && run.model) keys.push(key("ring", colours.train, "test"));
     if (view.mistakes && !run.isRegression) keys.push(key("ring", colours.ink, "mistake"));
     if (view.boundary && run.truth && !run.isRegression)
@@ -188,8 +188,11 @@ export class ModelPanel {
     const { difference } = this.painted;
     const sample =
       run.dots.x.length < run.rows ? ` The dots are a sample of the ${whole(run.rows)} rows.` : "";
-    if (difference !== undefined)
-      return `The two differ by ${short(difference, 2)} on average over this picture.${sample}`;
+    if (difference !== undefined) {
+      const last = this.view.against.model?.stages;
+      const end = stage > last ? ` The other model ends at stage ${whole(last)}.` : "";
+      return `The two differ by ${short(difference, 2)} on average over this picture.${end}${sample}`;
+    }
     const dots = show === "none" ? shownDots(run, "test") : this.shown;
     const which = `${whole(dots.length)} ${{ train: "training ", all: "" }[show] ?? "test "}points`;
     const perDot = run.isRegression ? residuals(run, stage) : mistakes(run, stage);

@@ -1,36 +1,33 @@
 // The player's state, and the panels that are redrawn from it together, once a frame.
 
+import { tabAddress } from "./address.js";
 import { Colours } from "./colours.js";
 import { changed, element } from "./dom.js";
 import { Diagram } from "./diagram.js";
 import { Easel } from "./easel.js";
 import { LossPanel } from "./loss.js";
-import { clamp } from "./numbers.js";
+import { clamp, sameBytes } from "./numbers.js";
 import { ModelPanel } from "./picture.js";
+import { pin } from "./pin.js";
 import { readRun } from "./run.js";
 import { Strip } from "./strip.js";
 import { Transport } from "./transport.js";
 import { TreePanel } from "./tree.js";
-import { View, WHOLE } from "./view.js";
+import { WHOLE } from "./view.js";
 import { Worksheet } from "./worksheet.js";
 
-const ADDRESS_INTERVAL = 250;
 const EARLY_STAGES = 10;
-// What may lead to another page or set the view. Not the sliders, which a rerun would disturb.
-const WAYS_OUT = "a, header, [data-testid=stMain] button";
-const RESET = ".st-key-reset button";
-// Pinned runs by page. The module outlives the player, so they last through a change of page.
-const pins = new Map();
+// Early enough that, at the usual rate, even two clean strokes still leave its tree a split.
+const DRAWING_STAGE = 60;
 const shownLast = { axes: null, data: null };
 
 export class Player {
   run = null;
-  view = new View();
+  address = tabAddress();
   // The { stage, k } under the pointer on the loss curve or the strip.
   preview = null;
   // The { node, veil } of the current tree that is pointed at.
   lit = null;
-  #page = location.pathname;
   #frame = 0;
   #runs = 0;
   #bytes = null;
@@ -48,14 +45,11 @@ export class Player {
     this.element = element("div.player", {}, ...parts, board);
     root.append(this.element);
 
-    for (const type of ["pointerover", "focusin"]) {
-      this.on(document, type, ({ target }) => target.closest?.(WAYS_OUT) && this.report());
-    }
-    // The server's Reset can only drop a stage that it has been told of.
-    this.on(document, "click", ({ target }) => target.closest?.(RESET) && this.view.reset("stage"));
-    this.on(window, "popstate", () => this.view.follow({ evenIfOld: true }) && this.redraw());
-    // Browsers limit how often the address may change, and give no sign when Streamlit changes it.
-    this.timer = setInterval(() => this.#keepAddress(), ADDRESS_INTERVAL);
+    this.on(this.address, "move", () => {
+      this.transport.pause();
+      this.glance(null);
+    });
+    this.on(pin, "change", () => this.redraw());
   }
 
   // A listener that ends with the player.
@@ -66,7 +60,6 @@ export class Player {
   close() {
     this.#closing.abort();
     this.transport.pause();
-    clearInterval(this.timer);
   }
 
   // Streamlit passes the bytes again whenever the page runs, mostly unchanged.
@@ -75,51 +68,45 @@ export class Player {
     const theme = ["background", "text"].map((name) =>
       style.getPropertyValue(`--st-${name}-color`),
     );
-    const isSame =
-      this.#bytes?.length === bytes.length && bytes.every((byte, i) => byte === this.#bytes[i]);
-    if (changed(this, ...theme) || !isSame) this.#show(readRun(bytes), theme);
-    const isRefit = this.#bytes !== null && !isSame;
+    const isSame = sameBytes(bytes, this.#bytes);
+    if (changed(this, ...theme) || !isSame) this.#show(readRun(bytes), theme, !isSame);
     this.#bytes = bytes;
     this.easel.load(this.run);
-    // After the address has been read, or an older stage in it would win.
-    this.view.follow();
-    if (isRefit && this.run.followsLast) this.goTo(this.lastStage);
-    this.#keepAddress();
     this.redraw();
   }
 
-  // A zoom means nothing on other axes, nor a point's number in other data.
-  #dropStale({ axes, name, rows, source }) {
-    const now = { axes: JSON.stringify(axes.map((axis) => axis.name)), data: `${name} ${rows}` };
-    const differs = (what) => shownLast[what] !== null && shownLast[what] !== now[what];
-    if (differs("axes")) this.view.zoom = WHOLE;
-    if (differs("data") && source !== "drawn") this.view.point = null;
-    Object.assign(shownLast, now);
-  }
-
-  #show(run, theme) {
+  #show(run, theme, isNew) {
     this.colours = new Colours(run.palette, ...theme);
+    const isRefit = isNew && this.run !== null;
     // The opening stage survives a refit like any other, and must then be in the link. One at
     // either end only says that the old settings were poor, so it gives way to the new best.
     const before = this.run?.model ? this.chosenStage : 0;
     const isKept = before >= EARLY_STAGES && before < this.lastStage;
     this.run = run;
-    if (isKept && before !== this.chosenStage) this.view.stage ??= before;
+    const changes = this.#stale(run);
+    if (isRefit && run.followsLast) changes.stage = this.lastStage;
+    // The best stage of the first few strokes would say nothing about the finished drawing.
+    else if (run.source === "drawn" && this.easel.isOpen)
+      changes.stage = this.view.stage ?? DRAWING_STAGE;
+    else if (isKept && before !== this.chosenStage) changes.stage = this.view.stage ?? before;
+    this.set(this.address.isExact ? {} : changes);
     this.lit = this.preview = null;
-    this.#dropStale(run);
     this.#runs++;
   }
 
-  #keepAddress() {
-    if (this.view.follow()) this.redraw();
-    // A pin does not outlast a reload, so neither may the view that needs it.
-    if (this.view.view === "pinned" && !this.pinned) this.view.reset("view");
-    this.view.publish();
+  // A zoom means nothing on other axes, nor a point's number in other data.
+  #stale({ axes, name, rows, source }) {
+    const now = { axes: JSON.stringify(axes.map((axis) => axis.name)), data: `${name} ${rows}` };
+    const differs = (what) => shownLast[what] !== null && shownLast[what] !== now[what];
+    const changes = {};
+    if (differs("axes")) changes.zoom = WHOLE;
+    if (differs("data") && source !== "drawn") changes.point = null;
+    Object.assign(shownLast, now);
+    return changes;
   }
 
-  report() {
-    const texts = this.view.untold();
-    if (texts) this.send("view", texts);
+  get view() {
+    return this.address.view;
   }
 
   get lastStage() {
@@ -154,17 +141,21 @@ export class Player {
     return this.easel.isOpen ? "all" : this.view.show;
   }
 
+  // Losses of different kinds cannot share an axis.
   get pinned() {
-    return pins.get(this.#page);
+    return pin.run?.lossName === this.run.lossName ? pin.run : null;
   }
 
-  pin(run) {
-    pins.set(this.#page, run);
-    this.redraw();
+  togglePin() {
+    const isPinning = !this.pinned;
+    if (isPinning && pin.run) this.transport.say("This takes the place of the run pinned before.");
+    pin.run = isPinning ? this.run : null;
+    this.send("pin", isPinning);
+    this.set(!isPinning && this.view.view === "pinned" ? { view: "probability" } : {});
   }
 
   set(choices) {
-    Object.assign(this.view, choices);
+    this.address.set(choices);
     this.redraw();
   }
 

@@ -72,8 +72,15 @@ export class Pointer {
     );
   }
 
+  // On a phone the sidebar lies over the player's left edge, and a tap beside it is to close it.
+  #isBehindDrawer({ clientY }) {
+    const { element } = this.player;
+    const left = element.getBoundingClientRect().left + 1;
+    return !element.contains(element.getRootNode().elementFromPoint(left, clientY));
+  }
+
   #down(event) {
-    if (event.button !== 0) return;
+    if (event.button !== 0 || this.#isBehindDrawer(event)) return;
     const at = this.plot.positionOf(event);
     this.plot.canvas.setPointerCapture(event.pointerId);
     this.#press = { at, zoom: this.player.view.zoom, dragged: false };

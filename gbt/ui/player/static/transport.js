@@ -38,7 +38,7 @@ export class Transport {
       this.#jump(player.run.model.best),
     );
     this.pin = button("Pin", "Keep this run, to compare it with the next one.", () =>
-      player.pin(player.pinned ? undefined : player.run),
+      player.togglePin(),
     );
     this.toast = element("p.toast", { role: "status" });
     this.playback = element(
@@ -118,8 +118,8 @@ export class Transport {
   }
 
   async #copy() {
-    const { view, run, pinned } = this.player;
-    view.publish();
+    const { address, run, pinned } = this.player;
+    address.write();
     const missing = UNLINKED[run.source] ?? (pinned && "The pinned run is");
     const warning = missing ? ` ${missing} not in the link, which holds only the settings.` : "";
     try {

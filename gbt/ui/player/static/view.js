@@ -1,5 +1,4 @@
-// What the visitor is looking at, and how the address keeps it. Scrubbing rewrites the address in
-// place; the server hears of it only when the visitor is about to leave the page.
+// What the visitor is looking at, and how a link spells it.
 
 import { clamp } from "./numbers.js";
 
@@ -26,7 +25,7 @@ function readWindow(text) {
   return parts.length === 3 && parts.every(Number.isFinite) ? windowAt(...parts) : undefined;
 }
 
-// Each name in links, with its default and how to read it. component.py lists the same names.
+// Each name in links, with its default and how to read it. visitor.py lists the same names.
 const FIELDS = {
   stage: [null, count],
   view: ["probability", word],
@@ -38,71 +37,16 @@ const FIELDS = {
   zoom: [WHOLE, readWindow],
   point: [null, count],
 };
-const NAMES = Object.keys(FIELDS);
+export const VIEW_NAMES = Object.keys(FIELDS);
 
-export class View {
-  #path = location.pathname;
-  // The texts that were last seen in the address, and those that the server holds.
-  #seen = {};
-  #told = {};
-  // All that the address has held since: the server may have picked up any of it.
-  #old = new Set();
+export function readView(query) {
+  const texts = new URLSearchParams(query);
+  const value = (name, [fallback, read]) => read(texts.get(name) ?? "") ?? fallback;
+  return Object.fromEntries(VIEW_NAMES.map((name) => [name, value(name, FIELDS[name])]));
+}
 
-  constructor() {
-    this.follow();
-  }
-
-  reset(name) {
-    this[name] = FIELDS[name][0];
-  }
-
-  #text(name) {
-    const value = this[name];
-    if (value === FIELDS[name][0]) return null;
-    return name === "zoom" ? Object.values(value).join("_") : String(value);
-  }
-
-  // Takes what a link or a preset has put in the address, and says whether there was anything.
-  // The server also writes back what it holds, which is older than what is on screen.
-  follow({ evenIfOld = false } = {}) {
-    if (location.pathname !== this.#path) return false;
-    const address = new URLSearchParams(location.search);
-    const news = NAMES.filter((name) => {
-      const text = address.get(name);
-      return text !== this.#seen[name] && (evenIfOld || !this.#old.has(`${name}=${text}`));
-    });
-    for (const name of news) {
-      const [fallback, read] = FIELDS[name];
-      this.#seen[name] = this.#told[name] = address.get(name);
-      this[name] = read(address.get(name) ?? "") ?? fallback;
-    }
-    if (news.length) this.#forget();
-    return news.length > 0;
-  }
-
-  publish() {
-    if (location.pathname !== this.#path) return;
-    const address = new URL(location);
-    for (const name of NAMES) {
-      const text = (this.#seen[name] = this.#text(name));
-      this.#old.add(`${name}=${text}`);
-      if (text === address.searchParams.get(name)) continue;
-      if (text === null) address.searchParams.delete(name);
-      else address.searchParams.set(name, text);
-    }
-    if (address.href !== location.href) history.replaceState(history.state, "", address);
-  }
-
-  // The texts for the server, if it does not have them yet.
-  untold() {
-    this.publish();
-    if (this.#old.size === NAMES.length) return null;
-    this.#told = { ...this.#seen };
-    this.#forget();
-    return this.#told;
-  }
-
-  #forget() {
-    this.#old = new Set(NAMES.map((name) => `${name}=${this.#told[name]}`));
-  }
+// Each name with its text, which is empty for a default.
+export function viewTexts(view) {
+  const text = (name) => (name === "zoom" ? Object.values(view.zoom).join("_") : `${view[name]}`);
+  return VIEW_NAMES.map((name) => [name, view[name] === FIELDS[name][0] ? "" : text(name)]);
 }

@@ -1,0 +1,119 @@
+// @ts-check
+// The address bar, which alone keeps the player's view. The server writes the other choices there,
+// through Streamlit, which knows nothing of the view and adds a history entry at every write.
+// So its writes pass through here.
+
+import { readView, VIEW_NAMES, viewTexts } from "./view.js";
+
+// Browsers limit how often the address may change.
+const WRITE_INTERVAL = 250;
+const ACTS = ["pointerup", "click", "keydown", "change", "drop"];
+
+/**
+ * The query with each part of the view that it names, an empty one being the default, and
+ * otherwise the part that `before` has.
+ * @param {string} query
+ * @param {string} before
+ */
+export function withView(query, before) {
+  const [merged, kept] = [new URLSearchParams(query), new URLSearchParams(before)];
+  for (const name of VIEW_NAMES) {
+    const text = merged.get(name) ?? kept.get(name);
+    merged.delete(name);
+    if (text) merged.set(name, text);
+  }
+  return merged.toString();
+}
+
+/** @param {URL | Location} address */
+const identity = ({ pathname, search }) => `${pathname} ${[...new URLSearchParams(search)].sort()}`;
+
+/** It fires "move" when Back, Forward or a link has brought another view. */
+export class Address extends EventTarget {
+  /** Whether the view came with the address, and so was meant for the very run that it names. */
+  isExact = true;
+  #hasActed = false;
+  #window;
+  #push;
+  #replace;
+  #timer = 0;
+  #writtenAt = -Infinity;
+
+  /** @param {Window} window */
+  constructor(window) {
+    super();
+    const { history, location } = (this.#window = window);
+    this.view = readView(location.search);
+    this.#push = history.pushState.bind(history);
+    this.#replace = history.replaceState.bind(history);
+    history.pushState = (state, _, url) => this.#go(state, url, this.#hasActed);
+    history.replaceState = (state, _, url) => this.#go(state, url, false);
+    window.addEventListener("popstate", () => {
+      this.#hasActed = false;
+      this.#arrive();
+    });
+    const act = () => {
+      this.#hasActed = true;
+      this.isExact = false;
+    };
+    for (const type of ACTS) window.addEventListener(type, act, { capture: true });
+  }
+
+  /** @param {object} choices */
+  set(choices) {
+    Object.assign(this.view, choices);
+    const wait = this.#writtenAt + WRITE_INTERVAL - performance.now();
+    this.#timer ||= this.#window.setTimeout(() => this.write(), wait);
+  }
+
+  write() {
+    const { history, location } = this.#window;
+    this.#cancelWrite();
+    const url = new URL(location.href);
+    for (const [name, text] of viewTexts(this.view)) url.searchParams.set(name, text);
+    url.search = withView(url.search, "");
+    if (identity(url) === identity(location)) return;
+    this.#writtenAt = performance.now();
+    this.#replace(history.state, "", url);
+  }
+
+  /**
+   * Whatever one act of the visitor leads to is one step, however many writes it takes.
+   * @param {unknown} state
+   * @param {string | URL | null | undefined} target
+   * @param {boolean} isNewStep
+   */
+  #go(state, target, isNewStep) {
+    const { location } = this.#window;
+    if (this.#timer) this.write();
+    const url = new URL(target ?? location.href, location.href);
+    const isLink = VIEW_NAMES.some((name) => url.searchParams.has(name));
+    url.search = withView(url.search, location.search);
+    const isPush = isNewStep && identity(url) !== identity(location);
+    (isPush ? this.#push : this.#replace)(state, "", url);
+    if (isPush) this.#hasActed = false;
+    if (isLink) this.#arrive();
+  }
+
+  #arrive() {
+    this.#cancelWrite();
+    this.view = readView(this.#window.location.search);
+    this.isExact = true;
+    this.dispatchEvent(new Event("move"));
+  }
+
+  #cancelWrite() {
+    this.#window.clearTimeout(this.#timer);
+    this.#timer = 0;
+  }
+}
+
+/** @type {Address | undefined} */
+let only;
+
+/** The tab's address. Streamlit calls this on every page, with or without a player. */
+export const tabAddress = () => (only ??= new Address(window));
+
+export default function () {
+  tabAddress();
+}
