@@ -77,9 +77,9 @@ def test_on_a_phone_a_tap_beside_the_drawer_only_closes_it(visit):
     drawer, place = page.get_by_test_id("stSidebar"), at(page, 0.95, 0.5)
     page.get_by_test_id("stExpandSidebarButton").tap()
     before = look(page)
-    expect(drawer).to_have_attribute("aria-expanded", "true")
+    expect(drawer).to_have_attribute("data-collapsed", "false")
     page.touchscreen.tap(*place)
-    expect(drawer).to_have_attribute("aria-expanded", "false")
+    expect(drawer).to_have_attribute("data-collapsed", "true")
     assert look(page) == before
     page.touchscreen.tap(*place)
     expect(page.locator(".model .caption")).to_contain_text("303 points", **PATIENCE)

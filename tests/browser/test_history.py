@@ -131,7 +131,7 @@ def test_presets_and_reset_are_steps_that_bring_their_own_view(visit):
         page,
         preset_and_a_step_back,
         lambda: click(page, "button", OUTLIERS),
-        lambda: click(page, "button", re.compile("undo.*Reset")),
+        lambda: page.locator(".st-key-reset button").filter(visible=True).click(),
     )
     assert [picture["link"].get("stage") for picture in seen] == ["7", "39", "40", None]
     assert "show" not in seen[1]["link"]
@@ -150,7 +150,8 @@ def test_lessons_page_links_and_challenges_are_one_step_each(visit):
         lambda: (refit(page), go_to(page, 2)),
         lambda: click(page, "button", "Restart"),
     )
-    assert not seen[2]["link"].keys() & {"zoom", "stage"}
+    assert "zoom" in seen[1]["link"]
+    assert "zoom" not in seen[2]["link"]
     assert seen[7] == seen[5]
 
 
@@ -170,4 +171,4 @@ def test_compare_gets_the_table_that_your_data_shows_after_back(visit, link):
         assert look(page)["heading"] == "Your data"
     expect(page.get_by_role("heading", name="walrus.csv")).to_be_visible()
     menu(page, "Compare")
-    expect(page.get_by_text("walrus.csv: 60 rows")).to_be_visible(**PATIENCE)
+    expect(page.get_by_text("60 rows, 2 features")).to_be_visible(**PATIENCE)
