@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_history import look, walk
+from tests.browser.test_history import look, menu, walk
+from tests.browser.test_kept_work import FILE
 from tests.browser.test_player import PATIENCE, SMALL, at, new_run, open_player, press
 
 pytestmark = pytest.mark.slow
@@ -51,6 +52,21 @@ def test_a_click_after_a_change_of_data_keeps_the_drawing(visit):
     press(page, "Draw")
     expect(page.locator(".toast")).to_contain_text("starts a new drawing")
     choose_data(page, "Your drawing")
+    assert saved(page).equals(drawing)
+
+
+def test_draw_on_a_table_after_a_reload_goes_on_with_the_drawing(visit):
+    page = open_player(visit, **SMALL)
+    press(page, "Draw")
+    dab(page, 0.5, 0.5)
+    drawing = saved(page)
+    menu(page, "Your data")
+    page.locator("input[type=file]").set_input_files(FILE)
+    page.get_by_role("button", name="Watch it learn").click()
+    page.wait_for_selector(".player[data-stage]")
+    page.reload()
+    page.wait_for_selector(".player[data-stage]")
+    press(page, "Draw")
     assert saved(page).equals(drawing)
 
 

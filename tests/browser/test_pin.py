@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.serving import free_port, serve
 from tests.browser.test_history import look, menu
+from tests.browser.test_kept_work import COPIES, connection, eventually
 from tests.browser.test_player import PATIENCE, SMALL, go_to, new_run, open_player, press, refit
 
 pytestmark = pytest.mark.slow
@@ -51,4 +53,26 @@ def test_a_pin_comes_from_the_server_once_and_outlasts_a_change_of_page(visit):
     expect(page.locator(".loss .caption")).to_contain_text("(learning rate 0.1)", **PATIENCE)
     press(page, "Unpin")
     look(page)
+    page.reload()
+    look(page)
     expect(page.locator("output.pinned")).to_have_count(0)
+
+
+def test_a_pin_and_its_view_outlast_a_reload_and_a_restart(browser):
+    port = free_port()
+    with browser.new_page() as page:
+        with serve(port=port) as server:
+            page.goto(f"{server.url}/?data=moons&points=300&trees=60&stage=20")
+            page.wait_for_selector(".player[data-stage]")
+            press(page, "Pin")
+            refit(page)
+            page.get_by_label("Surface view").select_option("pinned")
+            left = look(page)
+            eventually(lambda: page.evaluate(COPIES))
+            page.reload()
+            eventually(lambda: look(page) == left)
+        connection(page, "down")
+        with serve(port=port):
+            connection(page, "up")
+            page.reload()
+            eventually(lambda: look(page) == left)

@@ -51,7 +51,7 @@ def play(
         "loss": loss,
         "overlays": [overlay._asdict() for overlay in overlays],
         "settings": described,
-        "dataSettings": {"Data": scatter.train.name, **_described(of_data)},
+        "dataSettings": _described(of_data),
         "notes": [*cut_short(scatter, settings), *notes],
         "canDraw": can_draw,
         "drawing": _own_drawing() if can_draw else None,

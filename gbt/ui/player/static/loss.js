@@ -132,7 +132,7 @@ function comparison(run, pinned) {
     Object.entries(pinned[part])
       .filter(([name, value]) => run[part][name] !== value)
       .map(([name, value]) => `${name.toLowerCase()} ${value}`);
-  const changes = differing("dataSettings");
+  const changes = run.name === pinned.name ? differing("dataSettings") : [`data ${pinned.name}`];
   // No setting tells of an edited drawing, or of other columns.
   if (!changes.length && run.digest !== pinned.digest) changes.push("other points");
   changes.push(...differing("settings"));
