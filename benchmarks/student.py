@@ -53,7 +53,9 @@ class Student:
             self.errors.append(element.alert.body)
         # Counted from the start of a run, so that an earlier run's late chart is no answer.
         elif kind in PICTURES and self.has_begun:
-            self.pictures += element.bidi_component.component_name != "keeper"
+            self.pictures += (
+                kind == "plotly_chart" or element.bidi_component.component_name == "player"
+            )
 
     async def until(self, is_done: Callable[[], object]) -> None:
         async with asyncio.timeout(PATIENCE_SECONDS):

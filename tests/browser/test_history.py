@@ -36,8 +36,9 @@ def look(page):
     page.mouse.move(700, 5)
     seen = [None]
     while True:
-        page.wait_for_timeout(300)
+        page.wait_for_timeout(400)
         page.locator("[data-test-script-state=notRunning]").wait_for()
+        expect(page.get_by_test_id("stSkeleton")).to_have_count(0, **PATIENCE)
         if page.locator(".st-key-player").count():
             page.wait_for_selector(".player[data-stage]")
         seen.append(page.evaluate(LOOK))

@@ -15,10 +15,14 @@ def _no_rivals(monkeypatch):
     monkeypatch.setattr(rivals, "show_rivals", lambda *_, **__: None)
 
 
+def players(page):
+    return [element for element in page.get("bidi_component") if element.key == "player"]
+
+
 def sent(page):
     """The header of what the player receives."""
     assert not page.exception
-    _keeper, player = page.get("bidi_component")
+    (player,) = players(page)
     message = player.proto.bytes
     return json.loads(message[4 : 4 + int.from_bytes(message[:4], "little")])
 
@@ -74,7 +78,7 @@ def test_points_and_cuts_keep_to_the_bands_of_their_categories(open_page):
     kinds = pd.Categorical(["a", "c"] * 20, categories=["a", "b", "c"])
     data = Dataset("table", pd.DataFrame({"kind": kinds}), np.arange(40) % 2, ("x", "y"))
     page = bring(open_page("playground", trees=1, points=50), data)
-    header, message = sent(page), page.get("bidi_component")[-1].proto.bytes
+    header, message = sent(page), players(page)[0].proto.bytes
     body = message[4 + int.from_bytes(message[:4], "little") :]
     places, across = (
         np.frombuffer(body, part["dtype"], part["length"], part["offset"])
@@ -135,4 +139,4 @@ def test_no_other_data_stands_in_for_the_visitors_own(open_page, name, link):
     page.session_state.visitor.tab_report = "closed"
     assert "is not here" in page.run().title[0].value
     assert "had been closed" in page.markdown[0].value
-    assert len(page.get("bidi_component")) == 1 and not page.get("plotly_chart")
+    assert not players(page) and not page.get("plotly_chart")

@@ -34,7 +34,7 @@ def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments:
       return (await import(new URL("{_FOLDER}/{script}", opened))).default(component);
     }};
     """
-    st.components.v2.component(f"gbt_{key}", js=loader)(key=key, **arguments)
+    st.components.v2.component(key, js=loader, isolate_styles=key == KEY)(key=key, **arguments)
 
 
 def keep_address() -> None:
