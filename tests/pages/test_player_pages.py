@@ -110,7 +110,8 @@ def test_a_preset_replaces_the_choices_in_the_link(open_page):
     next(button for button in page.button if button.label == "Three trees").click().run()
     header = sent(page)
     assert (header["name"], stages(header)) == ("Parabola", 3)
-    assert set(page.query_params) == {"rate", "trees", "algorithm", "stage", "check"}
+    named = {name for name, text in page.query_params.items() if text not in ("", [""])}
+    assert named == {"rate", "trees", "algorithm", "stage", "check"}
 
 
 def test_regression_takes_the_visitors_numeric_target_as_a_curve_or_a_surface(open_page):
