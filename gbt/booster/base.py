@@ -13,9 +13,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gbt.booster.batches import train
 from gbt.booster.early_stop import EarlyStopping
 from gbt.booster.ensemble import Ensemble, Stages
-from gbt.booster.inputs import Categories, Sample, as_numbers, as_weights, find_categories
+from gbt.booster.inputs import (
+    Categories,
+    Sample,
+    as_numbers,
+    as_table,
+    as_weights,
+    find_categories,
+    relative_weights,
+)
 from gbt.booster.losses import Loss, baseline
-from gbt.booster.parameters import check_parameters
+from gbt.booster.parameters import check_parameters, rules_for
 from gbt.booster.trees import Trees, joined
 from gbt.booster.validation import validation_rows
 
@@ -63,22 +71,27 @@ class Boosting(BaseEstimator):
         check_parameters(self)
         self.__dict__.pop("trees_", None)  # A failed fit must not leave half of each model.
         loss, patience = self._loss(), self.n_iter_no_change
-        sample = self._read(X, y, sample_weight, fitting=True)
-        if not sample.weights.all():
-            sample = sample.with_rows(sample.weights > 0)
+        sample, weight_unit = self._read(X, y, sample_weight, fitting=True), 1.0
+        if sample_weight is not None:
+            weights, weight_unit = relative_weights(sample.weights)
+            sample = sample._replace(weights=weights)
+            sample = sample if weights.all() else sample.with_rows(np.flatnonzero(weights))
         validation = self._read_validation(X_val, y_val, sample_weight_val)
         if patience and not validation:
             rows = sample.X, self._is_categorical(), sample.target, loss.has_classes
-            held = validation_rows(*rows, self.validation_fraction, self.random_state)
-            sample, validation = sample.with_rows(~held), sample.with_rows(held)
+            parts = validation_rows(*rows, self.validation_fraction, self.random_state)
+            sample, validation = map(sample.with_rows, parts)
 
         n_classes = len(getattr(self, "classes_", ()))
         self.baseline_ = baseline(loss, sample.target, sample.weights, n_classes)
         self.n_trees_per_iteration_, self._rate = len(self.baseline_), float(self.learning_rate)
-        stop = EarlyStopping(validation, self.baseline_, patience, self.tol) if validation else None
+        rules = rules_for(self, loss, sample.target, sample.weights, weight_unit)
+        stop = validation and EarlyStopping(
+            validation, loss, self.baseline_, patience, self.tol, rules.alpha
+        )
         stages_between_looks = patience or self.n_estimators // (10 if monitor else 1) or 1
         batches, n_stages = [], 0
-        for nodes in train(self, loss, sample, stages_between_looks):
+        for nodes in train(self, loss, rules, sample, stages_between_looks):
             batch = self._ensemble(Trees.of(nodes, self.n_features_in_))
             batches.append(nodes)
             n_stages += batch.n_stages
@@ -111,11 +124,15 @@ class Boosting(BaseEstimator):
         return Sample(X, self._as_target(y, fitting), as_weights(sample_weight, len(y)))
 
     def _read_features(self, X: Any, fitting: bool = False) -> np.ndarray:
+        X = as_table(X)
         if hasattr(X, "columns"):  # A wrong name explains more than the wrong type that follows.
             validate_data(self, X, reset=fitting, skip_check_array=True)
         categories = find_categories(X) if fitting else self.categories_
         numbers = as_numbers(X, categories)
-        if not hasattr(X, "columns"):
+        if fitting and type(X) is np.ndarray:  # All that scikit-learn's slow check would do.
+            self.n_features_in_ = numbers.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+        elif not hasattr(X, "columns"):
             validate_data(self, numbers, reset=fitting, skip_check_array=True)
         if fitting:
             self.categories_: Categories = categories or [None] * numbers.shape[1]

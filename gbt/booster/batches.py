@@ -8,9 +8,8 @@ import numpy as np
 from gbt.booster.inputs import Sample
 from gbt.booster.kernels.bins import distinct_bins, quantile_bins, to_bins
 from gbt.booster.kernels.threads import division_of_work, meeting_places, team_size, threads
-from gbt.booster.kernels.workspace import new_rows, new_team, new_workspace
+from gbt.booster.kernels.workspace import Rules, new_rows, new_team, new_workspace
 from gbt.booster.losses import Loss
-from gbt.booster.parameters import rules_for
 from gbt.booster.stages import boost
 from gbt.booster.trees import NODE
 
@@ -19,11 +18,12 @@ WORK_PER_BATCH = 60_000_000
 NODES_PER_BATCH = 50_000
 
 
-def train(model: Any, loss: Loss, sample: Sample, longest_batch: int) -> Iterator[np.ndarray]:
+def train(
+    model: Any, loss: Loss, rules: Rules, sample: Sample, longest_batch: int
+) -> Iterator[np.ndarray]:
     """Yield the nodes of the model's trees, in batches of whole stages."""
     X, target, weights = sample
-    rules, baseline = rules_for(model, loss, target, weights), model.baseline_
-    is_categorical = model._is_categorical()
+    baseline, is_categorical = model.baseline_, model._is_categorical()
     if rules.exact:
         bins, *binned = distinct_bins(X, is_categorical)
         size, n_parts = 1, 1

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 
 from gbt.booster.inputs import Sample
 from gbt.booster.kernels.predictions import add_trees, in_tasks, list_leaves
-from gbt.booster.kernels.staged_loss import SMALLEST_PROBABILITY, loss_by_stage
+from gbt.booster.kernels.staged_loss import SMALLEST_PROBABILITY, RunningLoss
 from gbt.booster.trees import Trees
 
 #: The stages to report, in rising order; None for every one.
@@ -27,7 +27,7 @@ class Ensemble:
     """
 
     trees: Trees
-    #: One for each score or, to carry on from earlier stages, (row, score).
+    #: One for each score.
     baseline: np.ndarray
     rate: float
     output: Output
@@ -35,7 +35,7 @@ class Ensemble:
 
     @property
     def n_scores(self) -> int:
-        return self.baseline.shape[-1]
+        return len(self.baseline)
 
     @property
     def n_stages(self) -> int:
@@ -83,8 +83,8 @@ class Ensemble:
         if self.is_average or self.output == "probability":  # The kernel knows only plain sums.
             stages = self.staged_scores(sample.X, range(self.n_stages + 1))
             return np.array([self._loss(scores, sample) for scores in stages])
-        first, is_odds = self._first_scores(sample.X), self.output == "log_odds"
-        return loss_by_stage(sample, self.trees, self.rate, first, is_odds, n_jobs)
+        running = RunningLoss(sample, self.baseline, self.output == "log_odds")
+        return running.add(self.trees, self.rate, n_jobs)
 
     def _loss(self, scores: np.ndarray, sample: Sample) -> float:
         if self.output == "value":

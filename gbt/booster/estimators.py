@@ -79,14 +79,16 @@ class BoostingRegressor(RegressorMixin, Boosting):
         return REGRESSION_LOSSES[self.loss]
 
     def _as_target(self, y: np.ndarray, fitting: bool) -> np.ndarray:
+        if y.dtype.kind == "c":
+            raise ValueError("Complex data not supported: y must hold real numbers.")
         try:
             target = y.astype(float)
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"y must hold numbers; for labels use BoostingClassifier: {error}"
             ) from error
-        if not (np.abs(target) < 1e150).all():
-            raise ValueError("Input y contains NaN, infinity or a value too large to square.")
+        if pd.isna(y).any() or not (np.abs(target) < 1e150).all():  # As a float, NaT is -9e18.
+            raise ValueError("Input y contains NaN, NaT, infinity or a value too large to square.")
         return target
 
     def predict(self, X: Any) -> np.ndarray:

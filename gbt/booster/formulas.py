@@ -13,6 +13,14 @@ Number = TypeVar("Number", float, np.ndarray)
 
 
 @formula
+def error_loss(error: float, limit: float) -> float:
+    """The square, turning straight beyond `limit` as Huber's does. With a limit of 0, the size."""
+    if limit == 0:
+        return abs(error)
+    return error**2 if limit == np.inf or abs(error) <= limit else limit * (2 * abs(error) - limit)
+
+
+@formula
 def residual(observed: Number, predicted: Number) -> Number:
     """The negative gradient: y − F for squared error, and y − p for log-loss."""
     return observed - predicted

@@ -1,12 +1,17 @@
 """Tables as the kernels read them: floats, with categories as numbers and NaN for missing."""
 
+import warnings
 from typing import Any, NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-MAX_CATEGORIES = 255
+from gbt.booster.columns import categories_of, column_as_numbers
+
+#: Of the heaviest weight, the least that the sums of kernels/sums.py can be trusted to hold.
+LIGHTEST = 1e-12
 Categories = list[pd.Index | None]
 
 
@@ -17,7 +22,9 @@ class Sample(NamedTuple):
     weights: np.ndarray
 
     def with_rows(self, rows: np.ndarray) -> "Sample":
-        return Sample(self.X[rows], self.target[rows], self.weights[rows])
+        # Keeping the table's layout in memory spares a copy.
+        X = self.X.T.take(rows, axis=1).T if self.X.flags.f_contiguous else self.X.take(rows, 0)
+        return Sample(X, self.target.take(rows), self.weights[rows])
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
@@ -31,48 +38,48 @@ def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return weights
 
 
-def _is_categorical(column: pd.Series) -> bool:
-    if column.dtype == object:
-        return pd.api.types.infer_dtype(column) in ("string", "mixed", "mixed-integer")
-    return isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_string_dtype(column)
+def relative_weights(weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """The weights in units of a light row's, so that their scale cannot matter, and that unit."""
+    light, usual = np.quantile(weights[weights > 0], [0.1, 0.5], method="lower")
+    if usual / weights.max() < LIGHTEST:
+        words = f"Most rows weigh under {LIGHTEST:g} of the heaviest, and may count for nothing."
+        warnings.warn(words, stacklevel=3)
+    unit = float(max(light, 1e-15 * weights.max()))
+    # Without its last few bits 0.3 / 0.1 is 3, and a tie in a weighted median stays a tie.
+    fractions, exponents = np.frexp(weights / unit)
+    return np.ldexp(np.round(fractions * 2**44), exponents - 44), unit
+
+
+def as_table(X: Any) -> Any:
+    """A pandas DataFrame, if X is any library's table or an array with text. Otherwise X."""
+    if isinstance(X, np.ndarray):
+        has_text = X.dtype == object and X.ndim == 2 and _has_words(X)
+        return pd.DataFrame(X) if has_text or X.dtype.kind in "mM" else X
+    if isinstance(X, pd.DataFrame) or not nw.dependencies.is_into_dataframe(X):
+        return X
+    return nw.from_native(X, eager_only=True).to_pandas()
+
+
+def _has_words(X: np.ndarray) -> bool:
+    try:
+        X.astype(float)
+    except (TypeError, ValueError) as error:
+        return isinstance(error, ValueError)
+    return False
 
 
 def find_categories(X: Any) -> Categories:
-    """For each column of a DataFrame, its most frequent categories, or None if it is numeric."""
-    if not isinstance(X, pd.DataFrame):
-        return []
-    return [_frequent(column) if _is_categorical(column) else None for _, column in X.items()]
-
-
-def _frequent(column: pd.Series) -> pd.Index:
-    column = column.astype("category").array
-    counts = np.bincount(column.codes + np.intp(1), minlength=len(column.categories) + 1)[1:]
-    kept = np.sort(np.argsort(-counts, kind="stable")[:MAX_CATEGORIES])
-    return column.categories[kept[counts[kept] > 0]]
-
-
-def _column_as_numbers(column: pd.Series, categories: pd.Index | None) -> np.ndarray:
-    if categories is not None:
-        coded = column.astype("category").array
-        positions = np.append(categories.get_indexer(coded.categories), -1)
-        return np.where(positions < 0, np.nan, positions)[coded.codes]
-    if column.dtype.kind in "mMc":
-        raise ValueError(f"Column {column.name!r} holds {column.dtype}; turn it into numbers.")
-    try:
-        return column.to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"Column {column.name!r} should hold numbers: {error}") from error
+    return [categories_of(column) for _, column in X.items()] if isinstance(X, pd.DataFrame) else []
 
 
 def as_numbers(X: Any, categories: Categories) -> np.ndarray:
-    """A category that is not in `categories` becomes missing."""
     has_categories = any(known is not None for known in categories)
     if has_categories or isinstance(X, pd.DataFrame):
         table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
         X = np.empty(table.shape, order="F")
         for feature, (_, column) in enumerate(table.items()):
             known = categories[feature] if feature < len(categories) else None
-            X[:, feature] = _column_as_numbers(column, known)
+            X[:, feature] = column_as_numbers(column, known)
     if not _is_plain_table(X):
         X = check_array(X, dtype=(np.float64, np.float32), ensure_all_finite=False, input_name="X")
     if np.isinf(np.fmax.reduce(X, axis=None)) or np.isinf(np.fmin.reduce(X, axis=None)):

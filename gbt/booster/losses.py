@@ -7,7 +7,7 @@ import numpy as np
 from gbt.booster.formulas import hessian, leaf_step, residual
 from gbt.booster.kernels.compiler import ZERO, inlined, kernel
 from gbt.booster.kernels.scores import quantile_of_errors, sum_odds
-from gbt.booster.kernels.sums import store
+from gbt.booster.kernels.sums import keep_light_rows, store
 from gbt.booster.kernels.workspace import Leaf, Residuals, Rows, Rules, weight_of
 
 
@@ -18,7 +18,7 @@ class Loss(NamedTuple):
     has_classes: bool = False
     #: The baseline and the leaf steps start from a median, not from a mean.
     uses_median: bool = False
-    #: Of an error, only its sign counts.
+    #: Of an error, only its sign counts. As in scikit-learn, that of 0 is +1.
     uses_sign: bool = False
     #: Errors are clipped at the quantile `alpha` of their sizes.
     is_clipped: bool = False
@@ -62,6 +62,8 @@ def find_residuals(loss: Loss, rules: Rules, rows: Rows, k: int) -> Residuals:
         if k == 0:  # All of a stage's trees start from the same probabilities.
             sum_odds(rows.scores, ZERO, rows.total_odds)
         _residuals_of_classes(rules, rows, k, n_trees, weights)
+    if rules.is_weighted:
+        keep_light_rows(rows.pairs, rules.scale)
     return Residuals(rows.pairs, rows.weights, limit)
 
 
@@ -94,7 +96,7 @@ def _residuals_of_numbers(loss: Loss, rules: Rules, rows: Rows) -> float:
     scores, per_limit = rows.scores[0], 1 / max(limit, 1e-300)
     for row in range(len(scores)):
         error = residual(rows.target[row], scores[row])
-        r = (1.0 if error > 0 else -1.0) if loss.uses_sign else _clipped(error, limit)
+        r = (1.0 if error >= 0 else -1.0) if loss.uses_sign else _clipped(error, limit)
         weight = weight_of(rows.sampled_weights, row)
         store(rows.pairs, row, r * per_limit, 1.0, weight, rules.scale)
     return limit

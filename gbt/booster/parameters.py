@@ -62,15 +62,25 @@ def check_parameters(model: Any) -> None:
             raise ValueError(f"{name} must be {words}, not {getattr(model, name)!r}.")
 
 
-def rules_for(model: Any, loss: Loss, target: np.ndarray, weights: np.ndarray) -> Rules:
+def _min_hessian(labels: np.ndarray, weights: np.ndarray) -> float:
+    """Less if weights make a class rarer than one row in all, since every hessian starts tiny."""
+    totals = np.bincount(labels, weights)
+    return MIN_HESSIAN * min(float(len(labels) * totals[totals > 0].min() / totals.sum()), 1.0)
+
+
+def rules_for(
+    model: Any, loss: Loss, target: np.ndarray, weights: np.ndarray, weight_unit: float
+) -> Rules:
+    """`weights` are in units of `weight_unit`."""
     n_rows, exact = len(target), model.algorithm == "exact"
     max_depth = int(min(model.max_depth or n_rows, n_rows))
     possible_leaves = max(1, min(2 ** min(max_depth, 32), n_rows // model.min_samples_leaf))
     max_leaves = int(min(model.max_leaf_nodes or possible_leaves, possible_leaves))
     second_order = loss.has_classes and model.leaf_values == "newton" and not exact
-    # Weights that add up to one must not make every leaf look empty.
-    weight_unit = min(float(weights.mean()), 1.0)
     most_categories = max(0 if known is None else len(known) for known in model.categories_)
+    is_weighted = bool((weights != 1).any())
+    usual_weight = float(np.median(weights)) if is_weighted else 1.0
+    min_hessian = _min_hessian(target, weights) if is_weighted and second_order else MIN_HESSIAN
     is_random = model.subsample < 1
     return Rules(
         exact=exact,
@@ -81,9 +91,11 @@ def rules_for(model: Any, loss: Loss, target: np.ndarray, weights: np.ndarray) -
         max_leaves=max_leaves,
         best_first=bool(max_leaves < possible_leaves),
         min_rows=int(min(model.min_samples_leaf, n_rows)),
-        min_hessian=MIN_HESSIAN * weight_unit if second_order else 0.0,
-        l2=float(model.l2_regularization),
-        category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * weight_unit,
+        min_hessian=min_hessian if second_order else 0.0,
+        l2=float(model.l2_regularization) / weight_unit,
+        is_weighted=is_weighted,
+        usual_weight=usual_weight,
+        category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * usual_weight,
         has_many_categories=most_categories > FREE_CATEGORIES,
         alpha=float(getattr(model, "alpha", 0.9)),
         largest_residual=4 * float(np.ptp(target)),

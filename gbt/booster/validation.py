@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from gbt.data.dataset import Dataset
-from gbt.data.split import hold_out
+from gbt.data.split import Fold, hold_out
 
 
 def validation_rows(
@@ -17,17 +17,17 @@ def validation_rows(
     has_classes: bool,
     share: float,
     random_state: Any,
-) -> np.ndarray:
-    """A mask of about this share of each class, with every copy of a row on the same side."""
+) -> Fold:
+    """The rows to fit, and about this share of each class. A row's copies stay on one side."""
     features = pd.DataFrame(X, copy=False)
     for column in np.flatnonzero(is_categorical):
         features[column] = pd.Categorical(X[:, column])
     classes = tuple(map(str, range(int(target.max()) + 1))) if has_classes else ()
-    dataset = Dataset("X", features, target.astype(int) if has_classes else target, classes)
-    seed, held = check_random_state(random_state).randint(2**31 - 1), np.zeros(len(X), bool)
-    held[hold_out(dataset, dataset.copies, np.arange(len(X)), share, seed)[1]] = True
-    if not held.any():
+    dataset = Dataset("X", features, target, classes)
+    seed = check_random_state(random_state).randint(2**31 - 1)
+    fitted, held = hold_out(dataset, dataset.copies, np.arange(len(X)), share, seed)
+    if not len(held):
         raise ValueError(
             f"validation_fraction={share} of {len(X)} samples leaves none to stop early on."
         )
-    return held
+    return fitted, held

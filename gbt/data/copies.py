@@ -18,7 +18,7 @@ ENOUGH_PATTERNS = 30
 
 def copy_numbers(features: pd.DataFrame, target: np.ndarray) -> np.ndarray:
     """For each row a number, from 0 in order of appearance, that only its copies share."""
-    if not len(features) or features.iloc[:, 0].is_unique:  # One measurement often settles it.
+    if not len(features) or _is_unique(features.iloc[:, 0]):  # One measurement often settles it.
         return np.arange(len(features))
     pattern = _number(pd.util.hash_pandas_object(features, index=False))
     repeats = np.bincount(pattern)
@@ -33,6 +33,13 @@ def copy_numbers(features: pd.DataFrame, target: np.ndarray) -> np.ndarray:
     is_crowd = (repeats >= CROWD * pasted) & (targets_differ | (repeats > len(features) / 10))
     are_separate = is_crowd[pattern] | (_expected_by_chance(features) >= pasted)
     return _number_pairs(pattern, np.where(are_separate, _number_pairs(case, bundle), 0))
+
+
+def _is_unique(column: pd.Series) -> bool:
+    if column.dtype != float:
+        return column.is_unique
+    values = np.sort(column.to_numpy())  # Far quicker than hashing.
+    return bool((values[1:] > values[:-1]).all())
 
 
 def _expected_by_chance(features: pd.DataFrame) -> np.ndarray:

@@ -174,22 +174,34 @@ def hold_out(
         order = np.random.default_rng(seed).permutation(len(sizes))
         strata, weights = _strata(dataset, rows, record)[order], sizes * ~_is_giant(sizes)
         for stratum in range(strata.max() + 1):
-            members = order[strata == stratum]
+            members = order.compress(strata == stratum)
             rows_of = weights[members]
             place[members] = (rows_of.cumsum() - rows_of) / max(rows_of.sum(), 1) * (rows_of > 0)
             place[members[-1:]] += place[members[-1:]] > 0  # So even a rare class is scored.
         if dataset.classes and sizes.max() > 1:
             # A class may lie only in records that count for a rarer one.
             place[pd.Series(place[record], record).groupby(dataset.target[rows]).idxmin()] = 0
-    last = np.argsort(place, kind="stable")[::-1][: np.count_nonzero(place)]
-    count = np.searchsorted(sizes[last].cumsum() - sizes[last] / 2, round(share * len(rows)))
-    is_unseen = np.isin(record, last[: max(int(count), 1)])
+    wanted = round(share * len(rows))
+    last = _last_in_queue(place, wanted + 1)
+    count = np.searchsorted(sizes[last].cumsum() - sizes[last] / 2, wanted)
+    is_last = np.zeros(len(sizes), bool)
+    is_last[last[: max(int(count), 1)]] = True
+    is_unseen = is_last[record]
     return rows[~is_unseen], rows[is_unseen]
+
+
+def _last_in_queue(place: np.ndarray, count: int) -> np.ndarray:
+    """From the back, the last `count` records that are not at 0. Sorting all would be slow."""
+    cut = max(len(place) - count, 0)
+    late = np.flatnonzero((place >= np.partition(place, cut)[cut]) & (place > 0))
+    return late[np.argsort(place[late], kind="stable")[::-1]]
 
 
 def _renumbered(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's record, counted from 0 in the same order, and each record's number of rows."""
     sizes = np.bincount(records)
+    if sizes.all():
+        return records, sizes
     return (np.cumsum(sizes > 0) - 1)[records], sizes[sizes > 0]
 
 
@@ -207,6 +219,9 @@ def _strata(dataset: Dataset, rows: np.ndarray, record: np.ndarray) -> np.ndarra
     strata = np.zeros(record.max() + 1, int)
     if dataset.classes:
         target = dataset.target[rows]
+        if len(strata) == len(rows):  # Each record is one row.
+            strata[record] = target
+            return strata
         for label in np.argsort(-np.bincount(target), kind="stable"):
             strata[record[target == label]] = label
     return strata

@@ -11,6 +11,7 @@ from sklearn.metrics import log_loss, mean_squared_error, roc_auc_score
 from sklearn.model_selection import cross_val_score
 
 from gbt.booster import BoostingClassifier, BoostingRegressor
+from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
 
 
@@ -114,3 +115,13 @@ def test_staged_loss_of_a_regressor_is_its_squared_error():
     model = BoostingRegressor(10, loss="huber").fit(X, y)
     expected = [mean_squared_error(y, stage) for stage in model.staged_predict(X)]
     assert_allclose(model.staged_loss(X, y)[1:], expected)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("algorithm", ["histogram", "exact"])
+def test_an_error_of_zero_has_scikit_learns_sign(seed, algorithm):
+    data = generate_curve("parabola", 100, 1.0, 0.0, seed)
+    settings = {"loss": "absolute_error", "n_estimators": 3, "learning_rate": 1, "max_depth": 2}
+    ours = BoostingRegressor(algorithm=algorithm, **settings).fit(data.features, data.target)
+    theirs = ensemble.GradientBoostingRegressor(**settings).fit(data.features, data.target)
+    assert_allclose(ours.predict(data.features), theirs.predict(data.features), atol=1e-9)

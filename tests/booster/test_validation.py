@@ -1,9 +1,11 @@
-"""A validation set given to `fit`."""
+"""Early stopping, and a validation set given to `fit`."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import log_loss, mean_squared_error
+from scipy.special import huber
+from sklearn.datasets import make_friedman1
+from sklearn.metrics import log_loss, mean_absolute_error, mean_squared_error
 
 from gbt import BoostingClassifier, BoostingRegressor
 
@@ -54,3 +56,27 @@ def test_a_faulty_validation_set_is_named(given, words):
     with pytest.raises(ValueError, match=words):
         model.fit(X, LABEL[:300], **given)
     assert not hasattr(model, "trees_")
+
+
+@pytest.mark.parametrize("loss", ["absolute_error", "huber"])
+def test_the_loss_that_is_watched_is_the_one_minimised(loss):
+    model, y = BoostingRegressor(12, loss=loss, n_iter_no_change=5), AMOUNT[300:]
+    stages = model.fit(X, AMOUNT[:300], X_val=X_VAL, y_val=y).staged_predict(X_VAL, range(13))
+    limit = np.sort(np.abs(y - np.median(AMOUNT[:300])))[89]
+    expected = [
+        2 * huber(limit, y - p).mean() if loss == "huber" else mean_absolute_error(y, p)
+        for p in stages
+    ]
+    assert model.validation_loss_ == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("loss", ["absolute_error", "huber"])
+@pytest.mark.parametrize("size", [1e3, 1e7])
+def test_outliers_do_not_stop_a_robust_fit(loss, size):
+    rows, clean = make_friedman1(2000, 5, noise=1, random_state=0)
+    spoiled = clean + size * np.random.default_rng(0).choice([0, 1, -1], 2000, p=[0.98, 0.01, 0.01])
+    model = BoostingRegressor(
+        1000, loss=loss, min_samples_leaf=10, n_iter_no_change=10, random_state=0
+    ).fit(rows, spoiled)
+    assert 100 < model.n_estimators_ < 1000
+    assert np.median(np.abs(model.predict(rows) - clean)) < 0.7

@@ -27,7 +27,10 @@ def measure_noise(residuals: Residuals, rules: Rules, team: Team) -> None:
 
 @inlined
 def gain_by_chance(team: Team, n_categories: int, scale: Scale) -> float:
-    """What a meaningless feature would gain, by sending each category where its noise points."""
+    """What a meaningless feature would gain, by sending each category where its noise points.
+
+    This is for rows that weigh one.
+    """
     if n_categories <= FREE_CATEGORIES:
         return 0.0
     squares, packed = 0, 0
@@ -44,16 +47,16 @@ def sort_categories(cuts: Cuts, size: int, smoothing: float, scale: Scale) -> No
     for i in range(size - 1, 0, -1):
         residuals[i] -= residuals[i - 1]
         packed[i] -= packed[i - 1]
-    for i in range(1, size):  # An insertion sort: there are seldom many categories.
-        entry = bins[i], residuals[i], packed[i]
-        mean = residuals[i] / (hessian_of(packed[i], scale) + smoothing * scale.hessian + 1)
-        at = i
-        while at > 1 and means[at - 1] > mean:
-            bins[at], residuals[at], packed[at] = bins[at - 1], residuals[at - 1], packed[at - 1]
-            means[at] = means[at - 1]
-            at -= 1
-        bins[at], residuals[at], packed[at] = entry
-        means[at] = mean
+        means[i] = residuals[i] / (hessian_of(packed[i], scale) + smoothing * scale.hessian + 1)
+    for gap in (40, 13, 4, 1):  # Shell's sort, which needs no memory. Equal means keep their order.
+        for i in range(1 + gap, size):
+            mean, bin_, residual, pair = means[i], bins[i], residuals[i], packed[i]
+            at = i
+            while at > gap and (means[at - gap], bins[at - gap]) > (mean, bin_):
+                means[at], bins[at] = means[at - gap], bins[at - gap]
+                residuals[at], packed[at] = residuals[at - gap], packed[at - gap]
+                at -= gap
+            means[at], bins[at], residuals[at], packed[at] = mean, bin_, residual, pair
     for i in range(1, size):
         residuals[i] += residuals[i - 1]
         packed[i] += packed[i - 1]

@@ -112,7 +112,8 @@ def _find_split(
             if is_categorical:
                 mark_left_categories(cuts.bins[:size], cut, split)
 
-    split["by_chance"] = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
+    by_chance = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
+    split["by_chance"] = by_chance * rules.usual_weight
     split["worth"] -= split["by_chance"]
 
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gbt.booster.formulas import error_loss
 from gbt.booster.inputs import Sample
 from gbt.booster.kernels.compiler import entry_point, kernel
-from gbt.booster.kernels.predictions import BLOCK, Task, descend, in_tasks
+from gbt.booster.kernels.predictions import BLOCK, ROWS_PER_TASK, Task, descend, in_tasks
 from gbt.booster.kernels.scores import changed, sum_odds
 from gbt.booster.trees import Trees
 
@@ -23,27 +24,40 @@ class Answers(NamedTuple):
     weights: np.ndarray
     is_weighted: bool
     is_odds: bool
+    #: For `error_loss`.
+    limit: float
     #: (class, row): odds for log-loss, or else scores.
     scores: np.ndarray
     probabilities: np.ndarray
 
 
-def loss_by_stage(
-    sample: Sample, trees: Trees, rate: float, scores: np.ndarray, is_odds: bool, n_jobs: int | None
-) -> np.ndarray:
-    """The mean log-loss or squared error at `scores`, and after each stage that `trees` adds."""
-    transform, is_weighted = np.exp if is_odds else np.asarray, bool((sample.weights != 1).any())
-    changes = transform(rate * trees.nodes["value"])
+class RunningLoss:
+    """Some rows' mean log-loss, or `error_loss` with this `limit`, as trees are added."""
 
-    def total_loss(task: Task, rows: slice) -> np.ndarray:
-        totals = np.zeros(len(trees) // scores.shape[1] + 1)
-        so_far = np.array(transform(scores[rows].T), order="C")
-        target, weights = (np.array(column[rows], float) for column in sample[1:])
-        answers = Answers(target, weights, is_weighted, is_odds, so_far, np.empty(BLOCK))
-        _sum_losses(task, answers, changes, totals)
-        return totals
+    def __init__(
+        self, sample: Sample, baseline: np.ndarray, is_odds: bool, limit: float = np.inf
+    ) -> None:
+        self.X, self.total_weight = sample.X, sample.weights.sum()
+        self.transform = np.exp if is_odds else np.asarray
+        self.n_scores, is_weighted = len(baseline), bool((sample.weights != 1).any())
+        self.answers = {}
+        for first in range(0, len(sample.X), ROWS_PER_TASK):
+            rows = slice(first, first + ROWS_PER_TASK)
+            target, weights = (np.array(column[rows], float) for column in sample[1:])
+            scores = np.repeat(self.transform(baseline)[:, None], len(target), axis=1)
+            kind = is_weighted, is_odds, limit
+            self.answers[first] = Answers(target, weights, *kind, scores, np.empty(BLOCK))
 
-    return sum(in_tasks(sample.X, trees, n_jobs, total_loss)) / sample.weights.sum()
+    def add(self, trees: Trees, rate: float, n_jobs: int | None) -> np.ndarray:
+        """The loss before these trees, and after each of their stages."""
+        changes = self.transform(rate * trees.nodes["value"])
+
+        def total_loss(task: Task, rows: slice) -> np.ndarray:
+            totals = np.zeros(len(trees) // self.n_scores + 1)
+            _sum_losses(task, self.answers[rows.start], changes, totals)
+            return totals
+
+        return sum(in_tasks(self.X, trees, n_jobs, total_loss)) / self.total_weight
 
 
 @entry_point
@@ -61,14 +75,16 @@ def _sum_losses(task: Task, answers: Answers, changes: np.ndarray, totals: np.nd
                 _probabilities_of_target(scores, first, target, found)
                 totals[stage] -= _sum_of_logs(found, weights[: len(target)], answers.is_weighted)
             else:
-                totals[stage] += _squared_error(scores[0, first:], target, weights)
+                totals[stage] += _sum_of_errors(scores[0, first:], target, weights, answers.limit)
 
 
 @kernel
-def _squared_error(scores: np.ndarray, target: np.ndarray, weights: np.ndarray) -> float:
+def _sum_of_errors(
+    scores: np.ndarray, target: np.ndarray, weights: np.ndarray, limit: float
+) -> float:
     total = 0.0
     for row in range(len(target)):
-        total += weights[row] * (target[row] - scores[row]) ** 2
+        total += weights[row] * error_loss(target[row] - scores[row], limit)
     return total
 
 

@@ -46,6 +46,13 @@ def store(pairs: np.ndarray, row: int, r: float, h: float, weight: float, scale:
 
 
 @kernel
+def keep_light_rows(pairs: np.ndarray, scale: Scale) -> None:
+    """Beside very heavy rows a hessian can round to nothing, and no leaf could then be made."""
+    for row in range(len(pairs) // 2):
+        pairs[2 * row + 1] += (pairs[2 * row + 1] == 1) << scale.count_bits
+
+
+@kernel
 def hessian_of(packed: int, scale: Scale) -> np.uint64:
     return np.uint64(packed) >> np.uint64(scale.count_bits)
 

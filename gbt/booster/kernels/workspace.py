@@ -25,6 +25,8 @@ class Rules(NamedTuple):
     min_rows: int
     min_hessian: float
     l2: float
+    is_weighted: bool
+    usual_weight: float
     category_smoothing: float
     has_many_categories: bool
     alpha: float
@@ -186,7 +188,7 @@ def new_rows(
     target: np.ndarray, weights: np.ndarray, baseline: np.ndarray, rules: Rules, work: Workspace
 ) -> Rows:
     n_rows, has_labels = len(target), target.dtype.kind != "f"
-    weights = np.array(weights if (weights != 1).any() else [], float)
+    weights = np.array(weights if rules.is_weighted else [], float)
     return Rows(
         numbers=work.rows[:n_rows],
         labels=np.array(target if has_labels else [], np.uint16),
