@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gbt.experiments.playground.run import playable
-from gbt.experiments.regression import LOSSES, check, verdict
+from gbt.experiments.regression import LOSS_NOTES, LOSSES, check, verdict
 from gbt.ui import player, regression
 from gbt.ui.controls import booster_controls, current_settings
 from gbt.ui.player.fits import recorded
@@ -29,6 +29,7 @@ with st.sidebar:
     booster_controls()
 with data_controls:
     scatter, notes = regression.data_controls(settings)
+notes = [*notes, LOSS_NOTES[loss]] if loss in LOSS_NOTES else notes
 
 model = recorded(scatter, settings, status, loss)
 overlays = [

@@ -31,12 +31,12 @@ def grid_for(plane: Plane, size: int = GRID) -> np.ndarray:
     ).astype(float)
 
 
-def gallery_stages(n_stages: int) -> list[int]:
-    """1, 8, 27 ... 729 for up to 1,000 stages; otherwise the power that ends at the last stage."""
-    if n_stages <= PANELS:
-        return list(range(1, n_stages + 1))
-    power = 3 if PANELS**3 <= n_stages <= 1000 else math.log(n_stages, PANELS)
-    return [round(place**power) for place in range(1, PANELS + 1)]
+def gallery_stages(settings: Settings) -> list[int]:
+    """Powers of 1 to 9, from the first stage to the last. The circle experiment has the cubes."""
+    if settings == CIRCLE_EXPERIMENT:
+        return [place**3 for place in range(1, 11)]
+    power = max(math.log(settings.trees, PANELS), 1)
+    return [round(place**power) for place in range(1, min(PANELS, settings.trees) + 1)]
 
 
 def predictions(model: Any, X: np.ndarray, dataset: Dataset) -> np.ndarray:

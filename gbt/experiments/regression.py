@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import GradientBoostingRegressor
 
-from gbt.booster import Ensemble
+from gbt.booster import BoostingRegressor, Ensemble
 from gbt.booster.losses import REGRESSION_LOSSES
 from gbt.data.curves import generate_curve
 from gbt.data.dataset import Dataset
@@ -21,6 +21,12 @@ PARABOLA_PRESETS = {
     "Three trees": Settings(algorithm="exact", trees=3, depth=2, rate=1.0),
     "100 trees": Settings(algorithm="exact", trees=100, depth=3, rate=0.5),
 }
+#: Where a tree is not fitted to the residuals as they are drawn.
+LOSS_NOTES = {
+    "absolute_error": "Absolute loss splits on the signs of the residuals, not on their sizes.",
+    "huber": "Huber loss clips the largest tenth of the residuals before a tree sees them.",
+}
+MOST_BINS = BoostingRegressor.max_bins
 TEST_POINTS = 1000
 #: Far from every seed that a visitor can choose.
 TEST_SEED = 1_000_000
@@ -62,13 +68,14 @@ def check(train: Dataset, settings: Settings, loss: str) -> Iterator[Check]:
 def verdict(result: Check, train: Dataset, settings: Settings, loss: str) -> str:
     """The largest difference, and where it is more than rounding, what can account for it."""
     finding = (
-        f"Largest difference from scikit-learn, over all {settings.trees:,} stages and "
-        f"{len(train):,} training points: {result.difference:.2g}"
+        "Largest difference from scikit-learn, at any stage and any training point: "
+        f"{result.difference:.2g}"
     )
     if result.difference <= 1e-6 * np.abs(train.target).max():
-        return f"{finding}, which is only rounding."
+        return f"{finding}, which is only rounding." if result.difference else f"{finding}."
+    is_binned = settings.algorithm != "exact" and train.features.nunique().max() > MOST_BINS
     causes = {
-        "scikit-learn tries every threshold, as Exact does": settings.algorithm != "exact",
+        "scikit-learn tries every threshold, as Exact does": is_binned,
         "the two draw different subsamples": settings.subsample < 1,
         "scikit-learn has no L2 penalty": settings.l2 > 0,
         "scikit-learn has no gradient leaf values": (

@@ -11,6 +11,7 @@ from gbt.experiments.playground.run import Run
 from gbt.figures.curves import loss_name, loss_text, run_curves
 from gbt.figures.surfaces import prediction_surfaces, value_surfaces
 from gbt.figures.theme import DIVERGING, TRAIN_COLOUR, class_colours, diverging
+from gbt.figures.trends import change, outlook
 
 
 def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure, str]:
@@ -54,18 +55,19 @@ def tree_gallery(run: Run, plane: Plane, first: int, k: int) -> tuple[go.Figure,
 
 
 def stage_gallery(run: Run, plane: Plane) -> tuple[go.Figure, str]:
-    grid, stages = grid_for(plane), gallery_stages(run.model.n_estimators_)
+    grid, stages = grid_for(plane), gallery_stages(run.settings)
+    per_row, gap = (3, " · ") if len(stages) <= PANELS else (4, "\n")
     panels = {
-        f"Stage {stage:,} · {loss_text(run.test_loss[stage])}": predictions(
+        f"Stage {stage:,}{gap}{loss_text(run.test_loss[stage])}": predictions(
             run.model.at_stage(stage), grid, run.train
         )
         for stage in stages
     }
     best = min(stages, key=lambda stage: run.test_loss[stage])
-    later = "" if best == stages[-1] else "; the detail added after it does not help on new points"
-    return prediction_surfaces(plane, panels, run.train, per_row=3), (
+    unshown = "" if best == run.best_stage else f"; the lowest of all is at {run.best_stage:,}"
+    return prediction_surfaces(plane, panels, run.train, per_row=per_row), (
         f"Each panel adds up all trees to its stage. Of these, stage {best:,} has the lowest test "
-        f"{loss_name(run.train)}{later}."
+        f"{loss_name(run.train)}{unshown}."
     )
 
 
@@ -78,9 +80,8 @@ def stage_losses(run: Run, log_stages: bool) -> tuple[go.Figure, str]:
         words += f", against {loss_text(run.floor)} for the truth itself"
         if lowest < run.floor:
             words += " (a small test sample can be lucky)"
+    words += f"; {outlook(run)}."
     if best == last:
-        return drawn, f"{words}; that is the last stage, so more trees may help."
-    return drawn, (
-        f"{words}; by stage {last:,} it is {loss_text(run.test_loss[last])}, "
-        f"while the training loss has fallen to {loss_text(run.train_loss[last])}."
-    )
+        return drawn, words
+    test, train = (change(x[best], x[last], loss_text) for x in (run.test_loss, run.train_loss))
+    return drawn, f"{words} By stage {last:,} the test loss {test}, and the training loss {train}."

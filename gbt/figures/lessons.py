@@ -13,9 +13,18 @@ from gbt.experiments.galleries import grid_for
 from gbt.experiments.lessons import Stage, log_loss
 from gbt.experiments.plane import Plane
 from gbt.experiments.playground.run import Run, fit_run
-from gbt.figures.curves import Curve, loss_curves
-from gbt.figures.surfaces import prediction_surfaces, value_surfaces
-from gbt.figures.theme import TEST_COLOUR, TRAIN_COLOUR, TRUTH_COLOUR, class_colour, figure
+from gbt.figures.curves import Curve, loss_curves, loss_text
+from gbt.figures.surfaces import COLUMN_GAP, prediction_surfaces, value_surfaces
+from gbt.figures.theme import (
+    TEST_COLOUR,
+    TRAIN_COLOUR,
+    TRUTH_COLOUR,
+    class_colour,
+    figure,
+)
+from gbt.figures.trends import change
+
+COLUMN_COLOURS = TEST_COLOUR, TRAIN_COLOUR
 
 
 class Example(NamedTuple):
@@ -38,6 +47,12 @@ def _dot(name: str, x: float, y: float, colour: str, symbol: str = "circle") -> 
     return {"mode": "markers", "name": name, "x": [x], "y": [y], "marker": marker}
 
 
+def _versus(loss: float, other: float) -> str:
+    mine, theirs = loss_text(loss), loss_text(other)
+    way = "the same as" if mine == theirs else "better than" if loss < other else "worse than"
+    return f"{mine}, {way} the {theirs}"
+
+
 def additive(run: Run, stage: int) -> Example:
     train, test, model = run.train, run.test, run.model.at_stage(stage)
     plane, X = Plane.of(train), train.features.to_numpy()
@@ -53,15 +68,25 @@ def additive(run: Run, stage: int) -> Example:
     shown = [f"{step:+.2f}" for step in steps]
     terms = "".join(shown if stage <= 3 else [shown[0], r"+\dots", shown[-1]]).lstrip("+")
     score, probability = model.decision_function(point)[0], model.predict_proba(point)[0, 1]
+    drawn = prediction_surfaces(plane, panels, train, points=train)
+    [[x, y]] = plane.positions(train.features[:1])
+    star = {
+        "symbol": "star",
+        "size": 17,
+        "color": "white",
+        "line": {"color": "black", "width": 1.5},
+    }
+    place = {"x": [x, x + 1 + COLUMN_GAP], "y": [y, y], "hoverinfo": "skip"}
     return Example(
-        prediction_surfaces(plane, panels, train, points=train),
-        f"A straight line has a test log-loss of {linear_loss:.3f}; "
-        f"the sum of trees has {run.test_loss[stage]:.3f}.",
-        "For the training point at ({:.2f}, {:.2f}):".format(*point[0])
+        drawn.add_scatter(mode="markers", marker=star, showlegend=False, **place),
+        f"The sum of trees has a test log-loss of {_versus(run.test_loss[stage], linear_loss)} "
+        "of a straight line.",
+        f"For the star, a training point of class {train.target[0]} at "
+        f"({point[0, 0]:.2f}, {point[0, 1]:.2f}), each term in the bracket is one tree's answer:"
         + _formula(
             rf"F &= {model.baseline_[0]:.2f} + {model.learning_rate:g}\,({terms})",
-            f"&= {score:.2f}",
-            rf"p &= 1 / (1 + e^{{{-score:.2f}}}) = {probability:.2f}",
+            rf"&\approx {score:.2f}",
+            rf"p &= 1 / (1 + e^{{{-score:.2f}}}) \approx {probability:.3f}",
         ),
     )
 
@@ -77,13 +102,15 @@ def descent(run: Run, stage: int) -> Example:
     drawn.add_scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="skip")
     before, after = run.train_loss[stage - 1 : stage + 1]
     steps = now.tree.nodes["value"][now.leaf]
-    agreeing = np.mean(now.residual * steps > 0)
+    agrees = now.residual * steps > 0
     return Example(
         drawn,
-        f"Orange rows ask for a higher score and blue rows for a lower one, large dots most; "
-        f"the tree moves {agreeing:.0%} of them the way they ask.",
-        f"The mean training loss goes from {before:.4f} to {after:.4f}. "
-        "The gradient foretells that change:"
+        "Orange rows ask for a higher score and blue rows for a lower one, large dots most. "
+        f"The tree moves {agrees.mean():.0%} of the rows the way they ask, and those make "
+        f"{np.average(agrees, weights=np.abs(now.residual)):.0%} of all that is asked.",
+        f"The mean loss of the $n = {len(steps)}$ training rows "
+        f"{change(before, after, '{:.4f}'.format)}. The slopes foretell that roughly, since "
+        "they hold only for a short step:"
         + _formula(
             rf"\text{{foretold}} &= -\tfrac{{1}}{{n}} \textstyle\sum_i r_i \, "
             rf"\nu f_{{{stage}}}(x_i)",
@@ -109,7 +136,8 @@ def residual(run: Run, stage: int) -> Example:
         figure(traces, "Score F of one row of class 1", "Log-loss"),
         f"The model gives this row's class a probability of {probability:.2f}, so its loss falls "
         f"to the right with a slope of {slope:.2f}.",
-        "The slope measured on the curve, and the residual from the formula:"
+        "The slope at the dot is a small change in loss, $\\Delta L$, over one in score, "
+        "$\\Delta F$. Its negative is the residual:"
         + _formula(
             rf"-\Delta L / \Delta F &= {-slope:.4f}",
             rf"y - p &= 1 - {probability:.4f}",
@@ -125,7 +153,7 @@ def leaf_step(run: Run, stage: int) -> Example:
     r, h, node = residuals[leaf], hessians[leaf], now.tree.nodes[leaf]
     steps = np.linspace(-0.4, 2.4, 141) * node["value"]
     losses = now.leaf_loss(leaf, steps)
-    mean = r / node["n_rows"]
+    mean, text = r / node["n_rows"], "{:.2f}".format
     start, newton, gradient = now.leaf_loss(leaf, np.array([0, node["value"], mean]))
     traces = [
         _line("Loss", steps, losses, TRAIN_COLOUR),
@@ -136,8 +164,8 @@ def leaf_step(run: Run, stage: int) -> Example:
     ]
     return Example(
         figure(traces, "Leaf step γ", f"Total log-loss of {node['n_rows']} rows"),
-        f"From {start:.1f}, the gradient step lowers this leaf's loss to {gradient:.1f}, and "
-        f"Newton's step, under the parabola's lowest point, to {newton:.1f}.",
+        f"With the gradient step this leaf's loss {change(start, gradient, text)}; with Newton's "
+        f"step, under the parabola's lowest point, it {change(start, newton, text)}.",
         f"For the leaf of tree {stage} whose sum of residuals, $R$, is furthest from 0:"
         + _formula(
             rf"R / H &= {r:.3f} / {h:.3f}",
@@ -151,8 +179,8 @@ def _against(name: str, run: Run, value: float) -> Example:
     """The run's test loss beside that of the same run with one setting changed."""
     floor, usual = run.floor, getattr(run.settings, name)
     assert floor is not None
-    change: dict[str, Any] = {name: value}
-    other = fit_run(run.scatter, replace(run.settings, **change))
+    setting: dict[str, Any] = {name: value}
+    other = fit_run(run.scatter, replace(run.settings, **setting))
     curves = [
         Curve(f"{name.capitalize()} {usual:g}", run.test_loss, TRAIN_COLOUR, mark_best=True),
         Curve(f"{name.capitalize()} {value:g}", other.test_loss, TEST_COLOUR, mark_best=True),
@@ -161,12 +189,12 @@ def _against(name: str, run: Run, value: float) -> Example:
     drawn.update_yaxes(range=(floor - 0.02, run.test_loss[0] + 0.02))
     table = "| | Best stage | Loss | Above the floor |\n|-|-|-|-|"
     for curve in curves:
-        best, lowest = curve.loss.argmin(), curve.loss.min()
-        table += f"\n| {curve.name} | {best:,} | {lowest:.3f} | {lowest - floor:.3f} |"
+        best, lowest = curve.loss.argmin(), round(curve.loss.min(), 3)
+        table += f"\n| {curve.name} | {best:,} | {lowest:.3f} | {lowest - round(floor, 3):.3f} |"
     return Example(
         drawn,
-        f"With a {name} of {value:g} the lowest test loss is {other.test_loss.min():.3f}, "
-        f"against {run.test_loss.min():.3f} with a {name} of {usual:g}.",
+        f"Each dot is a curve's best stage. With a {name} of {value:g} the test loss there is "
+        f"{_versus(other.test_loss.min(), run.test_loss.min())} with a {name} of {usual:g}.",
         table,
     )
 
@@ -178,28 +206,31 @@ subsampling = partial(_against, "subsample")
 def histogram(run: Run, n_bins: int) -> Example:
     binned = run.settings.booster(run.train, max_bins=n_bins, n_estimators=1)
     root = binned.fit(run.train.features, run.train.target).trees_.nodes[0]
-    now, feature = Stage.of(run, 1), int(root["feature"])
-    thresholds, edges = now.every_threshold(feature), now.bin_edges(feature, n_bins)
-    gains, edge_gains = now.gains(feature, thresholds), now.gains(feature, edges)
-    marker = {"color": TEST_COLOUR, "size": 8 if n_bins <= 32 else 4}
-    traces = [
-        _line("Every threshold", thresholds, gains, TRAIN_COLOUR),
-        {"mode": "markers", "name": "Bin edges", "x": edges, "y": edge_gains, "marker": marker},
-        _dot("Chosen", root["threshold"], root["gain"], TRUTH_COLOUR, "diamond"),
-    ]
-    goes_left = now.X[:, feature] <= root["threshold"]
+    now, traces, gains, edge_gains = Stage.of(run, 1), [], [], []
+    for feature, (name, colour) in enumerate(zip(run.train.features, COLUMN_COLOURS, strict=True)):
+        thresholds, edges = now.every_threshold(feature), now.bin_edges(feature, n_bins)
+        gains.append(now.gains(feature, thresholds))
+        edge_gains.append(now.gains(feature, edges))
+        marker = {"color": colour, "size": 8 if n_bins <= 32 else 4}
+        dots = {"mode": "markers", "name": "Bin edge", "marker": marker, "showlegend": False}
+        dots |= {"x": edges, "y": edge_gains[-1]}
+        traces += [_line(f"Column {name}", thresholds, gains[-1], colour), dots]
+    traces.append(_dot("Chosen", root["threshold"], root["gain"], TRUTH_COLOUR, "diamond"))
+    every, tried = np.concatenate(gains), np.concatenate(edge_gains)
+    goes_left = now.X[:, root["feature"]] <= root["threshold"]
     sides = (
-        rf"\frac{{{abs(now.residual[rows].sum()):.1f}^2}}{{{now.hessian[rows].sum():.1f}}}"
+        rf"\frac{{{abs(now.residual[rows].sum()):.3f}^2}}{{{now.hessian[rows].sum():.3f}}}"
         for rows in (goes_left, ~goes_left)
     )
     return Example(
-        figure(traces, f"Threshold on {run.train.features.columns[feature]}", "Gain"),
-        f"Trying {len(edges)} of the {len(thresholds):,} thresholds finds "
-        f"{edge_gains.max() / gains.max():.1%} of the best gain.",
+        figure(traces, "Threshold", "Gain"),
+        f"The lines are all {len(every):,} thresholds, and the dots the {len(tried)} bin edges. "
+        f"The best edge gains {tried.max():.2f}, which is {tried.max() / every.max():.1%} of the "
+        f"best threshold's {every.max():.2f}.",
         "For the first split of tree 1, where the residuals of all rows add up to $R = 0$:"
         + _formula(
             rf"\text{{gain}} &= {' + '.join(sides)}",
-            f"&= {edge_gains.max():.2f}",
+            rf"&\approx {tried.max():.2f}",
             rf"\text{{in the tree}} &= {root['gain']:.2f}",
         ),
     )

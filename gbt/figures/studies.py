@@ -1,6 +1,7 @@
 """The Tuning page's figures, each with the sentence that says what to see in it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,8 @@ from gbt.figures.theme import (
     figure,
     translucent,
 )
-from gbt.models.metrics import Metric
+from gbt.figures.trends import course, turn
+from gbt.models.metrics import ROC_AUC, Metric
 from gbt.models.registry import Parameters
 from gbt.models.search import Trial
 
@@ -34,8 +36,6 @@ COLOURS = [colour for colour in SERIES_COLOURS if colour != TRUTH_COLOUR]
 SEARCH_HEIGHT = 360
 #: A boundary's opacity, by the share of the resamples that agree on it.
 INKS = ((0, 0), (0.1, 0.45), (0.4, 0.9), (1, 1))
-#: A curve has turned upwards if it ends this many times above its lowest point.
-CLEAR_RISE = 1.2
 
 
 def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool) -> Picture:
@@ -62,6 +62,8 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
         drawn.update_traces(name=f"{title} (above the chart)", selector={"name": title})
     above = f" Above the chart, as every stage is worse than stage 0: {joined(unseen).lower()}."
     value, loss = min(sweep.validation_loss.items(), key=lambda entry: entry[1].min())
+    if loss.argmin() == 0:
+        return drawn, f"At no {name} does any stage improve on the start, {loss_text(start)}."
     return drawn, (
         f"Each dot is a curve's best stage; {name} {value:g} gets lowest, "
         f"{loss_text(loss.min())} at stage {loss.argmin():,}.{above if unseen else ''}"
@@ -73,8 +75,8 @@ def trials_table(trials: Sequence[Trial]) -> pd.DataFrame:
 
 
 def settings_text(parameters: Parameters) -> str:
-    words = "rate {learning_rate:g}, depth {max_depth:g} and {n_estimators:,g} trees"
-    return words.format_map(parameters)
+    words = "rate {learning_rate:g}, depth {max_depth:g}".format_map(parameters)
+    return f"{words} and {counted(int(parameters['n_estimators']), 'tree')}"
 
 
 def depth_map(trials: Sequence[Trial], grid: Sequence[Parameters], depth: int) -> Picture:
@@ -111,7 +113,8 @@ def depth_map(trials: Sequence[Trial], grid: Sequence[Parameters], depth: int) -
     if table["loss"].isna().all():
         return drawn, f"Depth {depth} has not been tried yet."
     best = table.loc[table["loss"].idxmin()]
-    overall = ", the best of all" if best["loss"] == results["loss"].min() else ""
+    among = "of all" if len(results) == len(grid) else "so far"
+    overall = f", the best {among}" if best["loss"] == results["loss"].min() else ""
     return drawn, f"Lowest: {loss_text(best['loss'])} at {settings_text(dict(best))}{overall}."
 
 
@@ -141,11 +144,16 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
     drawn = figure(traces, x_title, y_title, height=SEARCH_HEIGHT).update_xaxes(type="log", dtick=1)
     ranked = table.sort_values("score", ascending=metric.sign > 0)
     worst, best = ranked["score"].iloc[[0, -1]]
-    best_reach = ranked["reach"].iloc[-1]
-    return drawn, (
-        f"The {metric.title} of {len(table)} candidates runs from {loss_text(worst)} to "
-        f"{loss_text(best)}, which is reached at rate × trees = {best_reach:g}."
-    )
+    if loss_text(worst) != loss_text(best):
+        return drawn, (
+            f"The {metric.title} of {len(table)} candidates runs from {loss_text(worst)} to "
+            f"{loss_text(best)}, which is reached at rate × trees = {ranked['reach'].iloc[-1]:g}."
+        )
+    # Around a single value, Plotly would make room for a whole unit each way.
+    margin, top = 0.02 * best or 0.02, 1.005 if metric is ROC_AUC else np.inf
+    drawn.update_yaxes(range=(best - margin, min(best + margin, top)))
+    who = "the only candidate tried" if len(table) == 1 else f"all {len(table)} candidates"
+    return drawn, f"The {metric.title} of {who} is {loss_text(best)}."
 
 
 def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
@@ -238,37 +246,22 @@ def boundary_overlay(resampled: Resampled, plane: Plane, stage: int, dataset: Da
     )
 
 
-def _turns_up(values: np.ndarray) -> bool:
-    return bool(values[0] > values.min() and values[-1] > CLEAR_RISE * values.min())
-
-
-def _course(values: np.ndarray, trees: list[int]) -> str:
-    """From the first value to the last, by way of the lowest if they turn upwards there."""
-    place = int(values.argmin())
-    first, lowest, last = (amount(values[at], 2) for at in (0, place, -1))
-    if _turns_up(values):
-        return f"falls from {first} to {lowest} at stage {trees[place]:,}, then rises to {last}"
-    if first == last:
-        return f"stays at {last}"
-    return f"{'rises' if values[-1] > values[0] else 'falls'} from {first} to {last}"
-
-
 def bias_variance_curves(resampled: Resampled, stage: int) -> Picture:
     bias = "bias²" if resampled.true_boundary is not None else "bias² + noise"
-    curves, trends = [], []
+    curves, trends, text = [], [], partial(amount, digits=2)
     for title, spread in resampled.spreads.items():
         colour, trees = colour_of_model(spread.model), np.array(spread.trees)
         short = title.split()[-1].capitalize()  # So that the legend takes two lines.
         curves.append(Curve(f"{short} variance", spread.variance, colour, trees))
         curves.append(Curve(f"{short} {bias}", spread.bias, colour, trees, "dot"))
         trends.append(
-            f"{title}: {bias} {_course(spread.bias, spread.trees)}; "
-            f"variance {_course(spread.variance, spread.trees)}."
+            f"{title}: {bias} {course(spread.bias, spread.trees, text)}; "
+            f"variance {course(spread.variance, spread.trees, text)}."
         )
     drawn = loss_curves(curves, "Squared error (log scale)", log_stages=True)
     mark_stage(drawn, stage, "").update_yaxes(
         type="log", dtick=1, exponentformat="none"
     ).update_layout(height=400)
-    if any(_turns_up(spread.bias) for spread in resampled.spreads.values()):
-        trends.append("Noise that the resamples share counts as bias once it is learned.")
+    if any(turn(spread.bias) == spread.bias.argmin() for spread in resampled.spreads.values()):
+        trends.append("Bias grows if trees learn noise that the resamples share, or overshoot.")
     return drawn, " ".join(trends)

@@ -157,7 +157,8 @@ def panel_grid(
     n_rows = math.ceil(len(layers) / n_columns)
     title_height = LINE * max(len(title.splitlines()) for title in layers) + 4
     lefts = np.arange(n_columns) * (1 + COLUMN_GAP)
-    bottoms = np.arange(n_rows)[::-1] * (1 + title_height / 100)
+    least_side = 300 / max(n_columns, 3)  # Of a panel in pixels, as on a phone.
+    bottoms = np.arange(n_rows)[::-1] * (1 + title_height / least_side)
     corners = [(x, y) for y in bottoms.tolist() for x in lefts.tolist()][: len(layers)]
 
     traces, titles = [], []

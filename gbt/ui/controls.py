@@ -123,7 +123,7 @@ L2 = Number(
 LEAF_VALUES = Choice(
     "leaf_values",
     "Leaf values",
-    "Newton takes the step that minimises the loss in a leaf; gradient takes its mean residual.",
+    "Newton sizes a leaf's step by the loss's curvature; gradient takes its mean residual.",
     Settings.leaf_values,
     {"newton": "Newton", "gradient": "Gradient"},
 )

@@ -77,16 +77,15 @@ def test_each_class_has_its_own_trees():
         np.testing.assert_allclose(run.model.ensemble_.tree_output(X, 3, k), expected, atol=1e-6)
 
 
-def test_a_thousand_stages_are_shown_at_the_cubes():
-    assert gallery_stages(1000) == [1, 8, 27, 64, 125, 216, 343, 512, 729]
+def test_the_circle_experiment_is_shown_at_the_cubes():
+    assert gallery_stages(CIRCLE_EXPERIMENT) == [1, 8, 27, 64, 125, 216, 343, 512, 729, 1000]
 
 
 @given(st.integers(1, 5000))
-def test_gallery_stages_are_distinct_and_exist(n_stages):
-    stages = gallery_stages(n_stages)
+def test_gallery_stages_are_distinct_and_end_at_the_last(n_stages):
+    stages = gallery_stages(Settings(trees=n_stages))
     assert stages == sorted(set(stages))
-    assert (stages[0], len(stages)) == (1, min(9, n_stages))
-    assert 0.72 * n_stages <= stages[-1] <= n_stages
+    assert (stages[0], len(stages), stages[-1]) == (1, min(9, n_stages), n_stages)
 
 
 def test_the_grid_is_in_the_columns_own_units_with_categories_as_codes():

@@ -33,3 +33,10 @@ def test_outliers_mislead_squared_loss_the_most():
         loss: fit_run(scatter, Settings(trees=40), loss=loss).test_loss[-1] for loss in LOSSES
     }
     assert errors["squared_error"] > 2 * max(errors["absolute_error"], errors["huber"])
+
+
+@pytest.mark.parametrize(("size", "is_blamed"), [(100, False), (1000, True)])
+def test_bins_are_blamed_only_where_they_merge_values(size, is_blamed):
+    train, settings = curve_scatter("parabola", size, 1.0, 0.0, 0).train, Settings(trees=3, l2=1.0)
+    (result,) = check(train, settings, "squared_error")
+    assert ("every threshold" in verdict(result, train, settings, "squared_error")) == is_blamed

@@ -10,6 +10,7 @@ from sklearn.metrics import auc, average_precision_score, roc_auc_score
 
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import prepare
+from gbt.experiments.comparison.explanation import Dependence
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
 from gbt.experiments.comparison.steps import compare_and_explain
@@ -103,3 +104,33 @@ def test_a_date_is_drawn_and_named_as_a_date():
     assert pd.DatetimeIndex(shown.figure.data[0].x).tolist() == days.unique().tolist()
     assert "when it is 2024-03-01, and highest" in shown.caption
     assert "day = 2024-0" in reasons.disagreement_map(found, found.explanation, dataset).caption
+
+
+def test_each_model_is_said_to_rely_on_its_own_longest_bar(binary):
+    dataset, found = binary
+    first, second, third = titles = [outcome.title for outcome in found.contenders]
+
+    def caption(costs):
+        frame = pd.DataFrame(costs, ["a", "b"], titles)
+        return reasons.importance(
+            found, replace(found.explanation, importance=frame), dataset
+        ).caption
+
+    split = caption([[0.4, 0.01, 0.01], [0.0, 0.05, 0.04]])
+    assert f"{first} relies most on “a”. {second} and {third} rely most on “b”." in split
+    assert f"{second} and {third} rely most on “a”." in caption([[0.3] * 3, [0.1] * 3])
+    assert "most on" not in caption([[0.0, -0.1, 1e-6], [-0.1] * 3])
+
+
+def test_a_model_that_goes_against_the_mean_dependence_is_named(binary):
+    dataset, found = binary
+    titles = [outcome.title for outcome in found.contenders]
+
+    def caption(*curves):
+        means = {t: np.c_[1 - np.array(p), p] for t, p in zip(titles, curves, strict=True)}
+        shown = {"z": Dependence(np.array([0.0, 1.0]), means)}
+        explanation = replace(found.explanation, dependence=shown)
+        return reasons.dependence(found, explanation, dataset, "z", 1).caption
+
+    assert f"For {titles[2]}, the first" in caption([0.1, 0.9], [0.4, 0.5], [0.6, 0.5])
+    assert caption(*[[0.3, 0.3]] * 3).endswith("stays at 30%.")

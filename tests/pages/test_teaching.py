@@ -74,7 +74,7 @@ def test_the_circle_preset_shows_the_first_trees_and_the_cubes(open_page):
     press(page, "Noisy circle experiment")
     trees, sums, losses = page.get("plotly_chart")
     assert titles(trees) == [f"Tree {n}" for n in range(1, 10)]
-    assert titles(sums) == [f"Stage {n**3}" for n in range(1, 10)]
+    assert titles(sums) == [f"Stage {n**3:,}" for n in range(1, 11)]
     assert "Best stage" in losses.proto.spec
     assert "Achievable floor" in losses.proto.spec
 

@@ -25,9 +25,11 @@ from gbt.figures.comparison.chart import (
 )
 from gbt.figures.surfaces import SEQUENTIAL
 from gbt.figures.theme import figure
+from gbt.figures.trends import leaders
 from gbt.models.metrics import MAE
 
 MOST_CURVE_POINTS, MOST_DOTS = 120, 1500
+SHARE = "{:.3f}".format
 
 
 def default_class(found: Comparison) -> int:
@@ -59,11 +61,11 @@ def roc(found: Comparison, label: int) -> Chart:
         false, true, _ = roc_curve(found.target == label, outcome.predicted[:, label])
         lines.append(model_line(outcome, *_thinned(false, true)))
         areas[outcome.title] = auc(false, true)
-    best = max(areas, key=areas.__getitem__)
+    area, best = leaders(areas, max, SHARE)
     drawn = _unit_chart(lines, "False positive rate", "True positive rate", (1, 0))
     caption = (
-        f"Nearer the top left is better: for class {quoted(found.classes[label])}, {best} "
-        f"encloses the most area, {areas[best]:.3f}, where guessing gives 0.5."
+        f"Nearer the top left is better: for class {quoted(found.classes[label])}, the most "
+        f"area, {area}, lies under {best}. Guessing gives 0.5."
     )
     return Chart("ROC", drawn, caption)
 
@@ -75,14 +77,13 @@ def precision_recall(found: Comparison, label: int) -> Chart:
         precision, recall, _ = precision_recall_curve(is_member, outcome.predicted[:, label])
         lines.append(model_line(outcome, *_thinned(recall, precision)))
         averages[outcome.title] = -np.diff(recall) @ precision[:-1]
-    best = max(averages, key=averages.__getitem__)
+    average, best = leaders(averages, max, SHARE)
     caption = (
-        f"Higher is better: {best} has the best average precision, {averages[best]:.3f}, where "
-        f"guessing gives {is_member.mean():.3f}."
+        f"Higher is better: the best average precision, {average}, is reached by {best}. "
+        f"Guessing gives {is_member.mean():.3f}."
     )
-    drawn = _unit_chart(
-        lines, "Recall", "Precision", (0.06, 0) if averages[best] > 0.55 else (1, 1)
-    )
+    corner = (0.06, 0) if max(averages.values()) > 0.55 else (1, 1)
+    drawn = _unit_chart(lines, "Recall", "Precision", corner)
     return Chart("Precision and recall", drawn, caption)
 
 
@@ -95,14 +96,14 @@ def calibration(found: Comparison, label: int) -> Chart:
         )
         lines.append(model_line(outcome, claimed, seen, "lines+markers"))
         gaps[outcome.title] = np.abs(seen - claimed).mean()
-    best = min(gaps, key=gaps.__getitem__)
+    gap, best = leaders(gaps, min, SHARE)
     top = max(max(*line["x"], *line["y"]) for line in lines[1:])  # Low, for a rare class.
     drawn = _unit_chart(
         lines, "Predicted probability", "Observed share", (0, 1), min(1.25 * top, 1)
     )
     caption = (
-        f"On the diagonal, probabilities mean what they say: {best} stays closest, "
-        f"{gaps[best]:.3f} off on average."
+        f"On the diagonal, probabilities mean what they say: the smallest mean gap from it, "
+        f"{gap}, is that of {best}."
     )
     return Chart("Calibration", drawn, caption)
 

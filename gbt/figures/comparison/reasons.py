@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gbt.data.cells.years import as_dates, date_text
 from gbt.data.dataset import Dataset
-from gbt.data.phrases import amount, counted, quoted
+from gbt.data.phrases import amount, counted, joined, quoted
 from gbt.experiments.comparison.explanation import Explanation, disagreement
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.plane import Axis, axes_of
@@ -19,7 +20,7 @@ from gbt.figures.comparison.chart import (
 )
 from gbt.figures.surfaces import SEQUENTIAL, prediction_surfaces, value_surfaces
 from gbt.figures.theme import figure
-from gbt.models.metrics import MAE
+from gbt.models.metrics import MAE, Metric
 
 MOST_BARS = 12
 
@@ -39,7 +40,7 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> C
     )
     if others:
         caption = (
-            f"A slice along the two most important columns, with "
+            f"A slice along the two columns that matter most on average, with "
             f"{counted(others, 'other column')} held at the training median or most common "
             "category; the dots are held-out rows with their own values, so may not match it."
         )
@@ -64,7 +65,8 @@ def disagreement_map(found: Comparison, explanation: Explanation, dataset: Datas
         f"{axis.name} = {_short(row[axis.name], axis)}" for axis in (plane.x, plane.y)
     )
     words = f"{size:.2f} in probability" if found.classes else MAE.text(size)
-    return Chart("Disagreement", drawn, f"They differ most, by {words}, at a row with {place}.")
+    caption = f"Among the training rows they differ most, by {words}, at {place}."
+    return Chart("Disagreement", drawn, caption)
 
 
 def _values_at(positions: np.ndarray, surface: np.ndarray) -> np.ndarray:
@@ -83,7 +85,8 @@ def _short(value: Any, axis: Axis) -> str:
 
 
 def importance(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
-    top, metric = explanation.importance.head(MOST_BARS), found.metrics[0]
+    costs, metric = explanation.importance, found.metrics[0]
+    top = costs[costs.index.isin([*costs.index[:MOST_BARS], *costs.idxmax()])]
     bars = [
         {"type": "bar", "orientation": "h", "name": outcome.title}
         | {"x": top[outcome.title].to_numpy(), "marker": {"color": model_colour(outcome)}}
@@ -98,13 +101,27 @@ def importance(found: Comparison, explanation: Explanation, dataset: Dataset) ->
     )
     tried, n_columns = len(explanation.importance), dataset.features.shape[1]
     caption = (
-        f"The models rely most on {quoted(top.index[0])}: shuffling it among "
-        f"{explanation.shuffled_rows:,} held-out rows worsens their {metric.title} by "
-        f"{metric.text(top.iloc[0].mean())} on average."
+        f"Each column is shuffled among {explanation.shuffled_rows:,} held-out rows. "
+        f"{_reliance(top, metric)}"
     )
     if tried < n_columns:
         caption += f" Of {n_columns:,} columns, the {tried} that the trees use most were shuffled."
     return Chart("Permutation importance", drawn, caption)
+
+
+def _reliance(costs: pd.DataFrame, metric: Metric) -> str:
+    """Each model's own longest bar, since an average may be true of none of them."""
+    by_column: dict[str, list[str]] = {}
+    for title, cost in costs.items():
+        if cost.max() > 0 and metric.text(cost.max()) != metric.text(0):
+            by_column.setdefault(cost.idxmax(), []).append(title)
+    sentences = [
+        f"{joined(titles)} {'relies' if len(titles) == 1 else 'rely'} most on {quoted(column)}."
+        for column, titles in by_column.items()
+    ]
+    if idle := [title for title in costs if not any(title in t for t in by_column.values())]:
+        sentences.append(f"No column's shuffling worsens {joined(idle, 'or')}.")
+    return " ".join(sentences)
 
 
 def dependence(
@@ -132,10 +149,12 @@ def dependence(
         drawn.update_xaxes(named_ticks(values))
     average = np.mean(list(means.values()), axis=0)
     text = "{:.0%}".format if found.classes else MAE.text
-    ends = average.argmin(), average.argmax()
-    low, high = (f"({text(average[at])}) when it is {_short(values[at], axis)}" for at in ends)
-    caption = (
-        f"With every row given the same {quoted(column)}, the models' mean prediction is lowest "
-        f"{low}, and highest {high}."
-    )
+    low, high = average.argmin(), average.argmax()
+    caption = f"With every row given the same {quoted(column)}, the models' mean prediction "
+    if text(average[low]) == text(average[high]):
+        return Chart("Partial dependence", drawn, f"{caption}stays at {text(average[low])}.")
+    ends = (f"({text(average[at])}) when it is {_short(values[at], axis)}" for at in (low, high))
+    caption += "is lowest {}, and highest {}.".format(*ends)
+    if against := [title for title, mean in means.items() if mean[high] < mean[low]]:
+        caption += f" For {joined(against)}, the first of these is the higher."
     return Chart("Partial dependence", drawn, caption)

@@ -12,6 +12,7 @@ from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison.chart import Chart, guide_line, model_colour, named_ticks
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text
 from gbt.figures.theme import figure
+from gbt.figures.trends import leaders
 from gbt.models.metrics import Metric, row_losses
 
 #: Of the rarer class, a share so small that the usual threshold is of no use.
@@ -115,9 +116,9 @@ def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset)
     # A forest's first few trees are sure of themselves, and their loss is far off this scale.
     low, high = min(*last.values(), *(np.min(curve.loss) for curve in curves)), max(last.values())
     drawn.update_yaxes(range=(low - 0.08 * (high - low), high + 0.15 * (high - low)))
-    best = min(last, key=last.__getitem__)
+    lowest, best = leaders(last, min, loss_text)
     caption = (
-        f"Boosting corrects itself stage by stage while a forest averages noise away; {best} ends "
-        f"with the lowest {loss}, {loss_text(last[best])}."
+        "Boosting adds its trees up and a forest averages them; dashed models have no trees. The "
+        f"lowest final {loss}, {lowest}, is that of {best}."
     )
     return Chart("Loss as trees are added", drawn, caption)

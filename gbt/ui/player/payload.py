@@ -12,6 +12,7 @@ from gbt.data.dataset import Dataset
 from gbt.experiments.playground.run import Run
 from gbt.experiments.playground.scatter import Scatter
 from gbt.figures import theme
+from gbt.figures.trends import outlook
 
 Part = dict[str, Any]
 _PALETTE = {
@@ -115,4 +116,4 @@ def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
 
 def run_part(run: Run) -> Part:
     loss = {"train": run.train_loss, "test": run.test_loss}
-    return {**model_part(run.model.ensemble_, run.scatter), "loss": loss}
+    return {**model_part(run.model.ensemble_, run.scatter), "loss": loss, "outlook": outlook(run)}

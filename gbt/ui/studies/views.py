@@ -10,6 +10,7 @@ import streamlit as st
 
 from gbt import limits
 from gbt.data.dataset import Dataset
+from gbt.data.phrases import counted
 from gbt.data.split import Split
 from gbt.experiments.galleries import plane_for
 from gbt.experiments.plane import Plane
@@ -184,8 +185,9 @@ def show_stopping(split: Split, settings: Settings) -> None:
         chart(*figures.stopping_curve(result, split.dataset), key, height="stretch")
         st.markdown(
             f"Test {loss_name(split.dataset)}: **{loss_text(result.test_loss)}** with the "
-            f"{result.kept:,} stages kept, and **{loss_text(result.test_loss_unstopped)}** with "
-            f"all {settings.trees:,} and no rows set aside."
+            f"{counted(result.kept, 'stage')} kept, and "
+            f"**{loss_text(result.test_loss_unstopped)}** with all {settings.trees:,} and no "
+            "rows set aside."
         )
 
 

@@ -113,18 +113,13 @@ function lowest({ model }) {
 }
 
 function verdict(run) {
-  const { loss, stages, best } = run.model;
+  const { loss, best, outlook } = run.model;
   if (run.otherLosses.length) {
     const all = [{ title: run.settings.Loss, model: run.model }, ...run.otherLosses];
     return `Lowest test loss: ${all.map(({ title, model }) => `${title} ${steady(model.loss.test[model.best])}`).join(", ")}.`;
   }
-  const opening = `Test loss is lowest, ${lowest(run)}`;
-  if (best === 0) return `${opening}: no tree helps on new points.`;
-  if (run.floor && loss.test[best] < run.floor)
-    return `${opening}: below the floor only because a small test sample can be lucky.`;
-  if (loss.test[stages] > 1.01 * loss.test[best]) return `${opening}; later trees learn the noise.`;
-  const isFalling = loss.test[Math.floor(0.8 * stages)] > 1.005 * loss.test[stages];
-  return `${opening}, and ${isFalling ? "still falling" : "has levelled off"}.`;
+  const luck = run.floor && loss.test[best] < run.floor ? " (below the floor by luck)" : "";
+  return `Test loss is lowest, ${lowest(run)}${luck}; ${outlook}.`;
 }
 
 function comparison(run, pinned) {
