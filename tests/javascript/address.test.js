@@ -43,7 +43,7 @@ test("one act is one entry, and the view that was not yet written stays in both"
   assert.equal(address.isExact, false);
 });
 
-test("Back brings its entry's view, which neither a late write nor a correction undoes", () => {
+test("Back brings its entry's view, which no late write, late page or correction undoes", () => {
   const { entries, address, act, push, back } = open("/data?stage=2");
   act();
   push("/");
@@ -51,6 +51,7 @@ test("Back brings its entry's view, which neither a late write nor a correction 
   address.set({ stage: 8 });
   back();
   push("/data?data=uploaded");
+  push("/compare");
   assert.deepEqual(entries, ["/data?data=uploaded&stage=2"]);
   assert.deepEqual([address.view.stage, address.isExact], [2, true]);
 });

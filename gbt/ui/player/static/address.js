@@ -32,7 +32,8 @@ const identity = ({ pathname, search }) => `${pathname} ${[...new URLSearchParam
 export class Address extends EventTarget {
   /** Whether the view came with the address, and so was meant for the very run that it names. */
   isExact = true;
-  #hasActed = false;
+  /** @type {"act" | "step" | "return"} What came last: an act, its entry, or Back or Forward. */
+  #last = "step";
   #window;
   #push;
   #replace;
@@ -46,14 +47,14 @@ export class Address extends EventTarget {
     this.view = readView(location.search);
     this.#push = history.pushState.bind(history);
     this.#replace = history.replaceState.bind(history);
-    history.pushState = (state, _, url) => this.#go(state, url, this.#hasActed);
+    history.pushState = (state, _, url) => this.#go(state, url, this.#last === "act");
     history.replaceState = (state, _, url) => this.#go(state, url, false);
     window.addEventListener("popstate", () => {
-      this.#hasActed = false;
+      this.#last = "return";
       this.#arrive();
     });
     const act = () => {
-      this.#hasActed = true;
+      this.#last = "act";
       this.isExact = false;
     };
     for (const type of ACTS) window.addEventListener(type, act, { capture: true });
@@ -87,11 +88,13 @@ export class Address extends EventTarget {
     const { location } = this.#window;
     if (this.#timer) this.write();
     const url = new URL(target ?? location.href, location.href);
+    // In a quick run of Backs, the answer to one may arrive after the next.
+    if (this.#last === "return" && url.pathname !== location.pathname) return;
     const isLink = VIEW_NAMES.some((name) => url.searchParams.has(name));
     url.search = withView(url.search, location.search);
     const isPush = isNewStep && identity(url) !== identity(location);
     (isPush ? this.#push : this.#replace)(state, "", url);
-    if (isPush) this.#hasActed = false;
+    if (isPush) this.#last = "step";
     if (isLink) this.#arrive();
   }
 
