@@ -7,6 +7,8 @@ import { readView, VIEW_NAMES, viewTexts } from "./view.js";
 
 // Browsers limit how often the address may change.
 const WRITE_INTERVAL = 250;
+// A write takes some milliseconds, so the picture is drawn first.
+const WRITE_DELAY = 50;
 const ACTS = ["pointerup", "click", "keydown", "change", "drop"];
 
 /**
@@ -63,7 +65,7 @@ export class Address extends EventTarget {
   /** @param {object} choices */
   set(choices) {
     Object.assign(this.view, choices);
-    const wait = this.#writtenAt + WRITE_INTERVAL - performance.now();
+    const wait = Math.max(this.#writtenAt + WRITE_INTERVAL - performance.now(), WRITE_DELAY);
     this.#timer ||= this.#window.setTimeout(() => this.write(), wait);
   }
 
