@@ -24,3 +24,7 @@ def test_every_element_that_is_styled_by_name_exists():
 
 def test_a_run_knows_whether_back_or_forward_began_it():
     assert "is_history_navigation" in {field.name for field in fields(ScriptRunContext)}
+
+
+def test_the_browser_can_be_told_how_long_to_keep_pictures():
+    assert streamlit.get_option("global.maxCachedMessageAge") > 0
