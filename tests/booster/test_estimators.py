@@ -240,6 +240,7 @@ def test_bad_data_is_named(data, cause):
         BoostingClassifier().fit(*data)
 
 
+@pytest.mark.slow
 def test_the_kernels_are_also_plain_python():
     """Without the compiler every index is checked, and a student can step through the code."""
     script = """

@@ -33,6 +33,7 @@ AGES = pd.DataFrame({"age": np.arange(900) % 60 + 20}).assign(
 WALK = np.random.default_rng(0).normal(size=600).cumsum()
 
 
+@pytest.mark.slow
 def test_a_random_label_for_each_customer_is_scored_at_chance():
     result = compare(orders(), "label")
     assert result.scores.roc_auc.max() < 0.68
@@ -41,6 +42,7 @@ def test_a_random_label_for_each_customer_is_scored_at_chance():
     assert compare(orders(), "label", split_by=False).scores.roc_auc.max() > 0.95
 
 
+@pytest.mark.slow
 def test_a_random_walk_is_scored_on_its_future():
     table = daily(WALK)
     result = compare(table, "sales")

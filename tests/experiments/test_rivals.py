@@ -15,6 +15,7 @@ def rivals_of(dataset):
 
 
 @pytest.mark.parametrize("name", GENERATORS)
+@pytest.mark.slow
 def test_rivals_come_near_the_truth_on_every_generator(name):
     dataset = generate(name, 10_000)
     rivals = rivals_of(dataset)

@@ -244,6 +244,7 @@ def test_susy_reaches_the_reference_auc(susy):
     assert trial.score == pytest.approx(0.849, abs=0.003)
 
 
+@pytest.mark.slow
 def test_susy_exact_and_histogram_agree_with_scikit_learn(susy):
     entries = last_result(algorithms.race(split_of(susy), SUSY_SETTINGS))
     auc = {entry.name: entry.scores["AUC"] for entry in entries}
@@ -268,6 +269,7 @@ def test_the_susy_experiment_is_not_cut(susy):
         assert budget.trees(susy, settings, len(susy)) == settings.trees
 
 
+@pytest.mark.slow
 def test_susy_random_search(susy):
     searched = last_result(
         search.random_search(split_of(susy), replace(SUSY_SETTINGS, trees=1000), 40)

@@ -42,6 +42,7 @@ def finished(dataset):
 
 
 @pytest.mark.parametrize(("n_classes", "n_columns", "n_charts"), [(3, 3, 12), (0, 1, 5)])
+@pytest.mark.slow
 def test_the_report_has_every_chart_and_keeps_users_text_as_text(n_classes, n_columns, n_charts):
     dataset = awkward_table(n_classes, n_columns)
     found = finished(dataset)

@@ -4,6 +4,7 @@ VIEWS = {"surfaces": 2, "curves": 5, "mistakes": 1, "why": 2, "settings": 0, "do
 
 
 @pytest.mark.parametrize("data", ["moons", "blobs"])
+@pytest.mark.slow
 def test_every_view_shows_the_same_finished_comparison(open_page, data):
     page = open_page("compare", data=data, points=100, compare_tree=True)
     scores = page.table[0].value

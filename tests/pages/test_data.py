@@ -254,6 +254,7 @@ def test_giving_up_a_time_split_is_doubted_and_can_be_undone(open_page):
     assert columns(page)["Role"]["day"] == "time"
 
 
+@pytest.mark.slow
 def test_a_threshold_belongs_to_its_table(page):
     def threshold():
         go_to(page, "compare")
@@ -268,6 +269,7 @@ def test_a_threshold_belongs_to_its_table(page):
     assert threshold().value == 0.5
 
 
+@pytest.mark.slow
 def test_a_second_files_doubtful_date_is_a_question_with_buttons(open_page):
     days = pd.date_range("2024-01-01", periods=60)
     page = upload(open_page("data"), TABLE.assign(day=days))

@@ -63,6 +63,7 @@ def test_the_lecture_is_made_of_links():
 
 
 @pytest.mark.parametrize("address", LINKS)
+@pytest.mark.slow
 def test_link(address, open_page, options_read, monkeypatch):
     parts = urlsplit(address)
     page, link = parts.path.strip("/") or "playground", dict(parse_qsl(parts.query))

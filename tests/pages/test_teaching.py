@@ -87,6 +87,7 @@ def test_stages_with_few_trees(open_page, trees):
 
 
 @pytest.mark.parametrize("kind", ["classes", "regression", "one column"])
+@pytest.mark.slow
 def test_stages_and_every_study_work_on_an_uploaded_table(open_page, kind):
     page = upload(open_page("stages", points=50, trees=12), table(kind))
     assert len(page.get("plotly_chart")) == 3
@@ -171,6 +172,7 @@ def test_a_challenge_the_player_and_the_galleries_share_one_fit(open_page, monke
     assert fits.call_count == 1
 
 
+@pytest.mark.slow
 def test_a_challenge_is_judged_on_the_playground(open_page):
     links = playground_links(open_page("learn", lesson="challenges"))
     assert [link["challenge"] for link in links] == list(CHALLENGES)

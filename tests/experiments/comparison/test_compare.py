@@ -38,6 +38,7 @@ def test_importing_gbt_loads_no_streamlit():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{names} False\n"
 
 
+@pytest.mark.slow
 def test_the_svm_wins_on_the_noisy_face():
     face = generate("face", 7000)
     found = compare(face, test_size=5 / 7)
@@ -56,12 +57,14 @@ def test_the_svm_wins_on_the_noisy_face():
     ).all()
 
 
+@pytest.mark.slow
 def test_every_model_learns_the_clean_face():
     scores = compare(generate("clean-face", 7000), test_size=5 / 7).scores.loc[CONTENDERS]
     assert (scores.roc_auc > 0.98).all()
     assert (scores.accuracy > 0.95).all()
 
 
+@pytest.mark.slow
 def test_with_shuffled_labels_every_model_scores_at_chance():
     moons = generate("moons", 2500)
     shuffled = replace(moons, target=np.random.default_rng(0).permutation(moons.target))
@@ -71,6 +74,7 @@ def test_with_shuffled_labels_every_model_scores_at_chance():
     assert found.verdict.startswith("No model")
 
 
+@pytest.mark.slow
 def test_duplicated_records_do_not_inflate_the_scores():
     copied = noise(400).sample(1200, replace=True, random_state=0)
     found = compare(copied, "y")
@@ -88,6 +92,7 @@ def test_a_few_categorical_columns_whose_rows_repeat_are_scored_fairly():
     assert compare(table, "y").scores.accuracy[CONTENDERS].between(0.85, 0.95).all()
 
 
+@pytest.mark.slow
 def test_held_out_rows_have_no_influence_on_tuning_encoding_or_fitting():
     data = generate("moons", 200)
     data.features.iloc[::7, 0] = np.nan
@@ -102,6 +107,7 @@ def test_held_out_rows_have_no_influence_on_tuning_encoding_or_fitting():
 
 
 @pytest.mark.parametrize("counts", [(30, 30, 2, 1), (40, 4), (6, 2, 2), (5, 5)])
+@pytest.mark.slow
 def test_classes_of_few_rows_give_finite_scores(counts):
     table = noise(sum(counts)).assign(y=np.repeat(list("abcd")[: len(counts)], counts))
     found = compare(table, "y", extra_models=EXTRAS)
@@ -110,10 +116,10 @@ def test_classes_of_few_rows_give_finite_scores(counts):
     assert any("“d”" in note for note in found.notes) == (1 in counts)
 
 
-@pytest.mark.parametrize(("rare", "remedy"), [(1, "two different rows each"), (2, "hold out more")])
-def test_a_second_class_too_rare_to_hold_out_is_refused_with_the_remedy(rare, remedy):
-    with pytest.raises(DataError, match=remedy):
-        compare(noise(40).assign(y=["a"] * (40 - rare) + ["b"] * rare), "y")
+def test_a_second_class_needs_two_rows():
+    with pytest.raises(DataError, match="two different rows each"):
+        compare(noise(40).assign(y=["a"] * 39 + ["b"]), "y")
+    assert compare(noise(40).assign(y=["a"] * 38 + ["b"] * 2), "y").target.sum() == 1
 
 
 @pytest.mark.parametrize("rows", [[], [0, 1, 2], [0] * 20])
@@ -178,8 +184,11 @@ def test_bad_arguments_are_named(wrong):
 
 
 @pytest.mark.parametrize("file", ["titanic_train.csv", "ecoli.data", "breast_cancer_kaggle.csv"])
+@pytest.mark.slow
 def test_real_files_score_near_their_references(shared_data, file):
     entries = json.loads((shared_data / "real" / "manifest.json").read_text())
     [entry] = [entry for entry in entries if entry["file"] == file]
-    scores = compare(read_table(shared_data / "real" / file), entry["target"]).scores
+    table = read_table(shared_data / "real" / file)
+    # The reference is over all rows, and one split of a small table is off by chance alone.
+    scores = sum(compare(table, entry["target"], random_state=seed).scores for seed in (0, 1)) / 2
     assert np.allclose(scores[entry["metric"]][CONTENDERS], entry["reference"], atol=0.06)

@@ -38,6 +38,7 @@ def direct(dataset):
     return compare(dataset)
 
 
+@pytest.mark.slow
 def test_the_page_gets_the_librarys_scores_model_by_model(updates, direct):
     results = [update for update in updates if not isinstance(update, Progress)]
     assert [len(result.outcomes) for result in results] == [1, 2, 3, 4, 4]

@@ -21,6 +21,7 @@ from gbt.experiments.settings import Settings
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
+@pytest.mark.slow
 def test_scripts_for_data_without_a_file_give_the_same_scores(is_drawn):
     settings = Settings(data="xor", points=80, noise=2.0, rotation=30, seed=3)
     dataset, request = generate("xor", 80, 2.0, 30, 3), Request(("tree",), False, 0.4, 3)

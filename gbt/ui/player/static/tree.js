@@ -37,7 +37,7 @@ export class TreePanel {
     const name = stage ? `Tree ${whole(stage)}` : "No tree yet";
     setText(
       this.heading,
-      run.isCurve ? (stage ? `${name}, fitted to the residuals` : "The first residuals") : name,
+      run.isCurve ? (stage ? `${name}, over the residuals` : "The first residuals") : name,
     );
     this.classMenu.hidden = !run.isMulticlass;
     fillMenu(
