@@ -88,8 +88,7 @@ def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser,
     upload(owner, "walrus")
 
     other = new_visitor(browser, stack, owner.url)
-    expect(other.get_by_text("not part of a link")).to_be_visible(timeout=90_000)
-    expect(other.get_by_role("slider", name="Stage")).to_be_visible(timeout=90_000)
+    expect(other.get_by_text("Your table is not here")).to_be_visible(timeout=90_000)
     expect(other.get_by_text("walrus")).to_have_count(0)
     other.goto(f"{server.url}/?fail=1")
     error = other.get_by_test_id("stException").inner_text()

@@ -2,6 +2,8 @@
 
 import time
 
+import streamlit as st
+
 from gbt import limits
 from gbt.ui.runtime.cache import size_in_bytes
 from gbt.ui.runtime.jobs import drop_unfinished
@@ -9,8 +11,6 @@ from gbt.ui.runtime.work import WORKS, Work
 
 #: A tab that said it was closing may only be reloading, which takes less than this.
 RELOAD_SECONDS = 10
-#: After this a closed tab's work goes, and a sleeping one's counts towards KEPT_WORK_MB.
-RECENT_SECONDS = 120
 SLEEP_SECONDS = 24 * 3600
 
 
@@ -25,11 +25,13 @@ def _size(work: Work) -> int:
 def expire(now: float | None = None) -> None:
     """The browser still has the input of whatever is dropped here."""
     now, held = now or time.monotonic(), 0
+    # After this a closed tab's work goes, and a sleeping one's counts towards KEPT_WORK_MB.
+    recent_seconds = st.get_option("server.disconnectedSessionTTL")
     for work in sorted(WORKS.copy().values(), key=lambda work: -work.left_at):
         away = 0 if work.n_connections else now - work.left_at
         if away > (RELOAD_SECONDS if work.is_closed else limits.RECONNECT_SECONDS):
             drop_unfinished(work.jobs)
-        if away > RECENT_SECONDS:
+        if away > recent_seconds:
             work.cache, work.n_bytes = None, work.n_bytes or _size(work)
             has_room = held + work.n_bytes <= limits.KEPT_WORK_MB << 20
             if work.is_closed or away > SLEEP_SECONDS or not has_room:
