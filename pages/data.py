@@ -79,7 +79,7 @@ if draft and prepared:
         ):
             st.switch_page(page_file("compare"))
     with words:
-        is_guess = draft.said.target is None and not draft.is_bundled
+        is_guess = draft.guessed_target == dataset.target_name and not draft.is_bundled
         st.markdown(summary.overview(prepared) + " The target is a guess: check it." * is_guess)
         target_choices.doubts_with_remedies(draft, prepared)
         st.markdown(summary.other_notes(prepared.records))

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from gbt.data.cells.labels import type_of_labels
-from gbt.data.cells.numbers import SIGNS
+from gbt.data.cells.numbers import PERCENT, SIGNS
 from gbt.data.cells.surveys import Typed, type_columns
 from gbt.data.cells.text import as_text
 from gbt.data.errors import DataError
@@ -90,7 +90,7 @@ def typed(frame: pd.DataFrame, said: Schema, earlier: Iterable[Note] = ()) -> Ta
     read, reading = type_columns(text, replace(said, columns={n: found[n].column for n in text}))
     found = {name: _finished(name, one, frame[name]) for name, one in (found | read).items()}
     for name, one in found.items():
-        check_unit(name, one.column.unit, said[name].unit, "the schema")
+        check_unit(name, one.column.unit, said[name].unit, "your choices")
     return Table(
         pd.DataFrame({name: one.values for name, one in found.items()}, copy=False),
         replace(said, reading=reading, columns={name: one.column for name, one in found.items()}),
@@ -101,8 +101,7 @@ def typed(frame: pd.DataFrame, said: Schema, earlier: Iterable[Note] = ()) -> Ta
 def check_unit(name: str, unit: str | None, wanted: str | None, where: str) -> None:
     if unit and wanted and len({SIGNS.get(each, each).casefold() for each in (unit, wanted)}) > 1:
         raise DataError(
-            f"{quoted(name)} is in {unit} here and in {wanted} in {where}: convert it, so that the "
-            "two agree."
+            f"{quoted(name)} is in {unit} here and in {wanted} in {where}: make the two agree."
         )
 
 
@@ -153,7 +152,7 @@ def _simple(values: pd.Series, said: Column) -> Typed:
 def _finished(name: str, one: Typed, original: pd.Series) -> Typed:
     values, column, notes = one
     if column.missing and column.type in ("number", "date"):
-        values = values.mask(values.isin(_as_values(column.missing, column.type)))
+        values = values.mask(values.isin(_as_values(column)))
     if values.dtype.kind == "f" and _largest(values.to_numpy()) > LARGEST_NUMBER:
         is_huge = values.abs() > LARGEST_NUMBER
         notes.append(Note("enormous", name, numbers=(int(is_huge.sum()),)))
@@ -164,12 +163,15 @@ def _finished(name: str, one: Typed, original: pd.Series) -> Typed:
     return Typed(values, column, notes)
 
 
-def _as_values(codes: tuple[str, ...], kind: Type) -> pd.Series:
-    """So that the code -200 is found where the file has -200,0."""
-    text = pd.Series(codes, dtype="str")
-    if kind == "date":
+def _as_values(column: Column) -> pd.Series:
+    """Every reading of the codes, so that -9,999 is found in a file that has -9999,0 or -9999%."""
+    text = pd.Series(column.missing, dtype="str").str.replace("−", "-")
+    if column.type == "date":
         return pd.to_datetime(text, format="ISO8601", errors="coerce")
-    return pd.to_numeric(text.str.replace("−", "-").str.replace(",", "."), errors="coerce")
+    readings = text.str.replace(",", "."), text.str.replace(r",(\d{3})\b", r"\1", regex=True)
+    codes = pd.to_numeric(pd.concat(readings), errors="coerce")
+    percentages = (codes[codes.abs() >= 1] / 100).round(14)
+    return pd.concat([codes[codes.abs() < 1], percentages]) if column.unit == PERCENT else codes
 
 
 def _largest(numbers: np.ndarray) -> float:

@@ -15,7 +15,7 @@ from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.selection import chosen_pair
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
-from gbt.ui.widgets import control
+from gbt.ui.widgets import control, pick
 
 CURVE = Choice(
     "curve",
@@ -122,15 +122,9 @@ def data_controls(settings: Settings) -> tuple[Scatter, list[str]]:
 
 
 def _one_column(table: Dataset, settings: Settings) -> str:
-    names = list(table.features)
-    return st.selectbox(
-        "Column",
-        names,
-        index=names.index(chosen_pair(table, settings)[0]),
-        key=f"curve_column_{table.digest}",
-        help="The one column from which the target is predicted.",
-        persist_state="session",
-    )
+    purpose = "The one column from which the target is predicted."
+    names, default = list(table.features), chosen_pair(table, settings)[0]
+    return pick("Column", purpose, names, default, f"curve_{table.digest}")
 
 
 def _why_not_the_table() -> list[str]:

@@ -1,7 +1,7 @@
 """Streamlit's widgets and messages, tied to options and safe for users' text."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,16 @@ def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Va
         choose(option, shown)
         st.rerun()
     return value
+
+
+def pick(
+    label: str, purpose: str, names: Sequence[str], default: str, owner: str, **extra: Any
+) -> str:
+    """One of a table's own names, which is kept with the tab's work for `owner`, and in no link."""
+    titles = {name: name for name in names}
+    return control(
+        Choice(f"{label}_{owner}", label, purpose, default, titles, is_private=True), **extra
+    )
 
 
 def menu(

@@ -98,7 +98,7 @@ def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser,
         return other.request.get(f"{server.url}/private").json()
 
     assert private_data_sets() > 0
-    owner.close()
+    owner.close(run_before_unload=True)  # As a person does: otherwise the page hears nothing.
     deadline = time.monotonic() + 40
     while private_data_sets() and time.monotonic() < deadline:
         time.sleep(0.5)

@@ -118,6 +118,15 @@ def test_a_reload_keeps_the_table_its_corrections_and_the_results(visit):
     page.get_by_text("They differ most").wait_for()
     assert page.get_by_test_id("stTable").inner_text() == scores  # Times too: nothing was refitted.
     assert "SVM P(False)" in download_scores(page)
+    model = page.get_by_role("combobox", name="Model")
+    other = "SVM" if model.input_value() != "SVM" else "Random forest"
+    model.click()
+    page.get_by_role("option", name=other).click()
+    page.locator("input[type=file]").set_input_files(FILE)
+    page.get_by_role("button", name="90 new rows").first.wait_for()
+    page.reload()
+    page.get_by_role("button", name="90 new rows").first.wait_for()
+    expect(model).to_have_value(other)
 
 
 def test_no_link_and_no_other_tab_has_the_work_and_it_can_be_forgotten(visit, server):

@@ -130,3 +130,17 @@ def test_users_text_is_never_taken_for_a_template(kind):
     [words] = sentences([note])
     assert ("“{n}”" in words) == ("columns" in fields)
     assert ("“{0}”" in words) == bool(fields & {"0", "values"})
+
+
+@pytest.mark.parametrize(
+    ("cells", "code", "n_missing"),
+    [
+        (["-9999", "1", "2"], "-9,999", 1),
+        (["-999%", "5%", "100%"], -999, 1),
+        (["unknown", "Unknown", "cat"], "Unknown", 2),
+        (["AA", "Aa", "aa"], "aa", 1),
+    ],
+)
+def test_a_code_is_found_as_the_table_shows_it(cells, code, n_missing):
+    content = "\n".join(["x;y", *(f"{cell};1" for cell in cells * 2)]).encode()
+    assert read_table(content, types={"x": {"missing": [code]}})["x"].isna().sum() == 2 * n_missing

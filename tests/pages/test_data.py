@@ -279,3 +279,12 @@ def test_a_second_files_doubtful_date_is_a_question_with_buttons(open_page):
     assert "Which way" in words(page.warning)
     click(page, "Day/month/year")
     assert len(page.dataframe[0].value) == 3
+
+
+def test_corrections_hold_for_a_newer_copy_but_not_for_another_table(page):
+    edit(page, "noise", "Role", "unused")
+    assert "is a guess" in words(page.markdown)
+    upload(page, TABLE.head(50), "newer.csv")
+    assert (len(data(page)), list(data(page).features)) == (50, ["width", "height"])
+    upload(page, TABLE.drop(columns="id"), "other.csv")
+    assert "noise" in data(page).features

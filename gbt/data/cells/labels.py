@@ -42,6 +42,13 @@ def folded(labels: pd.Series) -> pd.Series:
     return labels.str.lower().str.replace(r"\s+", " ", regex=True)
 
 
+def spelled_like(text: Text, codes: tuple[str, ...]) -> np.ndarray:
+    """Which values would be merged with one of these words, and so are missing with it."""
+    words = folded(pd.Series(codes, dtype="str"))
+    words = words[(words.str.len() > 2) | words.isin(YES | NO)]
+    return folded(text.values.to_pandas()).isin(words).to_numpy()
+
+
 def merged(text: Text, labels: pa.Array, is_told: bool, notes: list[Note]) -> pa.Array:
     """Of spellings that differ in case or spacing, the commonest."""
     written = labels.to_pandas()

@@ -139,6 +139,8 @@ def _read_labels(text: Text, said: Column, habits: Habits) -> Typed:
         is_missing = labels.missing_labels(text, habits.missing_words)
     else:
         is_missing = text.among(ALWAYS_MISSING)
+        if said.missing and said.merge is not False:
+            is_missing = is_missing | labels.spelled_like(text, said.missing)
     words = text.spellings(is_missing)
     notes = _missing(text.name, words)
     if kept := text.spellings(text.among(MAYBE_MISSING) & ~is_missing):

@@ -18,7 +18,7 @@ from gbt.ui.comparison.source import Source
 from gbt.ui.data.summary import doubts
 from gbt.ui.options import Number
 from gbt.ui.pictures import panel_chart
-from gbt.ui.widgets import chart, control, literal, show_rows
+from gbt.ui.widgets import chart, control, literal, pick, show_rows
 
 THRESHOLD = Number(
     "compare_threshold",
@@ -73,27 +73,23 @@ def _show(shown: Chart) -> None:
 def pick_model(found: Comparison, source: Source) -> tuple[Outcome, float]:
     """The model and its threshold, which hold in every view."""
     outcomes = {outcome.title: outcome for outcome in found.ranked_contenders}
-    title = st.selectbox(
-        "Model",
-        list(outcomes),
-        key=f"model_{source.dataset.digest}",
-        help="The model whose mistakes are shown, and which predicts a second file.",
-        width=260,
-        persist_state="session",
+    words = "The model whose mistakes are shown, and which predicts a second file."
+    title = pick(
+        "Model", words, [*outcomes], next(iter(outcomes)), source.dataset.digest, width=260
     )
     return outcomes[title], control(threshold_of(source.dataset), width=320) if len(
         found.classes
     ) == 2 else 0.5
 
 
-def _pick_class(found: Comparison) -> int:
+def _pick_class(found: Comparison, source: Source) -> int:
     label = mistakes.default_class(found)
     if len(found.classes) <= 2:
         return label
     scored = sorted(set(found.target.tolist()))
     words = "The class that these charts set against all the others."
     names = [found.classes[label] for label in scored]
-    name = st.selectbox("Class", names, scored.index(label), help=words, width=260)
+    name = pick("Class", words, names, found.classes[label], source.dataset.digest, width=260)
     return found.classes.index(name)
 
 
@@ -102,7 +98,7 @@ def scores_and_surfaces(found: Comparison, source: Source) -> None:
     if found.explanation is None:
         st.info(NOT_EXPLAINED)
     elif found.explanation.plane is None:
-        [column], label = found.explanation.dependence, _pick_class(found)
+        [column], label = found.explanation.dependence, _pick_class(found, source)
         _show(reasons.dependence(found, found.explanation, source.dataset, column, label))
     else:
         charts = (
@@ -116,7 +112,7 @@ def scores_and_surfaces(found: Comparison, source: Source) -> None:
 
 def curves(found: Comparison, source: Source) -> None:
     if found.classes:
-        label = _pick_class(found)
+        label = _pick_class(found, source)
         for place, curve in zip(st.columns(3), mistakes.CLASS_CURVES, strict=True):
             with place:
                 _show(curve(found, label))
@@ -159,8 +155,9 @@ def why(found: Comparison, source: Source) -> None:
         return
     with st.container(horizontal=True, gap="medium"):
         words = "One of the most important columns, whose effect is drawn."
-        column = st.selectbox("Column", list(found.explanation.dependence), help=words, width=260)
-        label = _pick_class(found)
+        names = list(found.explanation.dependence)
+        column = pick("Column", words, names, names[0], source.dataset.digest, width=260)
+        label = _pick_class(found, source)
     left, right = st.columns(2, gap="medium")
     with left:
         _show(reasons.importance(found, found.explanation, source.dataset))

@@ -11,7 +11,7 @@ from streamlit import column_config as config
 from gbt.data.preparing import Prepared
 from gbt.data.schema import Column, Schema, Type
 from gbt.ui.data.target_choices import with_target
-from gbt.ui.data.upload import Draft, say
+from gbt.ui.data.upload import Draft, current_upload, say
 
 UNUSED_TIME = "time, unused"
 ROLES = ("feature", "target", "group", "time", UNUSED_TIME, "unused")
@@ -55,6 +55,11 @@ def _role(column: Column) -> str | None:
 def _described(draft: Draft, prepared: Prepared | None) -> pd.DataFrame:
     assert draft.table
     schema, reasons = (prepared.schema, prepared.left_out) if prepared else (draft.schema, {})
+    if not prepared and (upload := current_upload()) and upload.draft.content is draft.content:
+        # After a choice that failed, the other columns keep the roles that they had.
+        before, reasons = upload.prepared.schema, upload.prepared.left_out
+        roles = {n: replace(c, role=c.role or before[n].role) for n, c in schema.columns.items()}
+        schema = replace(schema, columns=roles)
     spellings = {note.column: note.kind for note in draft.table.notes if note.kind in SPELLINGS}
     titles = {is_merged: title for title, is_merged in SPELLINGS.items()}
     rows = [

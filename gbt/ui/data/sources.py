@@ -11,12 +11,14 @@ from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
 from gbt.data.errors import DataError
 from gbt.data.files.refusals import FORMATS
 from gbt.data.reading import content_of
-from gbt.ui.data.upload import Draft, Upload, propose
+from gbt.ui.data.upload import Draft, Upload, current_upload, propose
 
 
 def _start(name: str, content: Callable[[], bytes], is_bundled: bool = False) -> None:
+    upload = current_upload()
+    earlier = (list(upload.table.frame), upload.draft.said) if upload else None
     try:
-        propose(Draft(content(), name, is_bundled))
+        propose(Draft(content(), name, is_bundled, earlier=earlier))
     except DataError as error:
         propose(Draft(b"", name, error=error))
 

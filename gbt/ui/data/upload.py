@@ -36,6 +36,9 @@ class Draft:
     summaries: dict[str, Summary] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     error: DataError | None = None
+    guessed_target: str | None = None
+    #: An earlier table's columns and choices, which hold for a file with the very same columns.
+    earlier: tuple[list[str], Schema] | None = None
 
     @property
     def title(self) -> str:
@@ -88,6 +91,8 @@ def _read(draft: Draft) -> Draft:
     if draft.table and draft.read_with == said.cell_types:
         return draft
     cells = read_cells(draft.content, said.reading)
+    if draft.earlier and draft.earlier[0] == list(cells.frame):
+        said = replace(draft.earlier[1], reading=said.reading)
     if said.target and said.target not in cells.frame:  # It was read with other names.
         said = replace(said, task=None, positive_class=None)
     said = replace(said, columns={n: c for n, c in said.columns.items() if n in cells.frame})
@@ -99,6 +104,7 @@ def _read(draft: Draft) -> Draft:
         read_with=said.cell_types,
         summaries=summaries(table.frame),
         sheets=cells.sheets,
+        earlier=None,
     )
 
 
@@ -106,8 +112,9 @@ def take(work: Work, draft: Draft) -> None:
     """Read and prepare `draft`. If that fails, it gets the error and the earlier table stays."""
     try:
         draft = _read(draft)
-        assert draft.table
-        prepared = prepare_table(replace(draft.table, schema=draft.schema), draft.title)
+        table = draft.table
+        assert table
+        prepared = prepare_table(replace(table, schema=draft.schema), draft.title)
     except DataError as error:
         # A new error, because the old one's traceback would keep the parsed cells alive.
         work.draft = replace(draft, error=type(error)(*error.args))
@@ -117,8 +124,10 @@ def take(work: Work, draft: Draft) -> None:
     else:
         if work.upload and work.upload.draft.content is not draft.content:
             work.second_file = None  # Compare's, which went with the last table.
+        if not draft.said.target:
+            draft = replace(draft, guessed_target=prepared.schema.target)
         work.own_data["uploaded"] = prepared.dataset
-        work.draft, work.upload = draft, Upload(draft, draft.table, prepared)
+        work.draft, work.upload = draft, Upload(draft, table, prepared)
 
 
 def settle() -> None:

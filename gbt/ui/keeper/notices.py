@@ -43,7 +43,9 @@ def show_missing(name: str) -> None:
     st.title(f"{OWN_DATA[name]} is not here", anchor=False)
     st.markdown(literal(error) if error else why[0].upper() + why[1:])
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Bring a table", help="Open Your data.", type="primary"):
+        if name == "uploaded" and st.button(
+            "Bring a table", help="Open Your data.", type="primary"
+        ):
             st.switch_page(page_file("data"))
         st.button("Use generated data", help="Show this page.", on_click=_use_generated_data)
 
