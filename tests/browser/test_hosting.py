@@ -27,7 +27,8 @@ def main():
 def private(request):
     return JSONResponse(sum(type(x) is Dataset and x.private for x in gc.get_objects()))
 
-app = st.App(main, routes=[real.PLAYER_FILES, Route("/private", private)], lifespan=real.lifespan)
+routes = [real.PLAYER_FILES, real.KEPT_WORK, Route("/private", private)]
+app = st.App(main, routes=routes, lifespan=real.lifespan)
 """
 
 

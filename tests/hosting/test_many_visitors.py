@@ -13,7 +13,7 @@ from benchmarks.serving import serve
 from benchmarks.student import visit
 from gbt.ui.runtime import cache
 
-LONG_SEARCH = "tuning", "study=search&points=20000"
+LONG_SEARCH = "tuning", "study=search&points=50000&tuning_rows=50000&tuning_all_trees=true&draws=96"
 
 
 @pytest.fixture(scope="module")
