@@ -32,7 +32,10 @@ class Visitor:
 
 
 def visitor() -> Visitor:
-    return st.session_state.setdefault("visitor", Visitor())
+    try:
+        return st.session_state["visitor"]
+    except KeyError:  # A new one is made only when needed: this is called for every choice.
+        return st.session_state.setdefault("visitor", Visitor())
 
 
 def forget_work() -> None:
