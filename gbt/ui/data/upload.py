@@ -131,11 +131,9 @@ def take(work: Work, draft: Draft) -> None:
 
 
 def settle() -> None:
-    """Take a new draft and, if that works, make it the data on every page."""
-    work, choices = visitor().work, visitor().choices
+    """Take the draft, if it is new."""
+    work = visitor().work
     if work.draft is None or work.draft.error or (work.upload and work.upload.draft is work.draft):
         return
     with st.spinner("Reading the table…", show_time=True):
         take(work, work.draft)
-        if not work.draft.error:
-            choices[DATA.name] = "uploaded"  # Not by `choose`, which a newer run could interrupt.

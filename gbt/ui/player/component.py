@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
+from gbt.ui.runtime.server import under_base
 from gbt.ui.runtime.visitor import choose, visitor
 
 KEY = "player"
@@ -20,8 +21,7 @@ _FILES = Path(__file__).parent / "static"
 _digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.iterdir())))
 _FOLDER = f"player/{_digest.hexdigest()[:12]}"
 _MODULES = sorted(file.name for file in _FILES.glob("*.js"))
-_base = st.get_option("server.baseUrlPath").strip("/")
-ROUTE = Mount(f"/{_base}/{_FOLDER}" if _base else f"/{_FOLDER}", StaticFiles(directory=_FILES))
+ROUTE = Mount(under_base(_FOLDER), StaticFiles(directory=_FILES))
 
 
 def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments: Any) -> None:

@@ -62,13 +62,11 @@ async def _sweep() -> None:
         await asyncio.sleep(SWEEP_SECONDS)
         try:
             await asyncio.to_thread(expire)
-            before, waiting = (
-                waiting,
-                {*WORKS, *expire_sessions(runtime.get_instance()._session_mgr)},
-            )
+            sessions = expire_sessions(runtime.get_instance()._session_mgr)
         except Exception:
             logging.exception("Closed tabs could not be cleared away")
             continue
+        before, waiting = waiting, {*WORKS, *sessions}
         if before - waiting:
             gc.collect()  # A session is full of cycles.
 
