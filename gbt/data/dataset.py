@@ -1,7 +1,7 @@
 """The one type that every page works on, whether its rows were generated, drawn or uploaded."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -76,6 +76,3 @@ class Dataset:
         groups = self.groups and self.groups._replace(numbers=self.groups.numbers[rows])
         features, target = self.features.iloc[rows], self.target[rows]
         return replace(self, features=features, target=target, groups=groups)
-
-    def with_columns(self, columns: Sequence[str]) -> Self:
-        return replace(self, features=self.features[list(columns)])
