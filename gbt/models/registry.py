@@ -192,6 +192,8 @@ BOOSTERS = [
     Model("scikit-learn exact", _their_exact, encoders.filled_codes),
 ]
 BASELINE = "baseline"
+#: A booster that someone has set by hand.
+OWN, OWN_TITLE = "own", "Your booster"
 #: By their stable names, in the order in which they are run.
 MODELS = {
     BASELINE: Model("Baseline", _baseline, encoders.unchanged),

@@ -2,21 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from gbt.data.dataset import Dataset
-from gbt.data.split import Fold
+from gbt.data.split import N_FOLDS, Fold
 from gbt.models.fitted import Encoded, Map, calibrated, fit_calibration
 from gbt.models.metrics import ROC_AUC, metrics_for, row_losses
 from gbt.models.registry import Model, Parameters
 
 #: AUC ignores calibration, so among candidates this close to the best, log-loss decides.
 AUC_TIE = 0.001
+
+
+class OutOfFold(NamedTuple):
+    #: Positions in the data set, and what was predicted for each by a fit that had not seen it.
+    rows: np.ndarray
+    predicted: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,20 @@ class Trial:
     score: float
     loss: float
     calibration: Pipeline | None
+    #: Fewer than the winner's, if it was dropped early.
+    n_folds: int = N_FOLDS
+    #: Only the winner keeps these.
+    out_of_fold: OutOfFold | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Tuned:
+    trials: list[Trial]
+    #: The rest stay empty until the search is over.
+    chosen: Trial | None = None
+    #: What to fit to all the training rows.
+    parameters: Parameters | None = None
+    test_scores: dict[str, float] | None = None
 
 
 def cross_validate(
@@ -35,6 +55,7 @@ def cross_validate(
     folds: Sequence[Fold],
     seed: int,
     map_: Map = map,
+    keeps_predictions: bool = False,
 ) -> Iterator[list[Trial]]:
     """The trials so far, after each fit. Candidates that differ only in trees share a fit."""
     n_classes, targets = len(dataset.classes), [dataset.target[unseen] for _, unseen in folds]
@@ -60,7 +81,9 @@ def cross_validate(
             calibration = fit_calibration(pooled, target)
             pooled = calibrated(calibration, pooled)
         score = _mean_auc(targets, by_fold) if metric is ROC_AUC else metric(target, pooled)
-        return Trial(parameters, score, float(row_losses(target, pooled).mean()), calibration)
+        loss, rows = float(row_losses(target, pooled).mean()), np.concatenate([f[1] for f in folds])
+        kept = OutOfFold(rows, pooled) if keeps_predictions else None
+        return Trial(parameters, score, loss, calibration, len(folds), kept)
 
     for sharing in fits.values():
         sharing.sort(key=lambda each: each.get("n_estimators", 0))

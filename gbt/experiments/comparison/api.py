@@ -9,9 +9,9 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import Columns, prepare
 from gbt.data.schema import Task, Types
-from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.plan import Request, capped_split
 from gbt.experiments.comparison.results import Comparison
-from gbt.experiments.comparison.steps import score_models
+from gbt.experiments.comparison.steps import score_split
 from gbt.experiments.progress import last_result
 
 
@@ -45,5 +45,5 @@ def compare(
         table, notes = prepared.dataset, prepared.notes
     elif any(choice is not None for choice in choices.values()):
         raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
-    found = last_result(score_models(table, request))
+    found = last_result(score_split(capped_split(table, request), request))
     return replace(found, plan_notes=(*notes, *found.plan_notes))

@@ -1,7 +1,7 @@
 """Why the models predict what they do: what they rely on, how, and where they differ."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -41,22 +41,37 @@ class Explanation:
     #: For ensembles: (numbers of trees, the held-out loss with that many).
     losses: dict[str, tuple[np.ndarray, np.ndarray]]
 
+    def of(self, titles: Sequence[str]) -> "Explanation":
+        """For these models alone, in this order."""
 
-def explain(models: Mapping[str, Fitted], split: Split, map_: Map) -> Explanation:
+        def kept(by_model: dict[str, Any]) -> dict[str, Any]:
+            return {title: by_model[title] for title in titles if title in by_model}
+
+        return replace(
+            self,
+            importance=self.importance[list(titles)],
+            dependence={n: replace(d, means=kept(d.means)) for n, d in self.dependence.items()},
+            surfaces=kept(self.surfaces),
+            losses=kept(self.losses),
+        )
+
+
+def explain(
+    models: Mapping[str, Fitted], split: Split, map_: Map, earlier: Explanation | None = None
+) -> Explanation:
+    """Models that join an `earlier` explanation are explained along its columns."""
+
     def for_each_model(function: Callable[[Fitted], Any]) -> dict[str, Any]:
         return dict(zip(models, map_(function, models.values()), strict=True))
 
     train, test = split.train, split.test
     sample = split.test_sample(_affordable(SHUFFLED_ROWS, test))
-    names = _promising_columns(models, train)
-    importance = pd.DataFrame(
-        {
-            title: permutation_importance(fitted, sample, names, map_)
-            for title, fitted in models.items()
-        },
-        index=names,
-    )
-    importance = importance.iloc[np.argsort(-importance.mean(axis=1).to_numpy(), kind="stable")]
+    names = list(earlier.importance.index) if earlier else _promising_columns(models, train)
+    costs = {title: permutation_importance(m, sample, names, map_) for title, m in models.items()}
+    importance = pd.DataFrame(costs, index=names)
+    if not earlier:
+        order = np.argsort(-importance.mean(axis=1).to_numpy(), kind="stable")
+        importance = importance.iloc[order]
 
     dependence, rows = {}, split.test_sample(_affordable(DEPENDENCE_ROWS, test)).features
     for name in importance.index[:DEPENDENCE_COLUMNS]:
@@ -71,7 +86,21 @@ def explain(models: Mapping[str, Fitted], split: Split, map_: Map) -> Explanatio
         cells = _slice(train.features, plane)
         surfaces = for_each_model(lambda fitted: fitted.predict(cells).astype(np.float32))
     losses = {title: _loss_by_trees(m, test) for title, m in models.items() if m.model.prefixes}
-    return Explanation(importance, len(sample), dependence, plane, surfaces, losses)
+    found = Explanation(importance, len(sample), dependence, plane, surfaces, losses)
+    return _joined(earlier, found) if earlier else found
+
+
+def _joined(first: Explanation, second: Explanation) -> Explanation:
+    return replace(
+        first,
+        importance=first.importance.assign(**second.importance),
+        dependence={
+            name: replace(each, means=each.means | second.dependence[name].means)
+            for name, each in first.dependence.items()
+        },
+        surfaces=first.surfaces | second.surfaces,
+        losses=first.losses | second.losses,
+    )
 
 
 def _affordable(rows: int, dataset: Dataset) -> int:

@@ -1,14 +1,21 @@
 """What is asked of a comparison, and how many rows it can afford, and the notes that say so."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from gbt.data.dataset import Dataset
 from gbt.data.phrases import counted, listed
 from gbt.data.split import Split, left_out_note
+from gbt.experiments.settings import Settings
 from gbt.models.fitted import Fitted
-from gbt.models.registry import MODELS, Model, trees_per_stage
+from gbt.models.registry import MODELS, OWN, OWN_TITLE, Grid, Model, trees_per_stage
+
+if TYPE_CHECKING:
+    from gbt.experiments.comparison.explanation import Explanation
+    from gbt.experiments.comparison.results import Outcome
 
 #: (cells, fewest rows, most rows). A row costs its columns times the trees in one stage.
 TRAINING_BUDGET = (20_000_000, 2000, 200_000)
@@ -23,6 +30,8 @@ class Request:
     full_grid: bool = False
     test_size: float = 0.3
     seed: int = 0
+    #: A booster that joins the comparison as it is, untuned.
+    own: Settings | None = None
 
     def __post_init__(self) -> None:
         if unknown := sorted(set(self.extra_models) - set(MODELS)):
@@ -32,13 +41,50 @@ class Request:
 
     @property
     def models(self) -> list[str]:
-        return [name for name in MODELS if name in self.extra_models or not MODELS[name].on_request]
+        asked = (
+            name for name in MODELS if name in self.extra_models or not MODELS[name].on_request
+        )
+        return [*asked, OWN] if self.own else [*asked]
+
+    def model(self, name: str) -> Model:
+        if name != OWN:
+            return MODELS[name]
+        assert self.own
+        parameters = _parameters_of(self.own)
+        return replace(
+            MODELS["boosting"], title=OWN_TITLE, quick=lambda _: Grid([parameters]), full=None
+        )
+
+    @property
+    def basis(self) -> Self:
+        """Requests with the same basis give any model that they share the same outcome."""
+        return replace(self, extra_models=(), own=None)
+
+
+@dataclass(frozen=True)
+class Known:
+    """Results of earlier work on the same basis. They save time and change nothing else, so all
+    are equal: a job is the same job whatever it is told."""
+
+    outcomes: Sequence["Outcome"] = field(default=(), compare=False)
+    explanation: "Explanation | None" = field(default=None, compare=False)
+
+    def outcome(self, name: str, request: Request) -> "Outcome | None":
+        own = request.own and _parameters_of(request.own)
+        usable = (o for o in self.outcomes if name != OWN or o.parameters == own)
+        return next((outcome for outcome in usable if outcome.name == name), None)
+
+
+NOTHING_KNOWN = Known()
 
 
 def capped_split(dataset: Dataset, request: Request) -> Split:
-    whole = Split.of(dataset, request.test_size, request.seed)
-    train = whole.sample(whole.train_rows, _row_cap(dataset, TRAINING_BUDGET))
-    test = whole.sample(whole.test_rows, _row_cap(dataset, TEST_BUDGET))
+    return capped(Split.of(dataset, request.test_size, request.seed))
+
+
+def capped(whole: Split) -> Split:
+    train = whole.sample(whole.train_rows, _row_cap(whole.dataset, TRAINING_BUDGET))
+    test = whole.sample(whole.test_rows, _row_cap(whole.dataset, TEST_BUDGET))
     return replace(whole, train_rows=train, test_rows=test)
 
 
@@ -79,3 +125,7 @@ def model_notes(split: Split, fitted: Fitted) -> list[str]:
 def _row_cap(dataset: Dataset, budget: tuple[int, int, int]) -> int:
     cells, fewest, most = budget
     return min(max(cells // (dataset.features.shape[1] * trees_per_stage(dataset)), fewest), most)
+
+
+def _parameters_of(settings: Settings) -> dict[str, object]:
+    return dict(settings.model.make.keywords)  # type: ignore[attr-defined]
