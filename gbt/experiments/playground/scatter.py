@@ -27,6 +27,8 @@ class Dots:
     #: The number to predict, or the place of the row's class in `Scatter.classes`.
     target: np.ndarray
     is_test: np.ndarray
+    #: Positions among the training rows followed by the test rows.
+    rows: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,7 @@ def scatter_of(train: Dataset, test: Dataset, axes: tuple[Axis, ...]) -> Scatter
     classes = () if train.is_regression else tuple(np.unique(train.target).tolist())
     if classes:
         target = np.searchsorted(classes, target)
-    dots = Dots(values, np.column_stack(positions), target, rows >= len(train))
+    dots = Dots(values, np.column_stack(positions), target, rows >= len(train), rows)
     return Scatter(
         train, test, Plane(*axes), dots, classes, loss_floor(test) if len(test) else None
     )
