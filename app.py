@@ -9,6 +9,7 @@ from gbt.ui.keeper.routes import ROUTE as KEPT_WORK
 from gbt.ui.links import page_file
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.player import keep_address
+from gbt.ui.runtime.questions import ROUTE as QUESTIONS
 from gbt.ui.runtime.server import lifespan, stay_offline, wait_for_compiler
 from gbt.ui.runtime.visitor import follow_link, publish_link
 from gbt.ui.widgets import apply_style, literal
@@ -33,6 +34,7 @@ def main() -> None:
         ],
         "Bring a table": [
             page("data", "Your data", "upload_file"),
+            page("model", "Model", "account_tree"),
             page("compare", "Compare", "leaderboard"),
         ],
     }
@@ -54,4 +56,4 @@ def main() -> None:
 
 
 stay_offline()
-app = st.App(main, routes=[PLAYER_FILES, KEPT_WORK], lifespan=lifespan)
+app = st.App(main, routes=[PLAYER_FILES, KEPT_WORK, QUESTIONS], lifespan=lifespan)

@@ -12,7 +12,7 @@ from gbt.figures.balance import target_spread
 from gbt.ui.controls import forget_button
 from gbt.ui.data import file_options, sources, summary, target_choices
 from gbt.ui.data.column_editor import column_editor
-from gbt.ui.data.upload import current_draft, current_upload, say, settle, use_upload
+from gbt.ui.data.upload import current_draft, current_upload, say, settle
 from gbt.ui.links import page_file
 from gbt.ui.widgets import chart, literal, show_rows
 
@@ -30,12 +30,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Your data", anchor=False)
     forget_button()
 sources.source_controls()
+sources.open_linked_table()
 with st.container():
     settle()
 draft, upload = current_draft(), current_upload()
 prepared = upload.prepared if upload and upload.draft is draft else None
 if upload:
-    use_upload()  # Even after Back to an address from before it: the next page gets what is shown.
+    # Even after Back to an address from before it: the next page gets what is shown.
+    sources.use_upload(upload)
 given = draft.said.reading if draft else ReadOptions()
 
 

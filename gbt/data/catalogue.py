@@ -1,4 +1,4 @@
-"""Tables that need no upload: scikit-learn's, and the host's in the folder GBT_DATA_DIR."""
+"""Tables that need no upload: our example, scikit-learn's, and the host's in GBT_DATA_DIR."""
 
 import os
 from pathlib import Path
@@ -7,9 +7,12 @@ from typing import Any
 import pandas as pd
 
 from gbt.data.files.archives import SUFFIXES
+from gbt.data.gym import members
 from gbt.data.reading import read_table
 
+EXAMPLE = "gym"
 BUNDLED = {
+    EXAMPLE: "Gym members (made up)",
     "iris": "Iris flowers",
     "wine": "Wine cultivars",
     "breast_cancer": "Breast cancer",
@@ -19,6 +22,8 @@ BUNDLED = {
 
 
 def bundled_csv(name: str) -> bytes:
+    if name == EXAMPLE:
+        return members().to_csv(index=False).encode()
     from sklearn import datasets  # Only now, because importing it is slow.
 
     unscaled = {"scaled": False} if name == "diabetes" else {}
@@ -41,3 +46,8 @@ def host_files() -> dict[str, Path]:
         for path in (sorted(Path(folder).glob("[!.~]*")) if folder else ())
         if path.suffix.lower() in SUFFIXES and path.is_file()
     }
+
+
+def ready_made() -> dict[str, str]:
+    """The title of each table, by its name in links."""
+    return {name: name for name in host_files()} | BUNDLED

@@ -1,11 +1,25 @@
 """The choices that hold on every page. The defaults are the noisy circle experiment."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.dataset import Dataset
-from gbt.models.registry import MODELS, Model
+from gbt.models.registry import MODELS, Model, Parameters
+
+#: The booster's name for each field of Settings that is one of its parameters.
+PARAMETERS = {
+    "rate": "learning_rate",
+    "depth": "max_depth",
+    "trees": "n_estimators",
+    "algorithm": "algorithm",
+    "subsample": "subsample",
+    "min_leaf": "min_samples_leaf",
+    "leaves": "max_leaf_nodes",
+    "l2": "l2_regularization",
+    "leaf_values": "leaf_values",
+    "bins": "max_bins",
+}
 
 
 @dataclass(frozen=True)
@@ -28,20 +42,20 @@ class Settings:
     leaves: int = 256
     l2: float = 0.0
     leaf_values: str = "newton"
+    bins: int = 255
 
     @property
     def model(self) -> Model:
-        return MODELS["boosting"].with_parameters(
-            learning_rate=self.rate,
-            max_depth=self.depth,
-            n_estimators=self.trees,
-            algorithm=self.algorithm,
-            subsample=self.subsample,
-            min_samples_leaf=self.min_leaf,
-            max_leaf_nodes=self.leaves,
-            l2_regularization=self.l2,
-            leaf_values=self.leaf_values,
-        )
+        parameters = {name: getattr(self, field) for field, name in PARAMETERS.items()}
+        return MODELS["boosting"].with_parameters(**parameters)
+
+    def with_parameters(self, parameters: Parameters) -> Self:
+        """With these of the booster's parameters changed."""
+        fields = {name: field for field, name in PARAMETERS.items()}
+        return replace(self, **{fields[name]: value for name, value in parameters.items()})
+
+    def with_default_booster(self) -> Self:
+        return replace(self, **{field: getattr(Settings, field) for field in PARAMETERS})
 
     def booster(self, dataset: Dataset, **extra: Any) -> BoostingClassifier | BoostingRegressor:
         """`model`, unfitted, for a page that waits for this one fit."""

@@ -7,9 +7,11 @@ from typing import Any
 import streamlit as st
 
 from gbt import limits
+from gbt.data.catalogue import ready_made
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.settings import Settings
+from gbt.ui.data.upload import Upload, ready_table
 from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, forget_work, visitor
@@ -22,10 +24,19 @@ def _up_to(limit: int, stops: Iterable[int]) -> list[int]:
 
 OWN_DATA = {"drawn": "Your drawing", "uploaded": "Your table"}
 
-DATA = Choice(
+
+class DataChoice(Choice):
+    """A host may add a table while the server runs, so its tables are looked up when needed."""
+
+    def parse(self, text: str) -> str:
+        is_ready_made = text and text not in self.titles and text in ready_made()
+        return text if is_ready_made else super().parse(text)
+
+
+DATA = DataChoice(
     "data",
     "Data",
-    "A generated problem whose best answer is known, or data of your own.",
+    "A generated problem whose best answer is known, a ready-made table, or data of your own.",
     Settings.data,
     {name: generator.title for name, generator in GENERATORS.items()} | OWN_DATA,
 )
@@ -146,11 +157,24 @@ def generated_data(settings: Settings) -> Dataset:
     )
 
 
+def is_table(name: str) -> bool:
+    """Of a value of DATA. The others are points on a square."""
+    return name not in GENERATORS and name != "drawn"
+
+
+def current_table() -> Upload | None:
+    """What lies behind the current data, if that is a table."""
+    if not is_table(name := chosen(DATA)):
+        return None
+    return visitor().work.upload if name == "uploaded" else ready_table(name)
+
+
 def current_data() -> Dataset:
     settings = current_settings()
     if settings.data in OWN_DATA:  # No page that asks is run without it.
         return visitor().work.own_data[settings.data]
-    return generated_data(settings)
+    table = current_table()
+    return table.prepared.dataset if table else generated_data(settings)
 
 
 def forget_button() -> None:
@@ -164,7 +188,7 @@ def forget_button() -> None:
 def data_controls() -> None:
     absent = OWN_DATA.keys() - visitor().work.own_data.keys()
     titles = {name: title for name, title in DATA.titles.items() if name not in absent}
-    is_generated = control(replace(DATA, titles=titles)) in GENERATORS
+    is_generated = control(replace(DATA, titles=titles | ready_made())) in GENERATORS
     with st.expander("Data settings"):
         for option in (*GENERATOR_OPTIONS, *SPLIT_OPTIONS) if is_generated else SPLIT_OPTIONS:
             control(option)

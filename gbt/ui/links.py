@@ -8,7 +8,11 @@ import streamlit as st
 
 from gbt.experiments.settings import Settings
 from gbt.launcher import APP_FOLDER
+from gbt.ui.controls import is_table
+from gbt.ui.options import Switch
 from gbt.ui.runtime.visitor import visitor
+
+FLAT = Switch("flat", "Flat", "The Model page shows two-column data, not its own example.", False)
 
 
 def page_file(name: str) -> Path:
@@ -24,6 +28,19 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
         label=f":primary[**{label}**]",
         icon=":material/play_circle:",
         query_params=kept | {name: str(value) for name, value in choices.items()},
+    )
+
+
+def model_link(label: str, settings: Settings, row: int | None = None) -> None:
+    """Opens this very model at its last stage. `row` is a position in the data set."""
+    view = {"stage": str(settings.trees)}
+    view |= {} if row is None else {"panel": "row", "row": str(row)}
+    as_it_is = {} if is_table(settings.data) else {FLAT.name: "true"}
+    st.page_link(
+        page_file("model"),
+        label=f":primary[**{label}**]",
+        icon=":material/account_tree:",
+        query_params=as_link(settings) | as_it_is | view,
     )
 
 

@@ -68,17 +68,23 @@ COLUMNS = Choice(
 )
 
 
+def _current_table() -> Dataset | None:
+    name = chosen(controls.DATA)
+    is_absent = name == "uploaded" and name not in visitor().work.own_data
+    return controls.current_data() if controls.is_table(name) and not is_absent else None
+
+
 def _own_table() -> Dataset | None:
-    table = visitor().work.own_data.get("uploaded")
+    table = _current_table() or visitor().work.own_data.get("uploaded")
     return table if table is not None and table.is_regression else None
 
 
 def _curve_option() -> Choice:
     """The visitor's table is on offer if its target is a number, and comes first if current."""
-    if _own_table() is None:
+    if (table := _own_table()) is None:
         return CURVE
-    titles = {**CURVE.titles, "uploaded": controls.OWN_DATA["uploaded"]}
-    is_current = chosen(controls.DATA) == "uploaded"
+    title = controls.OWN_DATA["uploaded"] if table.private else table.name
+    titles, is_current = {**CURVE.titles, "uploaded": title}, _current_table() is not None
     return replace(CURVE, titles=titles, default="uploaded" if is_current else CURVE.default)
 
 
@@ -128,6 +134,6 @@ def _one_column(table: Dataset, settings: Settings) -> str:
 
 
 def _why_not_the_table() -> list[str]:
-    is_current = chosen(controls.DATA) == "uploaded" and "uploaded" in visitor().work.own_data
+    is_current = _current_table() is not None
     words = "Your table's target is a class, not a number, so this shows generated data."
     return [words] if is_current and _own_table() is None else []

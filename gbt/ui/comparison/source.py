@@ -12,7 +12,8 @@ from gbt.experiments.comparison import script
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
 from gbt.experiments.settings import Settings
-from gbt.ui.data.upload import Upload, current_upload
+from gbt.ui.controls import current_table
+from gbt.ui.data.upload import Upload
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Source:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        upload = current_upload()
+        upload = current_table()
         is_uploaded = upload is not None and upload.prepared.dataset == dataset
         return cls(dataset, settings, upload if is_uploaded else None)
 

@@ -1,24 +1,27 @@
 """Choosing a table: an upload, one of the host's, or one of scikit-learn's."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.typing import UploadedFile
 
 from gbt import limits
-from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
+from gbt.data.catalogue import ready_made
 from gbt.data.errors import DataError
 from gbt.data.files.refusals import FORMATS
-from gbt.data.reading import content_of
-from gbt.ui.data.upload import Draft, Upload, current_upload, propose
+from gbt.data.schema import Schema
+from gbt.ui.controls import DATA
+from gbt.ui.data.upload import Draft, Upload, current_upload, propose, ready_draft, ready_table
+from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 
-def _start(name: str, content: Callable[[], bytes], is_bundled: bool = False) -> None:
+def _start(name: str, draft: Callable[[], Draft]) -> None:
     upload = current_upload()
     earlier = (list(upload.table.frame), upload.draft.said) if upload else None
     try:
-        propose(Draft(content(), name, is_bundled, earlier=earlier))
+        propose(replace(draft(), earlier=earlier))
     except DataError as error:
         propose(Draft(b"", name, error=error))
 
@@ -35,21 +38,35 @@ def _empty_sources() -> None:
 
 def _take_file() -> None:
     if isinstance(file := st.session_state[_uploader_key()], UploadedFile):
-        _start(file.name, file.getvalue)
+        _start(file.name, lambda: Draft(file.getvalue(), file.name))
         st.session_state.table_ready_made = None
 
 
 def _take_ready_made() -> None:
-    name, files = st.session_state.table_ready_made, host_files()
+    name = st.session_state.table_ready_made
     _empty_sources()
-    if name in BUNDLED:
-        _start(name, partial(bundled_csv, name), is_bundled=True)
-    elif name in files:
-        _start(name, partial(content_of, files[name]))
+    if name in ready_made():
+        _start(name, lambda: ready_draft(name))
+
+
+def open_linked_table() -> None:
+    """The ready-made table that the other pages show, unless that would replace another."""
+    if visitor().work.draft is None and (name := chosen(DATA)) in ready_made():
+        _start(name, lambda: ready_draft(name))
+
+
+def use_upload(upload: Upload) -> None:
+    """A ready-made table keeps its name in links for as long as the visitor has changed nothing."""
+    draft, name = upload.draft, "uploaded"
+    if draft.said == Schema() and draft.file_name in ready_made():
+        with suppress(DataError):  # The visitor's own file may only share the name.
+            is_same = ready_table(draft.file_name).draft.content == draft.content
+            name = draft.file_name if is_same else name
+    choose(DATA, name)
 
 
 def source_controls() -> None:
-    own, ready_made = st.columns([3, 2])
+    (own, offered), titles = st.columns([3, 2]), ready_made()
     own.file_uploader(
         "Upload a table",
         key=_uploader_key(),
@@ -57,15 +74,15 @@ def source_controls() -> None:
         max_upload_size=limits.MAX_UPLOAD_MB,
         help=f"{FORMATS}, also in a zip or gzip file. Only you see it.",
     )
-    ready_made.selectbox(
+    offered.selectbox(
         "Or pick one",
-        [*host_files(), *BUNDLED],
+        list(titles),
         index=None,
-        format_func=lambda name: BUNDLED.get(name, name),
+        format_func=titles.__getitem__,
         placeholder="Ready-made tables",
         key="table_ready_made",
         on_change=_take_ready_made,
-        help="The tables that come with scikit-learn, and any that the host has added.",
+        help="A made-up table, those that come with scikit-learn, and any that the host has added.",
     )
 
 

@@ -9,16 +9,17 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from gbt.data.catalogue import BUNDLED
+from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
 from gbt.data.errors import DataError
 from gbt.data.files.sizes import NO_MEMORY
+from gbt.data.phrases import quoted
 from gbt.data.preparing import Prepared, prepare_table
-from gbt.data.reading import read_cells, table_of
+from gbt.data.reading import content_of, read_cells, table_of
 from gbt.data.schema import Schema
 from gbt.data.table import Table
-from gbt.ui.controls import DATA
 from gbt.ui.data.summary import Summary, summaries
-from gbt.ui.runtime.visitor import choose, visitor
+from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.work import Work
 
 
@@ -82,10 +83,6 @@ def say(draft: Draft, said: Schema) -> None:
     propose(replace(draft, said=said, table=table, error=None))
 
 
-def use_upload() -> None:
-    choose(DATA, "uploaded")
-
-
 def _read(draft: Draft) -> Draft:
     said = draft.said
     if draft.table and draft.read_with == said.cell_types:
@@ -137,3 +134,25 @@ def settle() -> None:
         return
     with st.spinner("Reading the table…", show_time=True):
         take(work, work.draft)
+
+
+def ready_draft(name: str) -> Draft:
+    """`name` is a key of `ready_made()`."""
+    is_bundled = name in BUNDLED
+    content = bundled_csv(name) if is_bundled else content_of(host_files()[name])
+    return Draft(content, name, is_bundled)
+
+
+def ready_table(name: str) -> Upload:
+    """With every guess accepted. It is the same for everyone, so its results are shared."""
+    version = 0 if name in BUNDLED else host_files()[name].stat().st_mtime_ns
+    return remember(_ready_table, name, version)
+
+
+def _ready_table(name: str, version: int) -> Upload:
+    take(work := Work(), ready_draft(name))
+    if work.upload is None:
+        raise DataError(f"{quoted(name)}: {work.draft and work.draft.error}")
+    prepared = work.upload.prepared
+    public = replace(prepared, dataset=replace(prepared.dataset, private=False))
+    return replace(work.upload, prepared=public)

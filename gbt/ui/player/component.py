@@ -39,7 +39,9 @@ def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments:
 
 def keep_address() -> None:
     """On every page: it keeps the view in the address, and the history at one entry a step."""
-    _run_script("address.js", "address", ["view.js", "numbers.js"])
+    _run_script(
+        "address.js", "address", ["questions.js", "view.js", "numbers.js"], data=visitor().token
+    )
 
 
 def mount(payload: bytes) -> None:

@@ -45,7 +45,9 @@ def _small(counts: np.ndarray) -> np.ndarray:
 def _source(dataset: Dataset) -> str:
     if drawing.is_drawing(dataset):
         return "drawn"
-    return "generated" if dataset.truth else "uploaded"
+    if dataset.truth:
+        return "generated"
+    return "uploaded" if dataset.private else "ready-made"
 
 
 def scatter_part(scatter: Scatter) -> Part:

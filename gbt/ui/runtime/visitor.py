@@ -4,8 +4,12 @@ The choices belong to the server, which takes them from the address only when th
 by one. The player's view belongs to the address alone: see player/static/address.js.
 """
 
-from collections.abc import Mapping
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -14,7 +18,10 @@ from gbt.ui.options import Option, Value
 from gbt.ui.runtime.work import WORKS, Work
 
 #: The browser checks these values itself, in player/static/view.js.
-VIEW_NAMES = ("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point")
+VIEW_NAMES = (
+    *("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point"),
+    *("panel", "row", "pair", "truth"),
+)
 
 
 @dataclass
@@ -29,9 +36,32 @@ class Visitor:
     is_first_run: bool = True
     #: Parts of the view to set at the next write of the address. An empty text is the default.
     next_view: dict[str, str] = field(default_factory=dict)
+    #: What the page in view can be asked, and the name under which its browser asks.
+    answers: dict[str, Callable[..., bytes]] = field(default_factory=dict)
+    token: str = field(default_factory=secrets.token_hex, repr=False)
+
+    def __post_init__(self) -> None:
+        VISITORS[self.token] = self
+
+
+#: By token, for as long as their sessions last.
+VISITORS: WeakValueDictionary[str, Visitor] = WeakValueDictionary()
+_asker: ContextVar[Visitor | None] = ContextVar("asker", default=None)
+
+
+@contextmanager
+def acting_as(asker: Visitor) -> Iterator[None]:
+    """For work outside a run of the page, where Streamlit knows of no visitor."""
+    before = _asker.set(asker)
+    try:
+        yield
+    finally:
+        _asker.reset(before)
 
 
 def visitor() -> Visitor:
+    if asker := _asker.get():
+        return asker
     try:
         return st.session_state["visitor"]
     except KeyError:  # A new one is made only when needed: this is called for every choice.
@@ -41,7 +71,7 @@ def visitor() -> Visitor:
 def forget_work() -> None:
     state = visitor()
     WORKS.pop(state.work.secret, None)
-    state.work, state.forgets = Work(), state.work.secret
+    state.work, state.forgets, state.answers = Work(), state.work.secret, {}
 
 
 def _choices_for(option: Option[Value]) -> dict[str, str]:
@@ -73,6 +103,8 @@ def follow_link(page: str) -> None:
         state.choices, state.next_view = _without_view(address), {}
     elif page != state.page and address:  # By a link. The menu brings an empty address.
         replace_choices(address)
+    if page != state.page:
+        state.answers = {}
     state.page, state.is_first_run = page, state.page is None
     publish_link()
 

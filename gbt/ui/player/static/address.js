@@ -3,6 +3,7 @@
 // through Streamlit, which knows nothing of the view and adds a history entry at every write.
 // So its writes pass through here.
 
+import { connect } from "./questions.js";
 import { readView, VIEW_NAMES, viewTexts } from "./view.js";
 
 // Browsers limit how often the address may change.
@@ -119,6 +120,8 @@ let only;
 /** The tab's address. Streamlit calls this on every page, with or without a player. */
 export const tabAddress = () => (only ??= new Address(window));
 
-export default function () {
+/** @param {{ data: string }} component */
+export default function ({ data }) {
+  connect(data);
   tabAddress();
 }

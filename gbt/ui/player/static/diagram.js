@@ -83,8 +83,10 @@ export class Diagram {
   width = 0;
   height = 0;
 
-  constructor(player) {
+  // A table's trees have their own words, which need wider slots.
+  constructor(player, style = {}) {
     this.player = player;
+    this.style = { question, ruleOf, narrowest: SLOT_PIXELS, widest: 120, ...style };
     this.board = element("div.nodes", { role: "group", ariaLabel: "Tree diagram" });
     this.up = button("↑ Up", "Show the levels above these.", () =>
       this.#open(this.#above(this.#top)),
@@ -98,7 +100,7 @@ export class Diagram {
   }
 
   get #levels() {
-    const across = Math.floor(Math.log2(this.width / SLOT_PIXELS));
+    const across = Math.floor(Math.log2(this.width / this.style.narrowest));
     return clamp(Math.min(across, Math.floor(this.height / LEVEL_PIXELS) - 1), 2, 5);
   }
 
@@ -117,11 +119,9 @@ export class Diagram {
   }
 
   draw() {
-    const { run, tree, lit, dot } = this.player;
+    const { run, tree, lit, followed } = this.player;
     const { model } = run;
     if (!this.width) return;
-    const followed =
-      dot === null || tree === null ? null : model.leafHolding(tree, model.ranksOfDot(dot));
     if (changed(this.up, run, tree, followed)) {
       this.#top = tree === null ? null : model.starts[tree];
       this.#boxes.clear();
@@ -161,7 +161,7 @@ export class Diagram {
     };
     lay(this.#top, 0);
     const depth = Math.max(...spots.map(({ level }) => level));
-    const slot = Math.min(this.width / ends, 120);
+    const slot = Math.min(this.width / ends, this.style.widest);
     const rise = Math.min((this.height - 38) / (depth || 1), 78);
     const margin = [(this.width - slot * ends) / 2, (this.height - rise * depth) / 2];
     const at = ({ first, last, level }) => [
@@ -224,9 +224,9 @@ export class Diagram {
       box.classList.add("branch");
       box.append(this.#folded(node), rows);
     } else {
-      box.title = question(run, tree, node, Infinity);
+      box.title = this.style.question(run, tree, node, Infinity);
       box.classList.toggle("tight", room < 80);
-      box.append(element("b", {}, question(run, tree, node, room)), rows);
+      box.append(element("b", {}, this.style.question(run, tree, node, room)), rows);
     }
     box.classList.toggle("narrow", isNarrow);
     return box;
@@ -249,7 +249,7 @@ export class Diagram {
     const { run } = this.player;
     const { model } = run;
     const rows = counted(model.rows[node], "training row");
-    const rule = ruleOf(run, node);
+    const rule = this.style.ruleOf(run, node);
     if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
     return `Leaf of ${rows}, value ${signed(model.value[node])}: ${rule}.`;
   }
@@ -258,14 +258,14 @@ export class Diagram {
     const { run, tree, k } = this.player;
     const { model } = run;
     if (tree === null)
-      return `Before any tree, every point gets the same score, ${short(model.baseline[k])}.`;
+      return `Before any tree, every row gets the same score, ${short(model.baseline[k])}.`;
     if (marked !== null) return this.#describe(marked);
     const leaves = model.leaves(tree);
     const weight = (leaf) => model.rows[leaf] * model.value[leaf] ** 2;
     const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));
     if (leaves.length === 1) return "This tree found nothing left to split.";
     const way = model.value[main] < 0 ? "lowers" : "raises";
-    return `This tree mainly ${way} the score where ${ruleOf(run, main)}.`;
+    return `This tree mainly ${way} the score where ${this.style.ruleOf(run, main)}.`;
   }
 }
 

@@ -99,12 +99,12 @@ export class LossPanel {
       keyOf("train"),
       ...(run.otherLosses.length ? ["test:", keyOf("test", run.settings.Loss)] : [keyOf("test")]),
       ...run.otherLosses.map(({ name, title }) => key("line", colours.lineOf(name), title)),
-      ...(pinned ? [key("dashed", colours.test, "pinned ", figures.pinned)] : []),
+      ...(pinned ? [key("dashed", colours.test, `${pinned.title ?? "pinned"} `, figures.pinned)] : []),
       ...(run.floor
         ? [explained("floor", key("dotted", colours.truth, `floor ${steady(run.floor)}`))]
         : []),
     );
-    this.caption.textContent = pinned ? comparison(run, pinned) : verdict(run);
+    this.caption.textContent = pinned ? (pinned.words ?? comparison(run, pinned)) : verdict(run);
   }
 }
 

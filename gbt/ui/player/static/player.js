@@ -1,14 +1,14 @@
 // The player's state, and the panels that are redrawn from it together, once a frame.
 
-import { tabAddress } from "./address.js";
 import { Colours } from "./colours.js";
 import { changed, element } from "./dom.js";
 import { Diagram } from "./diagram.js";
 import { Easel } from "./easel.js";
 import { LossPanel } from "./loss.js";
-import { clamp, sameBytes } from "./numbers.js";
+import { sameBytes } from "./numbers.js";
 import { ModelPanel } from "./picture.js";
 import { pin } from "./pin.js";
+import { Playback } from "./playback.js";
 import { readRun } from "./run.js";
 import { Strip } from "./strip.js";
 import { Transport } from "./transport.js";
@@ -21,19 +21,12 @@ const EARLY_STAGES = 10;
 const DRAWING_STAGE = 60;
 const shownLast = { axes: null, data: null };
 
-export class Player {
-  run = null;
-  address = tabAddress();
-  // The { stage, k } under the pointer on the loss curve or the strip.
-  preview = null;
-  // The { node, veil } of the current tree that is pointed at.
-  lit = null;
-  #frame = 0;
+export class Player extends Playback {
   #runs = 0;
   #bytes = null;
-  #closing = new AbortController();
 
   constructor(root) {
+    super();
     this.easel = new Easel(this);
     this.transport = new Transport(this);
     this.notes = element("p.notes", { role: "status" });
@@ -52,13 +45,8 @@ export class Player {
     this.on(pin, "change", () => this.redraw());
   }
 
-  // A listener that ends with the player.
-  on(target, type, listener) {
-    target.addEventListener(type, listener, { signal: this.#closing.signal });
-  }
-
   close() {
-    this.#closing.abort();
+    super.close();
     this.transport.pause();
   }
 
@@ -105,35 +93,15 @@ export class Player {
     return changes;
   }
 
-  get view() {
-    return this.address.view;
-  }
-
-  get lastStage() {
-    return this.run.model?.stages ?? 0;
-  }
-
-  // It opens at the best stage. The view keeps one beyond the last, for when there are more trees.
-  get chosenStage() {
-    return Math.min(this.view.stage ?? (this.run.model?.opening || Infinity), this.lastStage);
-  }
-
-  get stage() {
-    return this.preview?.stage ?? this.chosenStage;
-  }
-
-  // Which of a stage's trees is shown, where there is one for each class.
-  get k() {
-    return Math.min(this.preview?.k ?? this.view.tree_of, (this.run.model?.outputs ?? 1) - 1);
-  }
-
-  get tree() {
-    return this.stage > 0 ? this.run.model.treeAt(this.stage, this.k) : null;
-  }
-
   get dot() {
     const { point } = this.view;
     return this.run.model && point !== null && point < this.run.dots.x.length ? point : null;
+  }
+
+  // The leaf of the current tree that the chosen point falls in.
+  get followed() {
+    const { run, tree, dot } = this;
+    return dot === null || tree === null ? null : run.model.leafHolding(tree, run.model.ranksOfDot(dot));
   }
 
   // While drawing, a new point must not vanish for being held out.
@@ -154,16 +122,6 @@ export class Player {
     this.set(!isPinning && this.view.view === "pinned" ? { view: "probability" } : {});
   }
 
-  set(choices) {
-    this.address.set(choices);
-    this.redraw();
-  }
-
-  goTo(stage, k = this.view.tree_of) {
-    this.preview = null;
-    this.set({ stage: clamp(stage, 0, this.lastStage), tree_of: k });
-  }
-
   // Scrolls no further than it takes to see all of a panel, which has its size once it is drawn.
   reveal(panel) {
     this.draw();
@@ -171,26 +129,8 @@ export class Player {
     panel.element.scrollIntoView({ block: "nearest", behavior: isCalm ? "instant" : "smooth" });
   }
 
-  glance(preview) {
-    this.preview = preview;
-    this.redraw();
-  }
-
-  light(node, veil = true) {
-    this.lit = node === null ? null : { node, veil, tree: this.tree };
-    this.redraw();
-  }
-
-  redraw() {
-    this.#frame ||= requestAnimationFrame(() => this.draw());
-  }
-
-  draw() {
-    cancelAnimationFrame(this.#frame);
-    this.#frame = 0;
+  drawPanels() {
     const { run } = this;
-    if (!run) return;
-    if (this.lit?.tree !== this.tree) this.lit = null;
     if (changed(this.notes, run)) {
       this.notes.textContent = run.notes.join(" ");
       this.element.classList.toggle("curve", run.isCurve);

@@ -5,6 +5,8 @@ import { clamp } from "./numbers.js";
 
 const ARRAYS = {
   int8: Int8Array,
+  int16: Int16Array,
+  int32: Int32Array,
   uint8: Uint8Array,
   uint16: Uint16Array,
   uint32: Uint32Array,
@@ -12,7 +14,7 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-function unpack(bytes) {
+export function unpack(bytes) {
   const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
   const body = new Uint8Array(bytes.subarray(end)).buffer;
   const revive = (_, part) =>
@@ -34,7 +36,7 @@ export function readRun(bytes) {
   run.model &&= model(run.model);
   for (const overlay of run.overlays) overlay.model = model(overlay.model);
   for (const entry of run.classes)
-    entry.title = run.source === "uploaded" ? entry.name : `class ${entry.name}`;
+    entry.title = ["uploaded", "ready-made"].includes(run.source) ? entry.name : `class ${entry.name}`;
   run.otherLosses = run.overlays.filter((overlay) => overlay.model.loss);
   run.isMulticlass = run.classes.length > 2;
   run.lossName = run.isRegression ? "mean squared error" : "log-loss";

@@ -57,7 +57,8 @@ export class Transport {
     const copy = button("Copy link", "Copy a link that opens this very picture.", () =>
       this.#copy(),
     );
-    const actions = element("div.actions", {}, this.best, player.easel.toggle, this.pin, copy);
+    const own = player.easel ? [player.easel.toggle, this.pin] : [];
+    const actions = element("div.actions", {}, this.best, ...own, copy);
     this.element = element("div.transport", {}, this.playback, actions, this.toast);
     player.on(document, "keydown", (event) => this.#press(event));
   }
@@ -120,7 +121,7 @@ export class Transport {
   async #copy() {
     const { address, run, pinned } = this.player;
     address.write();
-    const missing = UNLINKED[run.source] ?? (pinned && "The pinned run is");
+    const missing = UNLINKED[run.source] ?? (pinned && this.pin.isConnected && "The pinned run is");
     const warning = missing ? ` ${missing} not in the link, which holds only the settings.` : "";
     try {
       await navigator.clipboard.writeText(location.href);

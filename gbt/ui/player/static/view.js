@@ -36,6 +36,10 @@ const FIELDS = {
   tree_of: [0, count],
   zoom: [WHOLE, readWindow],
   point: [null, count],
+  panel: ["effects", word],
+  row: [null, count],
+  pair: [null, (text) => (/^\d+_\d+$/.test(text) ? text : undefined)],
+  truth: [false, flag],
 };
 export const VIEW_NAMES = Object.keys(FIELDS);
 

@@ -1,0 +1,51 @@
+"""Questions that the browser asks of the page in view, and that are answered without a rerun."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from gbt.data.errors import DataError
+from gbt.ui.runtime.server import under_base
+from gbt.ui.runtime.visitor import VISITORS, Visitor, acting_as, visitor
+
+#: Room for a whole drawing.
+MOST_BYTES = 2 << 20
+Question = dict[str, Any]
+
+
+def offer(name: str, answer: Callable[[Question], bytes]) -> None:
+    """Until the visitor leaves the page. `answer` may use `chosen` and `remember`, but not `st`."""
+    visitor().answers[name] = answer
+
+
+def _answer(asker: Visitor, name: str, body: bytes) -> Response:
+    if (answer := asker.answers.get(name)) is None:
+        raise HTTPException(404)
+    try:
+        question = dict(json.loads(body))
+    except (TypeError, ValueError):
+        raise HTTPException(400) from None
+    try:
+        with acting_as(asker):
+            return Response(answer(question), media_type="application/octet-stream")
+    except DataError as refusal:
+        return PlainTextResponse(str(refusal), 422)
+
+
+async def _take_question(request: Request) -> Response:
+    if (asker := VISITORS.get(request.headers.get("x-visitor", ""))) is None:
+        raise HTTPException(404)
+    size = request.headers.get("content-length", "")
+    if not size.isdecimal() or int(size) > MOST_BYTES:
+        raise HTTPException(413)
+    name, body = request.path_params["name"], await request.body()
+    return await run_in_threadpool(_answer, asker, name, body)
+
+
+ROUTE = Route(under_base("ask/{name}"), _take_question, methods=["POST"])
