@@ -5,7 +5,6 @@ import { changed, element } from "./dom.js";
 import { Diagram } from "./diagram.js";
 import { Easel } from "./easel.js";
 import { LossPanel } from "./loss.js";
-import { sameBytes } from "./numbers.js";
 import { ModelPanel } from "./picture.js";
 import { pin } from "./pin.js";
 import { Playback } from "./playback.js";
@@ -23,7 +22,7 @@ const shownLast = { axes: null, data: null };
 
 export class Player extends Playback {
   #runs = 0;
-  #bytes = null;
+  #message = null;
 
   constructor(root) {
     super();
@@ -50,15 +49,15 @@ export class Player extends Playback {
     this.transport.pause();
   }
 
-  // Streamlit passes the bytes again whenever the page runs, mostly unchanged.
-  load(bytes) {
+  // Streamlit passes the message again whenever the page runs, mostly unchanged.
+  load(message) {
     const style = getComputedStyle(this.element);
     const theme = ["background", "text"].map((name) =>
       style.getPropertyValue(`--st-${name}-color`),
     );
-    const isSame = sameBytes(bytes, this.#bytes);
-    if (changed(this, ...theme) || !isSame) this.#show(readRun(bytes), theme, !isSame);
-    this.#bytes = bytes;
+    const isSame = message === this.#message;
+    if (changed(this, ...theme) || !isSame) this.#show(readRun(message), theme, !isSame);
+    this.#message = message;
     this.easel.load(this.run);
     this.redraw();
   }

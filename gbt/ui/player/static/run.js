@@ -30,13 +30,14 @@ function targetScale(target) {
   return { middle: (low + high) / 2, reach: (high - low) / 2 || 1 };
 }
 
-export function readRun(bytes) {
-  const run = unpack(bytes);
+// The message's parts may outlast this run, so they are left as they are.
+export function readRun(message) {
+  const run = { ...message };
   const model = (part) => new Model(part, run.isRegression);
   run.model &&= model(run.model);
-  for (const overlay of run.overlays) overlay.model = model(overlay.model);
-  for (const entry of run.classes)
-    entry.title = ["uploaded", "ready-made"].includes(run.source) ? entry.name : `class ${entry.name}`;
+  run.overlays = run.overlays.map((overlay) => ({ ...overlay, model: model(overlay.model) }));
+  const prefix = ["uploaded", "ready-made"].includes(run.source) ? "" : "class ";
+  run.classes = run.classes.map((entry) => ({ ...entry, title: prefix + entry.name }));
   run.otherLosses = run.overlays.filter((overlay) => overlay.model.loss);
   run.isMulticlass = run.classes.length > 2;
   run.lossName = run.isRegression ? "mean squared error" : "log-loss";
