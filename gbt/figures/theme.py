@@ -27,7 +27,12 @@ TRAIN_COLOUR = "#8a8f98"
 TEST_COLOUR = "#8e6fd8"
 TRUTH_COLOUR = "#009e73"
 #: In the order of `MODELS`, after the baseline. None is the truth's green or the baseline's grey.
-MODEL_COLOURS = ("#8e6fd8", "#b59b12", "#3fb6c6", "#cc79a7", "#a8503a")
+MODEL_COLOURS = (
+    *("#8e6fd8", "#b59b12", "#3fb6c6", "#cc79a7"),
+    *("#a8503a", "#2f62d9", "#74b72e", "#f0793c"),
+)
+#: For models that are not in `MODELS`: the visitor's own booster, and the Playground's rivals.
+OTHER_MODEL_COLOURS = {"own": "#e0329a", "bagging": "#5f7fa8", "adaboost": "#e0457b"}
 LOSS_COLOURS = {"squared_error": CLASS_COLOURS[1], "absolute_error": "#cc79a7", "huber": "#3fb6c6"}
 #: Surfaces stay paler than the points on them.
 SURFACE_OPACITY = 0.7
@@ -44,6 +49,8 @@ def class_colours(dataset: Dataset) -> list[str]:
 def colour_of_model(name: str) -> str:
     if name == BASELINE:
         return TRAIN_COLOUR
+    if name in OTHER_MODEL_COLOURS:
+        return OTHER_MODEL_COLOURS[name]
     place = [other for other in MODELS if other != BASELINE].index(name)
     return MODEL_COLOURS[place % len(MODEL_COLOURS)]
 
