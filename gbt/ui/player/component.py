@@ -18,7 +18,7 @@ KEY = "player"
 
 _FILES = Path(__file__).parent / "static"
 # The folder's name changes with its content, so a browser never runs a stale copy.
-_digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.iterdir())))
+_digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.rglob("*.*"))))
 _FOLDER = f"player/{_digest.hexdigest()[:12]}"
 _MODULES = sorted(file.name for file in _FILES.glob("*.js"))
 ROUTE = Mount(under_base(_FOLDER), StaticFiles(directory=_FILES))

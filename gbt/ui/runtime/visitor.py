@@ -21,6 +21,8 @@ from gbt.ui.runtime.work import WORKS, Work
 VIEW_NAMES = (
     *("stage", "view", "show", "sized", "mistakes", "boundary", "tree_of", "zoom", "point"),
     *("panel", "row", "pair", "truth"),
+    *("layout", "rivals", "opened", "forest_depth", "ada_depth", "svm_c", "svm_gamma"),
+    *("growth", "split"),
 )
 
 
