@@ -9,12 +9,13 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
-from scipy.special import ndtr, softmax
+from scipy.special import ndtr
 
 from gbt.data.dataset import Dataset
 
 CENTRE = 0.5
+#: The log of a density that counts for nothing. Much smaller numbers are slow to work with.
+FAINTEST = -80.0
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,15 @@ class Clusters:
         return self.sigma * max(noise, 0.2)
 
     def probability(self, points: np.ndarray, noise: float) -> np.ndarray:
-        squared_distance = cdist(points, self.centres.reshape(-1, 2), "sqeuclidean")
-        share = softmax(squared_distance / (-2 * self._spread(noise) ** 2), axis=1)
-        return share.reshape(len(points), len(self.centres), -1).sum(axis=2)
+        """It keeps the precision of `points`: single is enough for a picture, and far quicker."""
+        centres, variance = self.centres.reshape(-1, 2) - CENTRE, self._spread(noise) ** 2
+        # Of -(point - centre)² / 2, the square of the point is the same for all, and cancels.
+        closeness = (centres / variance).astype(points.dtype) @ (points - CENTRE).T
+        closeness -= ((centres**2).sum(axis=1, keepdims=True) / (2 * variance)).astype(points.dtype)
+        closeness -= closeness.max(axis=0)
+        density = np.exp(np.maximum(closeness, FAINTEST, out=closeness), out=closeness)
+        of_class = density.reshape(*self.centres.shape[:2], len(points)).sum(axis=1)
+        return (of_class / of_class.sum(axis=0)).T
 
     def points(self, rng: np.random.Generator, size: int, noise: float, turn: float) -> np.ndarray:
         centres = _rotate(self.centres.reshape(-1, 2), turn)
@@ -137,9 +144,10 @@ def _rotate(points: np.ndarray, degrees: float) -> np.ndarray:
 
 
 def _probability(name: str, noise: float, rotation: float, points: np.ndarray) -> np.ndarray:
-    upright = _rotate(np.asarray(points, dtype=float), -rotation)
+    points = np.asarray(points)
+    upright = _rotate(points, -rotation).astype(np.result_type(points, np.float32))
     # In pieces, because clusters compare each point with every centre.
-    pieces = np.array_split(upright, len(upright) // 2000 + 1)
+    pieces = np.array_split(upright, len(upright) // 500 + 1)
     return np.vstack([GENERATORS[name].probability(piece, noise) for piece in pieces])
 
 

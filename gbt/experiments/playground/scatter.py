@@ -140,4 +140,4 @@ def truth_grid(dataset: Dataset) -> np.ndarray | None:
         along = axes[0].values((np.arange(TRUTH_SAMPLES) + 0.5) / TRUTH_SAMPLES)
         return dataset.truth(along[:, None]).reshape(1, 1, -1)
     grid = Plane(*axes).grid(TRUTH_GRID)
-    return dataset.truth(grid.to_numpy()).T.reshape(-1, TRUTH_GRID, TRUTH_GRID)
+    return dataset.truth(grid.to_numpy(np.float32)).T.reshape(-1, TRUTH_GRID, TRUTH_GRID)
