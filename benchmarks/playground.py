@@ -1,7 +1,7 @@
 """The Playground beside a plain scikit-learn app in headless Chromium, on the noisy circle.
 
 Every time runs from the input event to the frame after the new picture was drawn.
-Run it with `python -m benchmarks.playground`.
+Run it with `python -m benchmarks.playground [race] [drags] [largest]`, by default the first two.
 """
 
 import sys
@@ -28,8 +28,7 @@ PLAIN_PICTURE = 'document.querySelector(".js-plotly-plot .gtitle")?.textContent'
 STOPWATCH = """() => {
   const picture = () => PICTURE, before = picture();
   let start;
-  // Streamlit's sliders send their value a while after a key, but at once when a drag ends.
-  for (const type of ["keydown", "pointerdown", "pointerup"]) {
+  for (const type of ["keydown", "pointerdown", "pointermove", "pointerup"]) {
     addEventListener(type, (event) => (start = event.timeStamp), { once: true, capture: true });
   }
   window.stopwatch = new Promise((resolve, reject) => {
@@ -41,14 +40,19 @@ STOPWATCH = """() => {
     look();
   });
 }"""
-FRAMES_A_SECOND = f"""async () => {{
-  const seen = new Set(), start = performance.now();
-  while (performance.now() - start < 3000) {{
-    await new Promise(requestAnimationFrame);
-    seen.add({OUR_PICTURE});
-  }}
-  return seen.size / 3;
+#: `count()` then gives the number of frames a second that have shown a new picture.
+COUNTER = f"""() => {{
+  const seen = new Set([{OUR_PICTURE}]), start = performance.now();
+  const look = () => (seen.add({OUR_PICTURE}), (frame = requestAnimationFrame(look)));
+  let frame = requestAnimationFrame(look);
+  window.count = () => {{
+    cancelAnimationFrame(frame);
+    return (1000 * (seen.size - 1)) / (performance.now() - start);
+  }};
 }}"""
+DRAGGED = "data=spiral&points=2000&trees=300&depth=3"
+#: A slider has about sixty stops, so a slower sweep would leave it nothing new to show.
+SWEEP_SECONDS = 1.25
 
 
 def milliseconds(page: Page, picture: str, act: Callable[[], None]) -> float:
@@ -57,9 +61,10 @@ def milliseconds(page: Page, picture: str, act: Callable[[], None]) -> float:
     return page.evaluate("window.stopwatch")
 
 
-def slide(page: Page, picture: str, label: str, share: float) -> float:
-    """Drag a Streamlit slider to a share of its track, and time the release."""
-    slider = page.get_by_test_id("stSlider").filter(has_text=label)
+def grab(page: Page, label: str) -> Callable[[float], None]:
+    """Press the mouse on a Streamlit slider. Returns what drags it to a share of its track."""
+    slider = page.get_by_test_id("stSlider").filter(has_text=label, visible=True)
+    slider.scroll_into_view_if_needed()
     # The input itself is hidden, two levels inside the thumb.
     thumb = slider.get_by_role("slider").locator("../..").bounding_box()
     track = slider.bounding_box()
@@ -67,11 +72,72 @@ def slide(page: Page, picture: str, label: str, share: float) -> float:
     height = thumb["y"] + thumb["height"] / 2
     page.mouse.move(thumb["x"] + thumb["width"] / 2, height)
     page.mouse.down()
-    page.mouse.move(track["x"] + share * track["width"], height, steps=3)
+    return lambda share: page.mouse.move(track["x"] + share * track["width"], height)
+
+
+def slide_plainly(page: Page, label: str, share: float) -> float:
+    """The plain app learns of a change when the slider is let go, and is timed from then."""
+    grab(page, label)(share)
     page.wait_for_timeout(300)
-    elapsed = milliseconds(page, picture, page.mouse.up)
+    elapsed = milliseconds(page, PLAIN_PICTURE, page.mouse.up)
     settle(page)
     return elapsed
+
+
+def slide(page: Page, label: str, share: float) -> float:
+    move = grab(page, label)
+    page.wait_for_timeout(200)
+    elapsed = milliseconds(page, OUR_PICTURE, lambda: move(share))
+    page.mouse.up()
+    settle(page)
+    return elapsed
+
+
+def pictures_a_second(page: Page, move: Callable[[float], None], seconds: float) -> float:
+    """While the mouse goes once from one end of its way to the other."""
+    page.evaluate(COUNTER)
+    start = time.perf_counter()
+    while (share := (time.perf_counter() - start) / seconds) < 1:
+        move(share)
+    return page.evaluate("window.count()")
+
+
+def brush(page: Page) -> Callable[[float], None]:
+    """Press the mouse on the picture. Returns what paints to a share of the way across."""
+    page.get_by_role("button", name="Draw", exact=True).click()
+    page.wait_for_timeout(300)
+    box = page.locator(".model canvas").bounding_box()
+    assert box
+    left, width, height = box["x"] + 10, box["width"] - 20, box["y"] + 40
+    page.mouse.move(left, height)
+    page.mouse.down()
+    return lambda share: page.mouse.move(left + share * width, height)
+
+
+def drag(browser: Browser, url: str, label: str, seed: int) -> float:
+    """With a seed of its own and in one direction, so that no picture has been fitted before."""
+    page = open_player(browser, f"{url}/?{DRAGGED}&seed={seed}")
+    page.get_by_text("Data settings").click()
+    page.wait_for_timeout(600)
+    move = brush(page) if label == "Brush" else grab(page, label)
+    move(0)
+    page.wait_for_timeout(300)
+    rate = pictures_a_second(page, move, SWEEP_SECONDS)
+    page.close()
+    return rate
+
+
+def scrub(page: Page) -> float:
+    track = page.get_by_role("slider", name="Stage").bounding_box()
+    assert track
+    middle = track["y"] + track["height"] / 2
+    page.mouse.move(track["x"] + 2, middle)
+    page.mouse.down()
+    rate = pictures_a_second(
+        page, lambda share: page.mouse.move(track["x"] + share * track["width"], middle), 3
+    )
+    page.mouse.up()
+    return rate
 
 
 def jump(page: Page, share: float) -> float:
@@ -90,7 +156,9 @@ def step(page: Page) -> float:
 def playback(page: Page) -> float:
     jump(page, 0.1)
     page.get_by_role("button", name="Play", exact=True).click()
-    rate = page.evaluate(FRAMES_A_SECOND)
+    page.evaluate(COUNTER)
+    page.wait_for_timeout(3000)
+    rate = page.evaluate("window.count()")
     page.get_by_role("button", name="Rewind").click()
     return rate
 
@@ -106,17 +174,22 @@ def new_page(browser: Browser) -> Page:
     return page
 
 
+def open_player(browser: Browser, link: str) -> Page:
+    page = new_page(browser)
+    page.goto(link)
+    page.wait_for_selector(".player[data-stage]")
+    settle(page)
+    return page
+
+
 RATES, STAGES = (0.2, 0.35, 0.6, 0.75, 0.85), (0.9, 0.2, 0.7, 0.05, 0.5)
 
 
-def ours(browser: Browser, url: str) -> tuple[float, float, float, float]:
-    page = new_page(browser)
-    page.goto(url)
-    page.wait_for_selector(".player[data-stage]")
-    settle(page)
-    refit = median(slide(page, OUR_PICTURE, "Learning rate", share) for share in RATES)
+def ours(browser: Browser, url: str) -> tuple[float, ...]:
+    page = open_player(browser, f"{url}/?data=circle")
+    refit = median(slide(page, "Learning rate", share) for share in RATES)
     jumps = median(jump(page, share) for share in STAGES)
-    times = refit, median(step(page) for _ in range(15)), jumps, playback(page)
+    times = refit, median(step(page) for _ in range(15)), jumps, playback(page), scrub(page)
     page.close()
     return times
 
@@ -126,8 +199,8 @@ def plain(browser: Browser, url: str) -> tuple[float, float]:
     page.goto(url)
     page.wait_for_selector(".js-plotly-plot .gtitle")
     settle(page)
-    refit = median(slide(page, PLAIN_PICTURE, "Learning rate", share) for share in RATES)
-    times = refit, median(slide(page, PLAIN_PICTURE, "Stage", share) for share in STAGES)
+    refit = median(slide_plainly(page, "Learning rate", share) for share in RATES)
+    times = refit, median(slide_plainly(page, "Stage", share) for share in STAGES)
     page.close()
     return times
 
@@ -148,31 +221,43 @@ def heaviest(browser: Browser, url: str, link: str) -> list[object]:
     return cells
 
 
-def main() -> None:
-    with headless_browser() as browser:
-        with serve(BASELINE, env={"PYTHONPATH": str(ROOT)}) as server:
-            plain_refit, plain_stage = plain(browser, server.url)
-        with serve() as server:
-            refit, one_step, far_jump, frames = ours(browser, server.url)
-            races = {
-                "new learning rate": (refit, plain_refit, "20x"),
-                "stage step": (one_step, plain_stage, "10x"),
-                "stage jump": (far_jump, plain_stage, "10x"),
-            }
-            rows = [
-                [f"{name} (ms)", mine, theirs, f"{theirs / mine:.1f}x", target]
-                for name, (mine, theirs, target) in races.items()
-            ]
-            print_table(
-                ["10,000 points, 1,000 trees", "gbt", "plain", "ratio", "target"],
-                [*rows, ["playback, frames a second", frames, "", "", 30]],
-            )
-            measures = ["stages", "opens (s)", "payload (MB)", "step (ms)", "jump (ms)", "frames/s"]
-            print_table(
-                ["2,000 trees of depth 8", *measures],
-                ([name, *heaviest(browser, server.url, link)] for name, link in HEAVIEST.items()),
-            )
+def race(browser: Browser, url: str) -> None:
+    with serve(BASELINE, env={"PYTHONPATH": str(ROOT)}) as baseline:
+        plain_refit, plain_stage = plain(browser, baseline.url)
+    refit, one_step, far_jump, played, scrubbed = ours(browser, url)
+    races = {
+        "new learning rate": (refit, plain_refit, "50x"),
+        "stage step": (one_step, plain_stage, "10x"),
+        "stage jump": (far_jump, plain_stage, "10x"),
+    }
+    rows = [
+        [f"{name} (ms)", mine, theirs, f"{theirs / mine:.1f}x", target]
+        for name, (mine, theirs, target) in races.items()
+    ]
+    rows.append(["playback, frames a second", played, "", "", 30])
+    rows.append(["scrubbing, frames a second", scrubbed, "", "", 60])
+    print_table(["10,000 points, 1,000 trees", "gbt", "plain", "ratio", "target"], rows)
 
+
+def drags(browser: Browser, url: str) -> None:
+    labels = ("Learning rate", "Trees", "Noise", "Rotation", "Brush")
+    print_table(
+        ["dragged, on 2,000 points and 300 trees", "new pictures a second", "target"],
+        ([label, drag(browser, url, label, seed), 25] for seed, label in enumerate(labels, 1)),
+    )
+
+
+def largest(browser: Browser, url: str) -> None:
+    measures = ["stages", "opens (s)", "payload (MB)", "step (ms)", "jump (ms)", "frames/s"]
+    print_table(
+        ["2,000 trees of depth 8", *measures],
+        ([name, *heaviest(browser, url, link)] for name, link in HEAVIEST.items()),
+    )
+
+
+PARTS = {"race": race, "drags": drags, "largest": largest}
 
 if __name__ == "__main__":
-    main()
+    with headless_browser() as chromium, serve() as server:
+        for part in sys.argv[1:] or ("race", "drags"):
+            PARTS[part](chromium, server.url)

@@ -1,18 +1,18 @@
 """Fit the booster to two columns, and play through its stages."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
 from gbt.data.files.export import safe_csv
-from gbt.figures.curves import loss_name, loss_text
 from gbt.ui import player
 from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
 from gbt.ui.links import learn_link
 from gbt.ui.player.fits import fitted, recorded
+from gbt.ui.player.payload import Part
 from gbt.ui.playground.challenges import CHALLENGE, show_challenge
-from gbt.ui.playground.rivals import show_rivals
-from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import chosen
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
@@ -26,7 +26,6 @@ status = heading.empty()
 settings = current_settings()
 with heading:
     dataset = current_data()
-is_drawing = dataset.private and settings.data == "drawn"
 is_challenged = bool(chosen(CHALLENGE))
 banner = st.container()
 
@@ -35,7 +34,7 @@ with st.sidebar:
     own_data = st.container()
     booster_controls(can_reset=not is_challenged)  # A challenge has its own Restart.
 
-if is_drawing:
+if settings.data == "drawn":
     own_data.download_button(
         "Download as CSV",
         lambda: safe_csv(as_table(dataset)),
@@ -47,29 +46,27 @@ if is_drawing:
         width="stretch",
     )
 
-try:
-    with own_data:
-        split, scatter, notes = player.select(dataset, settings)
-except DataError as problem:
-    if not is_drawing:
-        raise
-    words = str(problem) if len(dataset) else "Drag on the square to paint points of two classes."
-    player.show_unfitted(dataset, words)
-else:
-    if is_challenged:
-        run = fitted(scatter, settings, status)
-        with banner:
-            show_challenge(run)
-        model = remember(player.run_part, run)
-    else:
-        model = recorded(scatter, settings, status)
-    player.play(scatter, settings, model, notes=notes, can_draw=True, follows_last=is_challenged)
-    if split.dataset.features.shape[1] == 2:
-        # The booster's figure stays out of their chart, which would be drawn anew at every refit.
-        show_rivals(split, scatter.plane)
-        losses = model["loss"]["test"]
-        st.caption(
-            f"On the same points, your booster's {loss_name(dataset)} ends at "
-            f"{loss_text(losses[-1])}, and is lowest, {loss_text(losses.min())}, "
-            f"at stage {losses.argmin():,}."
-        )
+with own_data:
+    player.column_controls(dataset, settings)
+
+
+def picture() -> Part:
+    settings, dataset = current_settings(), current_data()
+    try:
+        _, scatter, notes = player.selected(dataset, settings)
+    except DataError as problem:
+        if settings.data != "drawn":
+            raise
+        invitation = "Drag on the square to paint points of two classes."
+        return player.unfitted_message(dataset, str(problem) if len(dataset) else invitation)
+    model = recorded(scatter, settings, status)
+    return player.message(
+        scatter, settings, model, notes=notes, can_draw=True, follows_last=is_challenged
+    )
+
+
+if is_challenged:
+    # A drawing that cannot be fitted yet has nothing to judge.
+    with banner, suppress(DataError):
+        show_challenge(fitted(player.selected(dataset, settings).scatter, settings, status))
+player.play(picture)

@@ -2,11 +2,15 @@
 
 import streamlit as st
 
+from gbt.data.dataset import Dataset
 from gbt.experiments.playground.run import playable
+from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.regression import LOSS_NOTES, LOSSES, check, verdict
+from gbt.experiments.settings import Settings
 from gbt.ui import player, regression
 from gbt.ui.controls import booster_controls, current_settings
 from gbt.ui.player.fits import recorded
+from gbt.ui.player.payload import Part
 from gbt.ui.runtime import jobs
 from gbt.ui.widgets import control
 
@@ -28,37 +32,50 @@ with st.sidebar:
     is_checked = control(regression.CHECK)
     booster_controls()
 with data_controls:
-    scatter, notes = regression.data_controls(settings)
-notes = [*notes, LOSS_NOTES[loss]] if loss in LOSS_NOTES else notes
+    regression.data_controls(settings)
 
-model = recorded(scatter, settings, status, loss)
-overlays = [
-    player.Overlay(other, title, recorded(scatter, settings, status, other))
-    for other, title in LOSSES.items()
-    if shows_all_losses and other != loss
-]
 
-work, job = (scatter.train, playable(scatter, settings), loss), None
+def work_of(scatter: Scatter, settings: Settings) -> tuple[Dataset, Settings, str]:
+    return scatter.train, playable(scatter, settings), loss
+
+
+work, job = work_of(regression.current_scatter(settings)[0], settings), None
 if is_checked:
-    job = jobs.start(check, *work, is_short=len(scatter.train) * settings.trees < SHORT_CHECK)
-    if job.result:
-        theirs = player.model_part(job.result.ensemble, scatter)
-        overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
-        notes = [*notes, verdict(job.result, *work)]
-    elif job.is_running:
-        notes = [*notes, "scikit-learn is fitting the same model…"]
+    job = jobs.start(check, *work, is_short=len(work[0]) * settings.trees < SHORT_CHECK)
 else:
     jobs.stop(check)
 
-player.play(
-    scatter,
-    settings,
-    model,
-    overlays=overlays,
-    loss=loss,
-    notes=notes,
-    generator_options=(regression.POINTS, regression.NOISE, regression.OUTLIERS),
-)
+
+def picture() -> Part:
+    settings = current_settings()
+    scatter, notes = regression.current_scatter(settings)
+    notes = [*notes, LOSS_NOTES[loss]] if loss in LOSS_NOTES else notes
+    model = recorded(scatter, settings, status, loss)
+    overlays = [
+        player.Overlay(other, title, recorded(scatter, settings, status, other))
+        for other, title in LOSSES.items()
+        if shows_all_losses and other != loss
+    ]
+    if job and work_of(scatter, settings) != work:
+        notes = [*notes, "scikit-learn will fit the same model when you let go."]
+    elif job and job.result:
+        theirs = player.model_part(job.result.ensemble, scatter)
+        overlays.append(player.Overlay("sklearn", "scikit-learn", theirs))
+        notes = [*notes, verdict(job.result, *work)]
+    elif job and job.is_running:
+        notes = [*notes, "scikit-learn is fitting the same model…"]
+    return player.message(
+        scatter,
+        settings,
+        model,
+        overlays=overlays,
+        loss=loss,
+        notes=notes,
+        generator_options=regression.CURVE_OPTIONS,
+    )
+
+
+player.play(picture, *regression.CURVE_OPTIONS)
 
 # Our picture never waits for the check.
 if job:

@@ -22,6 +22,36 @@ def _up_to(limit: int, stops: Iterable[int]) -> list[int]:
     return [*(stop for stop in stops if stop < limit), limit]
 
 
+def _evenly_by_ratio(least: float, most: float) -> list[float]:
+    """Round numbers about a tenth apart, so that a dragged slider moves its picture smoothly."""
+    digits = (
+        10,
+        11,
+        12,
+        13,
+        14,
+        15,
+        16,
+        18,
+        20,
+        22,
+        25,
+        28,
+        30,
+        35,
+        40,
+        45,
+        50,
+        55,
+        60,
+        70,
+        80,
+        90,
+    )
+    numbers = (float(f"{digit}e{power}") for power in range(-6, 4) for digit in digits)
+    return [number for number in numbers if least <= number <= most]
+
+
 OWN_DATA = {"drawn": "Your drawing", "uploaded": "Your table"}
 
 
@@ -52,14 +82,14 @@ NOISE = Number(
     "Noise",
     "How much the classes overlap, where 1 is this problem's usual amount.",
     Settings.noise,
-    (0.0, 0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0),
+    [twentieths / 20 for twentieths in range(61)],
 )
 ROTATION = Number(
     "rotation",
     "Rotation (degrees)",
     "Turns the pattern, which matters because trees only cut along the axes.",
     Settings.rotation,
-    range(0, 181, 5),
+    range(181),
 )
 TEST = Number(
     "test",
@@ -80,7 +110,7 @@ RATE = Number(
     "Learning rate",
     "Each tree's output is multiplied by this before it is added.",
     Settings.rate,
-    (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0),
+    _evenly_by_ratio(0.001, 1),
 )
 DEPTH = Number(
     "depth",
@@ -94,12 +124,12 @@ TREES = Number(
     "Trees",
     "How many stages to boost; each adds a tree, or one per class with three or more classes.",
     Settings.trees,
-    _up_to(limits.MAX_TREES, (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 750, 1000, 1500)),
+    _up_to(limits.MAX_TREES, (*range(1, 10), *map(int, _evenly_by_ratio(10, limits.MAX_TREES)))),
 )
 ALGORITHM = Choice(
     "algorithm",
     "Algorithm",
-    "Exact tries every threshold; histogram tries the edges of 255 bins and is faster.",
+    "Exact tries every threshold; histogram tries only the edges of bins, and is faster.",
     Settings.algorithm,
     {"histogram": "Histogram", "exact": "Exact"},
 )
@@ -115,7 +145,7 @@ MIN_LEAF = Number(
     "Smallest leaf",
     "A split must leave at least this many rows on each side.",
     Settings.min_leaf,
-    (1, 2, 5, 10, 20, 50, 100, 200),
+    (*range(1, 10), *map(int, _evenly_by_ratio(10, 200))),
 )
 LEAVES = Number(
     "leaves",
@@ -129,7 +159,14 @@ L2 = Number(
     "L2 penalty",
     "Pulls leaf values towards zero, most of all in leaves with few rows.",
     Settings.l2,
-    (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
+    (0.0, *_evenly_by_ratio(0.1, 100)),
+)
+BINS = Number(
+    "bins",
+    "Bins",
+    "The histogram algorithm sorts each column into this many bins, and cuts between them.",
+    Settings.bins,
+    (*range(2, 10), *map(int, _evenly_by_ratio(10, 220)), 255),
 )
 LEAF_VALUES = Choice(
     "leaf_values",
@@ -142,12 +179,15 @@ LEAF_VALUES = Choice(
 GENERATOR_OPTIONS: tuple[Option[Any], ...] = (POINTS, NOISE, ROTATION)
 SPLIT_OPTIONS: tuple[Option[Any], ...] = (TEST, SEED)
 MAIN_OPTIONS: tuple[Option[Any], ...] = (RATE, DEPTH, TREES)
-FINER_OPTIONS: tuple[Option[Any], ...] = (ALGORITHM, SUBSAMPLE, MIN_LEAF, LEAVES, L2, LEAF_VALUES)
+FINER_OPTIONS: tuple[Option[Any], ...] = (
+    *(ALGORITHM, BINS, SUBSAMPLE),
+    *(MIN_LEAF, LEAVES, L2, LEAF_VALUES),
+)
+SETTINGS_OPTIONS = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
 
 
 def current_settings() -> Settings:
-    options = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
-    return Settings(**{option.name: chosen(option) for option in options})
+    return Settings(**{option.name: chosen(option) for option in SETTINGS_OPTIONS})
 
 
 def generated_data(settings: Settings) -> Dataset:

@@ -38,6 +38,10 @@ class Number(Option[Amount]):
             number = self.default
         return type(self.default)(min(max(number, self.stops[0]), self.stops[-1]))
 
+    def text(self, value: Amount) -> str:
+        """As its slider shows it."""
+        return f"{value:,g}"
+
 
 @dataclass(frozen=True)
 class Choice(Option[str]):

@@ -1,6 +1,7 @@
 """The regression page's own settings, its presets, and its choice of a curve or a table."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -15,7 +16,7 @@ from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.selection import chosen_pair
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
-from gbt.ui.widgets import control, pick
+from gbt.ui.widgets import control, own_name
 
 CURVE = Choice(
     "curve",
@@ -43,6 +44,7 @@ OUTLIERS = Number(
     0.0,
     (0.0, 0.01, 0.02, 0.05, 0.08, 0.1, 0.2, 0.3),
 )
+CURVE_OPTIONS: tuple[Number[Any], ...] = (POINTS, NOISE, OUTLIERS)
 LOSS = Choice(
     "loss",
     "Loss",
@@ -111,26 +113,44 @@ def preset_buttons() -> None:
     st.button("Outliers", help=purpose, on_click=_apply, args=(Settings(trees=100), 40, 0.08))
 
 
-def data_controls(settings: Settings) -> tuple[Scatter, list[str]]:
-    """The chosen data as a scatter, with what must be said about it."""
-    name, table = control(_curve_option()), _own_table()
-    if table is None or name in CURVES:
+def _table_in_use() -> Dataset | None:
+    return None if chosen(_curve_option()) in CURVES else _own_table()
+
+
+def data_controls(settings: Settings) -> None:
+    control(_curve_option())
+    if (table := _table_in_use()) is None:
         with st.expander("Data settings"):
-            size, noise = control(POINTS), control(NOISE)
+            control(POINTS)
+            control(NOISE)
             control(controls.SEED)
-        scatter = remember(curve_scatter, name, size, noise, control(OUTLIERS), settings.seed)
-        return scatter, _why_not_the_table()
+        control(OUTLIERS)
+        return
     with st.expander("Data settings"):
         for option in controls.SPLIT_OPTIONS:
             control(option)
-    is_curve = table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one"
-    return player.select(table, settings, (_one_column(table, settings),) if is_curve else ())[1:]
+    if table.features.shape[1] > 1 and control(COLUMNS, buttons=True) == "one":
+        control(_column_option(table, settings))
+    player.column_controls(table, settings, _columns(table, settings))
 
 
-def _one_column(table: Dataset, settings: Settings) -> str:
+def current_scatter(settings: Settings) -> tuple[Scatter, list[str]]:
+    """The chosen data, with what must be said about it."""
+    if (table := _table_in_use()) is not None:
+        return player.selected(table, settings, _columns(table, settings))[1:]
+    name, shape = chosen(_curve_option()), [chosen(option) for option in CURVE_OPTIONS]
+    return remember(curve_scatter, name, *shape, settings.seed), _why_not_the_table()
+
+
+def _columns(table: Dataset, settings: Settings) -> tuple[str, ...]:
+    is_curve = table.features.shape[1] > 1 and chosen(COLUMNS) == "one"
+    return (chosen(_column_option(table, settings)),) if is_curve else ()
+
+
+def _column_option(table: Dataset, settings: Settings) -> Choice:
     purpose = "The one column from which the target is predicted."
     names, default = list(table.features), chosen_pair(table, settings)[0]
-    return pick("Column", purpose, names, default, f"curve_{table.digest}")
+    return own_name("Column", purpose, names, default, f"curve_{table.digest}")
 
 
 def _why_not_the_table() -> list[str]:

@@ -34,9 +34,9 @@ def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Va
     }
     shown: Any
     if isinstance(option, Number):
-        stops: list[Any] = list({*option.stops, value})
-        stops.sort()
-        shown = st.select_slider(option.label, stops, value, "{:,g}".format, **common)
+        # A link's value takes the place of a stop that reads the same.
+        stops: list[Any] = sorted({option.text(x): x for x in (*option.stops, value)}.values())
+        shown = st.select_slider(option.label, stops, value, option.text, **common)
     elif isinstance(option, Choice):
         names: list[Any] = list(option.titles)
         common["format_func"] = option.titles.get
@@ -54,14 +54,16 @@ def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Va
     return value
 
 
+def own_name(label: str, purpose: str, names: Sequence[str], default: str, owner: str) -> Choice:
+    """One of a table's own names, which is kept with the tab's work for `owner`, and in no link."""
+    titles = {name: name for name in names}
+    return Choice(f"{label}_{owner}", label, purpose, default, titles, is_private=True)
+
+
 def pick(
     label: str, purpose: str, names: Sequence[str], default: str, owner: str, **extra: Any
 ) -> str:
-    """One of a table's own names, which is kept with the tab's work for `owner`, and in no link."""
-    titles = {name: name for name in names}
-    return control(
-        Choice(f"{label}_{owner}", label, purpose, default, titles, is_private=True), **extra
-    )
+    return control(own_name(label, purpose, names, default, owner), **extra)
 
 
 def menu(
@@ -92,7 +94,9 @@ def literal(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(apart.split()))
 
 
-def show_rows(rows: pd.DataFrame, height: int = 320) -> None:
+def show_rows(
+    rows: pd.DataFrame, height: int = 320, columns: Mapping[str, Any] | None = None
+) -> None:
     """Rows of a visitor's table, with blanks left blank and no midnight added to a date."""
     dates, whole = rows.select_dtypes("datetime"), rows.select_dtypes("integer")
     days = {
@@ -100,7 +104,8 @@ def show_rows(rows: pd.DataFrame, height: int = 320) -> None:
     }
     # A browser's numbers would round a long id.
     rows = rows.astype({name: "str" for name, x in whole.items() if (x.abs() >= 2**53).any()})
-    st.dataframe(rows, hide_index=True, height=height, placeholder="", column_config=days)
+    config = days | dict(columns or {})
+    st.dataframe(rows, hide_index=True, height=height, placeholder="", column_config=config)
 
 
 def chart(figure: go.Figure, caption: str, key: str, **extra: Any) -> Any:

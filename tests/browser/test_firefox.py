@@ -57,7 +57,7 @@ def test_play_slide_go_back_and_reload(firefox, server):
     find(firefox, "input[aria-label='Learning rate']").send_keys(webdriver.Keys.RIGHT)
     until(firefox, lambda: look(firefox)["painted"] != played["painted"])
     moved = look(firefox)
-    assert moved["link"] == played["link"] | {"rate": "0.15"}
+    assert moved["link"] == played["link"] | {"rate": "0.11"}
     find(firefox, "a", "New to boosting?").click()
     find(firefox, "h1", "Learn")
     assert firefox.execute_script("return history.length") == entries + 2

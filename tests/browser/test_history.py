@@ -76,7 +76,7 @@ def test_back_from_an_untouched_opening_stage(visit):
     page = open_player(visit)
     opened, moved, _ = walk(page, lambda: refit(page), lambda: refit(page))
     assert opened["link"] == {}
-    assert moved["link"] == {"rate": "0.15", "stage": opened["stage"]}
+    assert moved["link"] == {"rate": "0.11", "stage": opened["stage"]}
 
 
 def test_the_menu_carries_choices_and_view_but_back_to_a_bare_address_does_not(visit):
@@ -97,7 +97,7 @@ def test_the_menu_carries_choices_and_view_but_back_to_a_bare_address_does_not(v
         lambda: menu(page, "Regression"),
     )
     assert seen[4] == seen[2]
-    assert seen[5]["link"] == {"rate": "0.15", "stage": "13"}
+    assert seen[5]["link"] == {"rate": "0.11", "stage": "13"}
     page.evaluate("history.go(-5)")
     assert look(page) == seen[0]
 

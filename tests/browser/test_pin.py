@@ -28,9 +28,9 @@ def test_the_caption_names_every_change_and_a_short_runs_last_stage(visit, path)
     for slider in ("Noise", "Learning rate", "Trees"):
         nudge(page, slider)
     expect(caption).to_contain_text("(noise 1, learning rate 0.1, trees 10)")
-    expect(last).to_have_text(loss)
-    go_to(page, 15)
     expect(last).to_have_text(f"{loss} at its last stage, 10")
+    go_to(page, 10)
+    expect(last).to_have_text(loss)
 
 
 def test_a_pin_comes_from_the_server_once_and_outlasts_a_change_of_page(visit):

@@ -83,6 +83,7 @@ def new_run(page):
     before = page.locator(".player").get_attribute("data-run")
     yield
     expect(page.locator(".player")).not_to_have_attribute("data-run", before, **PATIENCE)
+    expect(page.locator(".player[data-trial]")).to_have_count(0, **PATIENCE)
 
 
 def refit(page):
@@ -146,7 +147,7 @@ def test_model_minus_truth_and_minus_a_pinned_run(visit):
     press(page, "Pin")
     refit(page)
     page.get_by_label("Surface view").select_option("pinned")
-    assert shows(fit(link | {"rate": 0.15})[0].at_stage(5).predict_proba(centres)[:, 1] - first, 2)
+    assert shows(fit(link | {"rate": 0.11})[0].at_stage(5).predict_proba(centres)[:, 1] - first, 2)
     expect(page.locator(".loss .caption")).to_contain_text("learning rate 0.1)")
     expect(page).to_have_url(re.compile("view=pinned"))
     press(page, "Unpin")
@@ -238,7 +239,7 @@ def test_stage_and_zoom_survive_a_refit_a_change_of_page_and_a_fresh_browser(vis
     refit(page)
     stage_is(page, 13)
     expect(page.locator(".player")).to_have_attribute("data-original", "yes")
-    expect(page).to_have_url(re.compile("(?=.*stage=13)(?=.*zoom=0.25_0.25_0.5)(?=.*rate=0.15)"))
+    expect(page).to_have_url(re.compile("(?=.*stage=13)(?=.*zoom=0.25_0.25_0.5)(?=.*rate=0.11)"))
     fresh = visit(page.url.removeprefix(server.url))
     stage_is(fresh, 13)
     assert np.array_equal(picture(fresh), picture(page))

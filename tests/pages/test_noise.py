@@ -9,7 +9,6 @@ import pytest
 from gbt import compare, limits
 from gbt.data.preparing import prepare
 from gbt.experiments.comparison.steps import compare_and_explain
-from gbt.experiments.playground.rivals import fit_rivals
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
 from gbt.ui.player import fits
 from gbt.ui.runtime import jobs, visitor
@@ -108,7 +107,6 @@ def test_no_page_finds_skill_in_noise(tour, make, has_classes):
     # The squared error of a probability, in units in which a coin scores as in log-loss.
     scale = 4 * np.log(2) if has_classes else 1
     losses = {name: run.test_loss for name, run in runs.items()} | {
-        "rivals": [rival.loss for rival in results[fit_rivals]],
         "curves": list(results[sweep.sweep].validation_loss.values()),
         "map": [trial.loss for trial in results[search.loss_map].trials],
         "search": [loss_in(searched.test_scores), *(trial.loss for trial in searched.trials)],

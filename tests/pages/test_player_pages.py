@@ -7,12 +7,6 @@ import pytest
 from gbt import limits
 from gbt.data.dataset import Dataset
 from gbt.data.drawing import drawn
-from gbt.ui.playground import rivals
-
-
-@pytest.fixture(autouse=True)
-def _no_rivals(monkeypatch):
-    monkeypatch.setattr(rivals, "show_rivals", lambda *_, **__: None)
 
 
 def players(page):

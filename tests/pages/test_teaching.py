@@ -186,11 +186,3 @@ def test_a_challenge_is_judged_on_the_playground(open_page):
     assert page.session_state["visitor"].choices | {"stage": "2000"} == links[1]
     press(page, "Leave")
     assert "XOR?" not in words(page)
-
-
-def test_the_rivals_and_the_booster_share_one_measure_on_a_numeric_target(open_page):
-    page = upload(open_page("playground", points=50, trees=5), table("regression"))
-    in_panels = re.findall(r"test MSE ([\d.]+)", page.get("plotly_chart")[0].proto.spec)
-    assert len(in_panels) == 2
-    assert all(loss in words(page).partition("(MSE), best first")[2] for loss in in_panels)
-    assert "your booster's mean squared error ends at" in words(page)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gbt.experiments.playground.run import Run
-from gbt.experiments.settings import Settings
+from gbt.experiments.settings import PARAMETERS, Settings
 
 #: No challenge can be made easier by changing these.
 DATA_SETTINGS = ("data", "points", "noise", "rotation", "test", "seed")
@@ -106,7 +106,7 @@ CHALLENGES = {
         "and you arrive at about the same place.",
         Settings(depth=3),
         (Goal("test loss above the floor", "at most", 0.01),),
-        fixed=("depth", "trees", "subsample", "min_leaf", "leaves", "l2", "leaf_values"),
+        fixed=tuple(name for name in PARAMETERS if name not in ("rate", "algorithm")),
     ),
     "tame": Challenge(
         "Tame the deep trees",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -38,6 +39,13 @@ class Run:
     def best_stage(self) -> int:
         return int(np.argmin(self.test_loss))
 
+    def cut_to(self, trees: int) -> Self:
+        """The run that a fit of only this many stages would have given."""
+        model, settings = self.model.at_stage(trees), replace(self.settings, trees=trees)
+        model.n_estimators = trees
+        train_loss, test_loss = self.train_loss[: trees + 1], self.test_loss[: trees + 1]
+        return type(self)(self.scatter, settings, model, train_loss, test_loss)
+
     # Like a data set's, these two decide where results made from a run are cached.
     @property
     def digest(self) -> Hashable:
@@ -48,17 +56,31 @@ class Run:
         return self.scatter.private
 
 
-def playable(scatter: Scatter, settings: Settings) -> Settings:
+class Problem(Protocol):
+    """What decides the size of a fit: a scatter, or a table with all its columns."""
+
+    @property
+    def train(self) -> Dataset: ...
+
+    @property
+    def classes(self) -> tuple[int, ...]: ...
+
+
+def trees_per_stage(problem: Problem) -> int:
+    return len(problem.classes) if len(problem.classes) > 2 else 1
+
+
+def playable(problem: Problem, settings: Settings) -> Settings:
     """`settings` with no more stages than the limits on leaves and on rows × trees allow."""
-    rows, per_stage = len(scatter.train), len(scatter.classes) if len(scatter.classes) > 2 else 1
+    rows, per_stage = len(problem.train), trees_per_stage(problem)
     leaves = min(2**settings.depth, settings.leaves, max(rows // settings.min_leaf, 1))
     most_trees = min(limits.MAX_PLAYER_LEAVES // leaves, limits.MAX_PLAYER_ROW_TREES // rows)
     return replace(settings, trees=min(settings.trees, max(most_trees // per_stage, 1)))
 
 
-def cut_short(scatter: Scatter, settings: Settings) -> list[str]:
+def cut_short(problem: Problem, settings: Settings) -> list[str]:
     """A note, if fewer stages are playable than `settings` ask for."""
-    stages = playable(scatter, settings).trees
+    stages = playable(problem, settings).trees
     note = (
         f"Only the first {stages:,} of {settings.trees:,} stages are fitted, to stay quick. "
         "Shallower trees or fewer points allow more."

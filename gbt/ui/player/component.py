@@ -1,7 +1,7 @@
 """The player as a Streamlit component: how its files are served, and what it reports back."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ _FILES = Path(__file__).parent / "static"
 _digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.rglob("*.*"))))
 _FOLDER = f"player/{_digest.hexdigest()[:12]}"
 _MODULES = sorted(file.name for file in _FILES.glob("*.js"))
+_TABLE_MODULES = sorted(f"table/{file.name}" for file in _FILES.glob("table/*.js"))
 ROUTE = Mount(under_base(_FOLDER), StaticFiles(directory=_FILES))
 
 
@@ -34,7 +35,8 @@ def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments:
       return (await import(new URL("{_FOLDER}/{script}", opened))).default(component);
     }};
     """
-    st.components.v2.component(key, js=loader, isolate_styles=key == KEY)(key=key, **arguments)
+    name = script.rpartition("/")[0] or key  # Each name has one script.
+    st.components.v2.component(name, js=loader, isolate_styles=key == KEY)(key=key, **arguments)
 
 
 def keep_address() -> None:
@@ -52,17 +54,23 @@ def mount(payload: bytes) -> None:
     _run_script("pin.js", "pin", data=visitor().work.pin)
 
 
-def _news(name: str) -> Any:
+def mount_table(payload: bytes, on_constraints: Callable[[], None]) -> None:
+    _run_script(
+        "table/main.js", KEY, _TABLE_MODULES, data=payload, on_constraints_change=on_constraints
+    )
+
+
+def news(name: str) -> Any:
     # The player's state is gone if the same run also leaves the page.
     return st.session_state.get(KEY, {}).get(name)
 
 
 def _keep_pin() -> None:
-    if (is_pinned := _news("pin")) is not None:
+    if (is_pinned := news("pin")) is not None:
         visitor().work.pin = st.session_state.run_on_screen if is_pinned else None
 
 
 def _keep_drawing() -> None:
-    if (points := _news("drawing")) is not None:
+    if (points := news("drawing")) is not None:
         visitor().work.own_data["drawn"] = drawn(points)
         choose(DATA, "drawn")

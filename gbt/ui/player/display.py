@@ -1,6 +1,6 @@
 """Puts a run on the page, in the player."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,10 @@ from gbt.experiments.playground.scatter import Scatter, scatter_of, truth_grid
 from gbt.experiments.regression import LOSSES
 from gbt.experiments.settings import Settings
 from gbt.ui import controls
-from gbt.ui.options import Option
+from gbt.ui.options import Number, Option
 from gbt.ui.player import payload
 from gbt.ui.player.component import mount
+from gbt.ui.player.live import live
 from gbt.ui.player.payload import Part
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import chosen, visitor
@@ -29,7 +30,12 @@ class Overlay(NamedTuple):
     model: Part
 
 
-def play(
+def play(make: Callable[[], Part], *own_sliders: Number[Any]) -> None:
+    """`make` gives the `message` for the visitor's choices. It is called as `live` describes."""
+    mount(live(make, *own_sliders))
+
+
+def message(
     scatter: Scatter,
     settings: Settings,
     model: Part,
@@ -40,13 +46,13 @@ def play(
     generator_options: Sequence[Option[Any]] = controls.GENERATOR_OPTIONS,
     can_draw: bool = False,
     follows_last: bool = False,
-) -> None:
+) -> Part:
     """`loss` is what a regression minimised. With `follows_last`, refits go to the last stage."""
     described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS))
     of_data = (*(generator_options if scatter.train.truth else ()), *controls.SPLIT_OPTIONS)
     if scatter.train.is_regression:
         described["Loss"] = LOSSES[loss]
-    message = {
+    return remember(_scatter_part, scatter) | {
         "model": model,
         "loss": loss,
         "overlays": [overlay._asdict() for overlay in overlays],
@@ -57,14 +63,13 @@ def play(
         "drawing": _own_drawing() if can_draw else None,
         "followsLast": follows_last,
     }
-    mount(payload.pack(remember(_scatter_part, scatter) | message))
 
 
-def show_unfitted(drawing: Dataset, problem: str) -> None:
+def unfitted_message(drawing: Dataset, problem: str) -> Part:
     """A drawing that cannot be learned from yet, so that the visitor can go on drawing."""
-    message: Part = {"model": None, "overlays": [], "notes": [problem], "canDraw": True}
     unsplit = scatter_of(drawing, drawing.with_rows(np.arange(0)), axes_of(drawing))
-    mount(payload.pack(_scatter_part(unsplit) | message | {"drawing": _own_drawing()}))
+    rest = {"model": None, "overlays": [], "notes": [problem], "canDraw": True}
+    return _scatter_part(unsplit) | rest | {"drawing": _own_drawing()}
 
 
 def _described(options: Sequence[Option[Any]]) -> Part:

@@ -1,45 +1,62 @@
 """Fits the booster for a page, once, with a progress bar while that takes long."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gbt.experiments.playground.run import Run, fit_run, playable
+from gbt.experiments.playground.run import Run, fit_run, playable, trees_per_stage
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.settings import Settings
+from gbt.ui.player.live import refuse_if_slow
 from gbt.ui.player.payload import Part, run_part
-from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.cache import remember, remember_at_least
+from gbt.ui.runtime.visitor import is_answering
 
 QUIET_SECONDS = 0.15
+Status = DeltaGenerator | None
 
 
-def fitted(scatter: Scatter, settings: Settings, status: DeltaGenerator) -> Run:
-    """`status` is an `st.empty()` for the progress bar."""
-    with _cleared_after(status):
-        return remember(_fit, scatter, playable(scatter, settings), "")
+def fitted(scatter: Scatter, settings: Settings, status: Status = None, loss: str = "") -> Run:
+    """`status` is an `st.empty()` for the progress bar. Fewer trees than before need no fit."""
+    trees = playable(scatter, settings).trees
+    with cleared_after(status):
+        run = remember_at_least(_fit, scatter, replace(settings, trees=0), loss, count=trees)
+    return run.cut_to(trees)
 
 
-def recorded(scatter: Scatter, settings: Settings, status: DeltaGenerator, loss: str = "") -> Part:
-    """Only what the player takes of a run, which fills far less of the cache."""
-    with _cleared_after(status):
+def recorded(scatter: Scatter, settings: Settings, status: Status = None, loss: str = "") -> Part:
+    """What the player takes of a run. It is kept even where the whole run is too large to be."""
+    with cleared_after(status):
         return remember(_record, scatter, playable(scatter, settings), loss)
 
 
 @contextmanager
-def _cleared_after(status: DeltaGenerator) -> Iterator[None]:
+def cleared_after(status: Status) -> Iterator[None]:
+    if status is None or is_answering():
+        yield
+        return
     with status:
         yield
     status.empty()
 
 
 def _record(scatter: Scatter, settings: Settings, loss: str) -> Part:
-    return run_part(_fit(scatter, settings, loss))
+    return run_part(fitted(scatter, settings, loss=loss))
 
 
-def _fit(scatter: Scatter, settings: Settings, loss: str) -> Run:
+def _fit(scatter: Scatter, settings: Settings, loss: str, trees: int) -> Run:
+    settings = replace(settings, trees=trees)
+    monitor = watched_fit(scatter.train.features.size * trees_per_stage(scatter), settings)
+    return fit_run(scatter, settings, monitor, **({"loss": loss} if loss else {}))
+
+
+def watched_fit(cells: int, settings: Settings) -> Callable[[int], None] | None:
+    """The monitor for a fit that is about to begin. `cells` is rows × columns × trees a stage."""
+    refuse_if_slow(cells, settings)
     next_report = time.monotonic() + QUIET_SECONDS
 
     def report(done: int) -> None:
@@ -49,4 +66,4 @@ def _fit(scatter: Scatter, settings: Settings, loss: str) -> Run:
             st.progress(done / settings.trees, f"Fitting stage {done:,} of {settings.trees:,}")
             next_report = time.monotonic() + QUIET_SECONDS
 
-    return fit_run(scatter, settings, report, **({"loss": loss} if loss else {}))
+    return None if is_answering() else report

@@ -31,8 +31,14 @@ class Selection(NamedTuple):
 
 
 def select(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Selection:
-    """Shows the column pickers, unless `columns` are given or there are none to pick from."""
-    split = two_columns(dataset, settings, columns)
+    """What is `selected`, under its `column_controls`."""
+    column_controls(dataset, settings, columns)
+    return selected(dataset, settings, columns)
+
+
+def selected(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Selection:
+    """These `columns`, or else the visitor's pair."""
+    split = _flat(dataset, settings, columns)
     notes = split_notes(split)
     if (n_rows := len(split.dataset)) > limits.MAX_POINTS:
         split = remember(Split.sampled, split, limits.MAX_POINTS)
@@ -44,17 +50,30 @@ def select(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) 
     return Selection(split, remember(split_scatter, split, axes), notes)
 
 
-def two_columns(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Split:
-    """The table's split in at most two columns, with a word on what that leaves out."""
+def two_columns(dataset: Dataset, settings: Settings) -> Split:
+    """The table's split in at most two columns, under its `column_controls`."""
+    column_controls(dataset, settings)
+    return _flat(dataset, settings)
+
+
+def column_controls(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> None:
+    """The pickers, unless `columns` are given or there is no choice; and what is left out."""
+    if dataset.extent:  # Points on a square are shown whole.
+        return
     others = 0 if columns else dataset.features.shape[1] - 2
-    columns = columns or _pick_columns(dataset, settings)
-    split = remember(flat_split, dataset, settings.test, settings.seed, columns)
+    if others > 0:
+        _pick_columns(dataset, settings)
     left_out = [counted(others, "other column")] if others > 0 else []
-    if incomplete := len(dataset) - len(split.dataset):
+    if incomplete := len(dataset) - len(_flat(dataset, settings, columns).dataset):
         left_out.append(f"{counted(incomplete, 'row')} with a missing value")
     if left_out:
         st.caption(literal(f"Left out here: {' and '.join(left_out)}."))
-    return split
+
+
+def _flat(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -> Split:
+    names = columns or tuple(dataset.features.columns)
+    columns = names if len(names) <= 2 else chosen_pair(dataset, settings)
+    return remember(flat_split, dataset, settings.test, settings.seed, columns)
 
 
 def chosen_pair(dataset: Dataset, settings: Settings) -> tuple[str, str]:
@@ -64,9 +83,8 @@ def chosen_pair(dataset: Dataset, settings: Settings) -> tuple[str, str]:
     return remember(suggested_pair, dataset, settings.test, settings.seed)
 
 
-def _pick_columns(dataset: Dataset, settings: Settings) -> tuple[str, ...]:
-    if len(names := list(dataset.features.columns)) <= 2:
-        return tuple(names)
+def _pick_columns(dataset: Dataset, settings: Settings) -> None:
+    names = list(dataset.features.columns)
     pair, key = chosen_pair(dataset, settings), f"pair_{dataset.digest}"
 
     def pick() -> None:
@@ -77,7 +95,6 @@ def _pick_columns(dataset: Dataset, settings: Settings) -> tuple[str, ...]:
     for (axis, purpose), name in zip(AXES.items(), pair, strict=True):
         st.session_state[f"column_{axis}"] = name
         st.selectbox(axis, names, key=f"column_{axis}", help=purpose, on_change=pick)
-    return pair
 
 
 def split_notes(split: Split) -> list[str]:

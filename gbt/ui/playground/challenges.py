@@ -7,13 +7,7 @@ import streamlit as st
 from gbt import limits
 from gbt.experiments.playground.challenges import CHALLENGES, Goal
 from gbt.experiments.playground.run import Run
-from gbt.ui.controls import (
-    DATA,
-    FINER_OPTIONS,
-    GENERATOR_OPTIONS,
-    MAIN_OPTIONS,
-    SPLIT_OPTIONS,
-)
+from gbt.ui.controls import SETTINGS_OPTIONS
 from gbt.ui.links import as_link, playground_link
 from gbt.ui.options import Choice
 from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
@@ -25,10 +19,7 @@ CHALLENGE = Choice(
     "",
     {name: challenge.title for name, challenge in CHALLENGES.items()},
 )
-LABELS = {
-    option.name: option.label.lower()
-    for option in (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
-}
+LABELS = {option.name: option.label.lower() for option in SETTINGS_OPTIONS}
 
 
 def _solved() -> set[str]:

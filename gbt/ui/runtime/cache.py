@@ -40,10 +40,22 @@ def is_private(arguments: tuple[Hashable, ...]) -> bool:
     return any(getattr(argument, "private", False) for argument in arguments)
 
 
+def _cache_for(arguments: tuple[Hashable, ...]) -> Any:
+    if not is_private(arguments):
+        return _shared
+    work = visitor().work
+    work.cache = work.cache or _new_cache(limits.VISITOR_CACHE_MB)
+    return work.cache
+
+
 def remember(function: Callable[..., Result], *arguments: Hashable) -> Result:
     """`function(*arguments)`, computed once. Callers share the result and must not change it."""
-    if not is_private(arguments):
-        return _shared(function, *arguments)
-    work = visitor().work
-    cache = work.cache = work.cache or _new_cache(limits.VISITOR_CACHE_MB)
-    return cache(function, *arguments)
+    return _cache_for(arguments)(function, *arguments)
+
+
+def remember_at_least(function: Callable[..., Result], *arguments: Hashable, count: int) -> Result:
+    """`function(*arguments, count)`, or its result for a greater count if that is at hand."""
+    call, start = _cache_for(arguments), call_key(function, *arguments)
+    with call.cache_lock:
+        at_hand = [key[-1] for key in call.cache if key[0] is function and key[:-1] == start]
+    return call(function, *arguments, max([count, *at_hand]))

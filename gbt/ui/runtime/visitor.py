@@ -36,6 +36,8 @@ class Visitor:
     forgets: str | None = None
     page: str | None = None
     is_first_run: bool = True
+    #: Of a copy that is made to show where a held control leads.
+    is_trying: bool = False
     #: Parts of the view to set at the next write of the address. An empty text is the default.
     next_view: dict[str, str] = field(default_factory=dict)
     #: What the page in view can be asked, and the name under which its browser asks.
@@ -59,6 +61,11 @@ def acting_as(asker: Visitor) -> Iterator[None]:
         yield
     finally:
         _asker.reset(before)
+
+
+def is_answering() -> bool:
+    """Whether this is such work, in which nothing can be put on the page."""
+    return _asker.get() is not None
 
 
 def visitor() -> Visitor:

@@ -41,6 +41,7 @@ export class Address extends EventTarget {
   #push;
   #replace;
   #timer = 0;
+  #isHeld = false;
   #writtenAt = -Infinity;
 
   /** @param {Window} window */
@@ -66,8 +67,21 @@ export class Address extends EventTarget {
   /** @param {object} choices */
   set(choices) {
     Object.assign(this.view, choices);
+    if (this.#isHeld) return;
     const wait = Math.max(this.#writtenAt + WRITE_INTERVAL - performance.now(), WRITE_DELAY);
     this.#timer ||= this.#window.setTimeout(() => this.write(), wait);
+  }
+
+  /** While a control is held, the view belongs to the step that letting go will add. */
+  hold() {
+    if (this.#timer) this.write();
+    this.#isHeld = true;
+  }
+
+  release() {
+    if (!this.#isHeld) return;
+    this.#isHeld = false;
+    this.set({});
   }
 
   write() {

@@ -1,4 +1,4 @@
-// Drawing your own data. Each stroke sends all the points to Python, which keeps and fits them.
+// Drawing your own data. Python fits the points while a stroke is under way, and keeps them after.
 
 import { css } from "./colours.js";
 import { button, element } from "./dom.js";
@@ -14,6 +14,7 @@ const TOOLS = {
 };
 const SPRAY_SPACING = 0.012;
 const MOST_UNDOS = 100;
+const LATEST_MARKS = 8;
 
 // Kept by the module, which outlives the player: a drawing can be undone after a change of page.
 const desk = {
@@ -71,7 +72,8 @@ export class Easel {
   }
 
   load({ name, source, dots, classes, canDraw, drawing }) {
-    // The answer to one stroke may arrive in the middle of the next.
+    // In the middle of a stroke, its latest marks are not in the run yet.
+    if (this.#before) this.#pending = this.#pending.slice(-LATEST_MARKS);
     if (!canDraw || this.#before) return;
     // The server's copy of a drawing may be a stroke behind this one.
     desk.drawing ??= drawing ? pointsOf(drawing) : null;
@@ -113,6 +115,7 @@ export class Easel {
     if (desk.tool === "point") this.#add(place);
     else if (desk.tool === "flip") this.#flip(place);
     else for (let i = 0; i < 3; i++) this.#brush(place);
+    this.#try();
   }
 
   drag(place) {
@@ -123,11 +126,17 @@ export class Easel {
       this.#last = from.map((start, side) => start + ((place[side] - start) * step) / steps);
       this.#brush(this.#last);
     }
+    this.#try();
+  }
+
+  #try() {
+    if (desk.points !== this.#before) this.player.live.paint(desk.points);
   }
 
   lift() {
     const [before, after] = [this.#before, desk.points];
     this.#before = null;
+    this.player.live.lift();
     if (!before || before === after) return;
     desk.points = before;
     this.#replace(after);
