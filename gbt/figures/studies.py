@@ -1,4 +1,4 @@
-"""The Tuning page's figures, each with the sentence that says what to see in it."""
+"""The studies' figures, each with the sentence that says what to see in it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -71,7 +71,9 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
 
 
 def trials_table(trials: Sequence[Trial]) -> pd.DataFrame:
-    return pd.DataFrame([{**t.parameters, "score": t.score, "loss": t.loss} for t in trials])
+    return pd.DataFrame(
+        [t.parameters | {"score": t.score, "loss": t.loss, "folds": t.n_folds} for t in trials]
+    )
 
 
 def settings_text(parameters: Parameters) -> str:
@@ -141,7 +143,9 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
         place = {"x": [reach], "y": [winner.score], "hoverinfo": "skip"}
         traces.append(place | {"mode": "markers", "name": "Winner", "marker": ring})
     x_title, y_title = "Learning rate × trees (log scale)", f"Cross-validated {metric.title}"
-    drawn = figure(traces, x_title, y_title, height=SEARCH_HEIGHT).update_xaxes(type="log", dtick=1)
+    drawn = figure(traces, x_title, y_title, height=SEARCH_HEIGHT)
+    is_wide = table["reach"].max() >= 100 * table["reach"].min()
+    drawn.update_xaxes(type="log", dtick=1 if is_wide else "D2", minorloglabels="complete")
     ranked = table.sort_values("score", ascending=metric.sign > 0)
     worst, best = ranked["score"].iloc[[0, -1]]
     if loss_text(worst) != loss_text(best):

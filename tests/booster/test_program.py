@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 
 from gbt import BoostingClassifier
 from gbt.data.generators import generate
-from gbt.ui.lessons import lesson_text, program
+from gbt.ui.lessons import program
+from gbt.ui.lessons.course import lesson_text
 
 
 @pytest.mark.parametrize(("name", "rate", "depth"), [("circle", 0.3, 2), ("spiral", 0.1, 3)])

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from gbt.ui.lessons import LESSONS
+from gbt.ui.lessons.course import LESSONS
 
 PATIENT = {"timeout": 90_000}
 
@@ -49,7 +49,7 @@ def test_from_a_typeset_lesson_to_a_solved_challenge(visit):
     page = visit("/learn?lesson=histogram")
     expect(page.locator(".katex-display")).to_have_count(3, **PATIENT)
     expect(page.locator(".katex-error")).to_have_count(0)
-    page.get_by_role("button", name="Next: 8 · Write it yourself").click()
+    page.get_by_role("radio", name="Your turn").click()
     expect(page.get_by_text("class Booster")).to_be_visible(**PATIENT)
     page.get_by_role("button", name="Next: Challenges").click()
     page.get_by_role("link", name="Overfit the circle").click()
@@ -58,7 +58,7 @@ def test_from_a_typeset_lesson_to_a_solved_challenge(visit):
     expect(page.get_by_text("Boosting can learn any labels")).to_be_visible(**PATIENT)
 
 
-@pytest.mark.parametrize("name", [*LESSONS, "program"])
+@pytest.mark.parametrize("name", LESSONS)
 def test_a_lessons_formulas_fit_a_phone(visit, name):
     page = visit(f"/learn?lesson={name}", 390, 844)
     expect(page.get_by_role("button", name="Next:")).to_be_visible(**PATIENT)

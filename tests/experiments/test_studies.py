@@ -23,13 +23,14 @@ from gbt.experiments.studies.search import SUSY_SETTINGS
 from gbt.figures import studies as figures
 from gbt.figures.theme import TRUTH_COLOUR, colour_of_model
 from gbt.models.search import cross_validate
+from gbt.ui.lessons.studies import ALGORITHMS, VARIANCE
 from gbt.ui.studies.views import STUDIES
 
 CIRCLE = generate("circle", 1000)
 #: Large leaves leave no ties between splits, which scikit-learn might break another way.
 EXACT = Settings(algorithm="exact", trees=20, min_leaf=20)
 SPLIT = Split.of(CIRCLE, 0.3, 0)
-BUDGETS = [study.budget for study in STUDIES.values()]
+BUDGETS = [study.budget for study in (*STUDIES.values(), ALGORITHMS, VARIANCE) if study.budget]
 
 
 def candidate(rate, depth, trees):
@@ -100,7 +101,7 @@ def test_heavy_work_is_cut_to_its_budget(budget, shape, algorithm):
     rows = budget.rows(dataset, heavy)
     trees = budget.trees(dataset, heavy, rows)
     assert 5000 <= rows <= 20_000 and 10 <= trees <= 2000
-    columns = 2 if budget is STUDIES["variance"].budget else shape[1]
+    columns = 2 if budget is VARIANCE.budget else shape[1]
     assert trees == 10 or min(rows, shape[0]) * columns * 5 * trees <= budget.most_work
 
 
@@ -141,7 +142,7 @@ def test_the_test_part_scores_the_winner_but_does_not_choose_it():
         last_result(search.random_search(split_of(dataset), Settings(), 5))
         for dataset in (CIRCLE, replace(CIRCLE, features=scrambled))
     )
-    assert (honest.trials, honest.winner) == (other.trials, other.winner)
+    assert (honest.trials, honest.chosen) == (other.trials, other.chosen)
     assert honest.test_scores["AUC"] > 0.75
     assert other.test_scores["AUC"] == pytest.approx(0.5, abs=0.1)
 
@@ -263,7 +264,7 @@ def test_the_susy_experiment_is_not_cut(susy):
     searching = replace(SUSY_SETTINGS, trees=search.MOST_TREES)
     for budget, settings in (
         (STUDIES["search"].budget, searching),
-        (STUDIES["algorithms"].budget, SUSY_SETTINGS),
+        (ALGORITHMS.budget, SUSY_SETTINGS),
     ):
         assert budget.rows(susy, settings) >= len(susy)
         assert budget.trees(susy, settings, len(susy)) == settings.trees
@@ -275,5 +276,5 @@ def test_susy_random_search(susy):
         search.random_search(split_of(susy), replace(SUSY_SETTINGS, trees=1000), 40)
     )
     assert len(searched.trials) == 40
-    assert searched.winner.score == pytest.approx(0.849, abs=0.004)
+    assert searched.chosen.score == pytest.approx(0.849, abs=0.004)
     assert searched.test_scores["AUC"] == pytest.approx(0.849, abs=0.01)

@@ -11,7 +11,8 @@ from gbt.data.split import Split
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.ui.controls import generated_data
-from gbt.ui.lessons import LESSONS, lesson_text
+from gbt.ui.lessons.course import LESSONS, lesson_text
+from gbt.ui.lessons.worked import WORKED
 
 
 @cache
@@ -20,7 +21,7 @@ def run_of(settings):
 
 
 def examples(name):
-    lesson = LESSONS[name]
+    lesson = WORKED[name]
     return {value: lesson.example(run_of(lesson.settings), value) for value in lesson.option.stops}
 
 
@@ -38,7 +39,7 @@ def assert_compared(loss, other, caption):
 
 @pytest.mark.slow
 def test_the_star_is_the_worked_point_on_the_surface():
-    run = run_of(LESSONS["additive"].settings)
+    run = run_of(WORKED["additive"].settings)
     for stage, example in examples("additive").items():
         assert_compared(*decimals(example.caption), example.caption)
         x, y, *_, probability = decimals(example.worked)
@@ -92,7 +93,7 @@ def test_every_smaller_step_does_as_well_and_still_overfits(name):
 @pytest.mark.parametrize("share", [0.1, 0.2])
 def test_at_a_rate_of_one_a_small_share_does_harm(share):
     assert "a share of 0.1 or 0.2 does harm" in lesson_text("subsampling")
-    settings = replace(LESSONS["subsampling"].settings, rate=1.0)
+    settings = replace(WORKED["subsampling"].settings, rate=1.0)
     few, every = (run_of(replace(settings, subsample=s)).test_loss.min() for s in (share, 1.0))
     assert few > 1.1 * every
 
@@ -123,7 +124,6 @@ def test_bins_are_measured_against_the_best_threshold_of_any_column():
         "hessian",
         "floor",
         "early stopping",
-        "threshold",
     ],
 )
 def test_a_term_is_explained_in_the_paragraph_that_first_uses_it(term):

@@ -1,7 +1,7 @@
 """The Stages, Tuning and Learn pages."""
 
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from unittest.mock import Mock
 from urllib.parse import parse_qsl
@@ -16,10 +16,12 @@ from gbt.data.split import Split
 from gbt.experiments.playground.challenges import CHALLENGES
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
+from gbt.experiments.settings import Settings
 from gbt.ui.controls import generated_data
-from gbt.ui.lessons import LESSONS, lesson_text, program
-
-STUDIES = ("curves", "search", "stopping", "algorithms", "variance")
+from gbt.ui.lessons import program
+from gbt.ui.lessons.course import LESSONS, lesson_text
+from gbt.ui.lessons.studies import LESSON_STUDIES
+from gbt.ui.lessons.worked import WORKED
 
 
 def table(kind):
@@ -92,11 +94,11 @@ def test_stages_and_every_study_work_on_an_uploaded_table(open_page, kind):
     page = upload(open_page("stages", points=50, trees=12), table(kind))
     assert len(page.get("plotly_chart")) == 3
     assert "<b>" not in page.get("plotly_chart")[0].proto.spec.replace("\\u003c", "<")
-    page = upload(open_page("tuning", points=50, trees=12, draws=5), table(kind))
     # The map is slow, and shares its cross-validation with the search.
-    for study in (*STUDIES, "map") if kind == "regression" else STUDIES:
-        page.button_group(key="option_study").set_value(study).run()
-        assert not page.exception
+    studies = ["curves", "best", "search", "stopping", *["map"] * (kind == "regression")]
+    links = [("tuning", {"study": study}) for study in studies]
+    for name, link in links + [("learn", {"lesson": lesson}) for lesson in LESSON_STUDIES]:
+        page = upload(open_page(name, points=50, trees=12, draws=5, **link), table(kind))
         assert not page.error
         assert page.get("plotly_chart")
         assert not re.search(r"\bnan\b", words(page))
@@ -110,30 +112,16 @@ def test_a_large_table_is_sampled_and_the_page_says_so(open_page):
 
 def test_the_winners_link_holds_its_settings_and_the_visitors_data(open_page):
     page = open_page("tuning", study="search", data="moons", points=200, draws=5, stage=3)
-    (link,) = playground_links(page)
-    winner = "rate {rate}, depth {depth} and {count:,} trees".format(
-        **link, count=int(link["trees"])
-    )
-    assert winner in words(page)
+    _, link = playground_links(page)
+    winner = "rate {rate}, depth {depth} and {trees} trees"
+    assert winner.format_map(asdict(Settings()) | link) in words(page).replace("1,000", "1000")
     assert (link["data"], link["points"], "stage" in link) == ("moons", "200", False)
     assert len(page.dataframe[0].value) == 5
 
 
-def test_the_susy_preset_keeps_the_data(open_page):
-    page = open_page("tuning", study="stopping", data="moons", points=200, patience=50)
-    assert "SUSY experiment" not in [button.label for button in page.button]
-    page.session_state["visitor"].work.own_data["uploaded"] = table("one column")
-    page.session_state["visitor"].choices["data"] = "uploaded"
-    press(page.run(), "SUSY experiment")
-    assert page.session_state["visitor"].choices == {
-        **{"study": "stopping", "data": "uploaded", "points": "200"},
-        **{"depth": "3", "trees": "200", "min_leaf": "20", "leaves": "31"},
-    }
-
-
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", WORKED)
 def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, name):
-    page, lesson = open_page("learn", lesson=name), LESSONS[name]
+    page, lesson = open_page("learn", lesson=name), WORKED[name]
     assert "$$" in page.markdown[0].value
     assert len(page.get("plotly_chart")) == 1
     *pointers, link = playground_links(page)
@@ -154,7 +142,7 @@ def test_the_last_lesson_shows_the_program_that_is_tested(open_page):
     assert not page.get("plotly_chart")
 
 
-@pytest.mark.parametrize("name", [*LESSONS, "program"])
+@pytest.mark.parametrize("name", LESSONS)
 def test_the_code_that_a_lesson_names_exists(name):
     names = re.findall(r"`([^`]+)`", lesson_text(name).split("In the code:")[1])
     files = [Path(__file__).parents[2] / path for path in names if path.endswith(".py")]

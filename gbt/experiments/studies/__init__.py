@@ -1,1 +1,1 @@
-"""The Tuning page's studies. Each is a generator of snapshots, so it can run as a job."""
+"""The studies of Tuning and Learn. Each is a generator of snapshots, so it can run as a job."""

@@ -42,6 +42,8 @@ def race(split: Split, settings: Settings) -> Iterator[Progress | list[Entry]]:
         yield Progress(len(entries) / len(BOOSTERS), f"Timing {model.title}")
         encoded = Encoded.of(model, train)
         with threadpool_limits(1):
+            # A process's first fit also pays for setting up.
+            encoded.fit(common | {"n_estimators": 1}, settings.seed)
             start = time.process_time()
             fitted = encoded.fit(common, settings.seed)
             seconds = time.process_time() - start

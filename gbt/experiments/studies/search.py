@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from gbt import limits
 from gbt.data.split import Split
+from gbt.experiments.comparison.steps import final_fit
 from gbt.experiments.progress import Progress
 from gbt.experiments.settings import Settings
-from gbt.models.fitted import Encoded, parallel_map
+from gbt.models.fitted import parallel_map
 from gbt.models.registry import Parameters, grid
-from gbt.models.search import Trial, best_trial, cross_validate
+from gbt.models.search import Trial, Tuned, best_trial, cross_validate
 
 MOST_TREES = min(1000, limits.MAX_TREES)
 USUAL_DRAWS = 40
@@ -20,14 +20,6 @@ USUAL_DRAWS = 40
 MOST_SNAPSHOTS = 8
 #: The SUSY experiment's booster. Its leaf limits are the defaults of scikit-learn's histogram one.
 SUSY_SETTINGS = Settings(rate=0.1, depth=3, trees=200, min_leaf=20, leaves=31)
-
-
-@dataclass(frozen=True)
-class Searched:
-    trials: list[Trial]
-    #: These two stay empty until every candidate has been tried.
-    winner: Trial | None = None
-    test_scores: dict[str, float] | None = None
 
 
 def draw_candidates(draws: int, seed: int, most_trees: int = MOST_TREES) -> list[Parameters]:
@@ -51,7 +43,7 @@ def _cost(candidate: Parameters) -> int:
 
 def _search(
     split: Split, settings: Settings, candidates: Sequence[Parameters]
-) -> Generator[Progress | Searched, None, list[Trial]]:
+) -> Generator[Progress | Tuned, None, list[Trial]]:
     # Cheap fits first, so that there is soon something to look at.
     candidates, folds, shown = sorted(candidates, key=_cost), split.tuning_folds(), -1
     with parallel_map() as map_:
@@ -62,17 +54,24 @@ def _search(
             yield Progress(share)
             if (step := int(share * MOST_SNAPSHOTS)) > shown:
                 shown = step
-                yield Searched(trials)
+                yield Tuned(trials)
     return trials
 
 
-def loss_map(split: Split, settings: Settings) -> Iterator[Progress | Searched]:
+def loss_map(split: Split, settings: Settings) -> Iterator[Progress | Tuned]:
     return _search(split, settings, map_grid(settings.trees))
 
 
-def random_search(split: Split, settings: Settings, draws: int) -> Iterator[Progress | Searched]:
-    """The test part is used once, after the winner has been chosen."""
+def random_search(
+    split: Split, settings: Settings, draws: int, final: Split | None = None
+) -> Iterator[Progress | Tuned]:
+    """The test part is used once, after the winner has been chosen.
+
+    If `split` is a sample, the winner is fitted and scored on `final`, which has the same sides.
+    """
     trials = yield from _search(split, settings, draw_candidates(draws, split.seed, settings.trees))
-    winner = best_trial(trials, len(split.dataset.classes))
-    fitted = Encoded.of(settings.model, split.train).fit(winner.parameters, settings.seed)
-    yield Searched(trials, winner, fitted.scores(split.test))
+    winner, final = best_trial(trials, len(split.dataset.classes)), final or split
+    yield Tuned(trials, winner)
+    yield Progress(1, f"Fitting the winner to {len(final.train_rows):,} rows")
+    fitted = final_fit(settings.model, winner.parameters, winner, final)
+    yield Tuned(trials, winner, winner.parameters, fitted.scores(final.test))

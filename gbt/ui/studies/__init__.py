@@ -1,1 +1,1 @@
-"""The parts of the Tuning page."""
+"""How a study is run, and the studies of the Tuning page."""
