@@ -9,6 +9,7 @@ import numpy as np
 from gbt.booster import Ensemble
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
+from gbt.experiments.plane import Axis
 from gbt.experiments.playground.run import Run
 from gbt.experiments.playground.scatter import Scatter
 from gbt.figures import theme
@@ -38,11 +39,11 @@ def pack(message: Part) -> bytes:
     return struct.pack("<I", len(header)) + header + body
 
 
-def _small(counts: np.ndarray) -> np.ndarray:
+def small(counts: np.ndarray) -> np.ndarray:
     return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
-def _source(dataset: Dataset) -> str:
+def source_of(dataset: Dataset) -> str:
     if drawing.is_drawing(dataset):
         return "drawn"
     if dataset.truth:
@@ -50,14 +51,18 @@ def _source(dataset: Dataset) -> str:
     return "uploaded" if dataset.private else "ready-made"
 
 
+def palette_part(dataset: Dataset) -> Part:
+    n_colours = max(len(drawing.paints(dataset)), drawing.PAINTS)
+    return _PALETTE | {"classes": [theme.class_colour(k) for k in range(n_colours)]}
+
+
 def scatter_part(scatter: Scatter) -> Part:
     dataset, dots, paints = scatter.train, scatter.dots, drawing.paints(scatter.train)
     axes = scatter.plane.x, scatter.plane.y
-    colours = [theme.class_colour(k) for k in range(max(len(paints), drawing.PAINTS))]
     return {
         "name": dataset.name,
         "digest": dataset.digest,
-        "source": _source(dataset),
+        "source": source_of(dataset),
         "isRegression": dataset.is_regression,
         "isCurve": scatter.is_curve,
         "targetName": dataset.target_name,
@@ -71,7 +76,7 @@ def scatter_part(scatter: Scatter) -> Part:
             "target": dots.target.astype(np.float64 if dataset.is_regression else np.uint8),
             "isTest": dots.is_test.astype(np.uint8),
         },
-        "palette": _PALETTE | {"classes": colours},
+        "palette": palette_part(dataset),
         "easel": {"paints": drawing.PAINTS, "mostPoints": drawing.MOST_POINTS},
     }
 
@@ -95,25 +100,33 @@ def ranked(lower: np.ndarray, upper: np.ndarray, values: np.ndarray) -> tuple[np
     return edges[1:-1], *(rank.astype(np.min_scalar_type(len(edges) - 1)) for rank in ranks)
 
 
-def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
-    """Every node of every tree as a rectangle, which is all that the player knows of a model."""
-    nodes, (lower, upper), sides = ensemble.trees.nodes, ensemble.trees.rectangles(), []
-    for feature, values in enumerate(scatter.dots.values.T):
-        cuts, low, high, dots = ranked(lower[:, feature], upper[:, feature], values)
-        axis = (scatter.plane.x, scatter.plane.y)[feature]
-        # A cut between categories is drawn where two bands meet, never through one.
-        places = axis.positions(np.floor(cuts) + 0.5 if axis.categories else cuts)
-        sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
+def places_of(cuts: np.ndarray, axis: Axis) -> np.ndarray:
+    """A cut between categories is drawn where two bands meet, never through one."""
+    return axis.positions(np.floor(cuts) + 0.5 if axis.categories else cuts)
+
+
+def trees_part(ensemble: Ensemble, is_exact: bool) -> Part:
+    """The trees' shapes and leaves. With `is_exact`, the values keep their double precision."""
+    trees, nodes = ensemble.trees, ensemble.trees.nodes
     return {
         "baseline": ensemble.baseline.tolist(),
         "rate": ensemble.tree_weight,
-        "starts": _small(ensemble.trees.starts),
-        "sides": sides,
-        "feature": nodes["feature"].astype(np.int8),
-        "children": _small(np.column_stack([nodes["left"], nodes["left"] + 1])),
-        "value": nodes["value"].astype(np.float64 if scatter.train.is_regression else np.float32),
-        "rows": _small(nodes["n_rows"]),
+        "starts": small(trees.starts),
+        "feature": nodes["feature"].astype(np.int16 if trees.n_features > 127 else np.int8),
+        "children": small(np.column_stack([nodes["left"], nodes["left"] + 1])),
+        "value": nodes["value"].astype(np.float64 if is_exact else np.float32),
+        "rows": small(nodes["n_rows"]),
     }
+
+
+def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
+    """Every node of every tree as a rectangle, which is all that the player knows of a model."""
+    (lower, upper), sides = ensemble.trees.rectangles(), []
+    for feature, values in enumerate(scatter.dots.values.T):
+        cuts, low, high, dots = ranked(lower[:, feature], upper[:, feature], values)
+        places = places_of(cuts, (scatter.plane.x, scatter.plane.y)[feature])
+        sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
+    return trees_part(ensemble, scatter.train.is_regression) | {"sides": sides}
 
 
 def run_part(run: Run) -> Part:
