@@ -1,4 +1,4 @@
-"""scikit-learn's gradient boosting, random forests and single trees, as ensembles."""
+"""scikit-learn's gradient boosting, AdaBoost, forests, bagging and single trees, as ensembles."""
 
 from typing import Any
 
@@ -22,19 +22,51 @@ def from_boosting(model: Any) -> Ensemble:
 
 
 def from_forest(model: Any) -> Ensemble:
-    """A fitted forest, or a single tree. With three or more classes, each gets a copy of a tree."""
-    if model.n_outputs_ > 1:
-        raise ValueError("A model of several targets cannot be converted.")
-    trees = [tree.tree_ for tree in getattr(model, "estimators_", [model])]
+    """A fitted forest, bagged trees or a single tree. Of three or more classes, each has a copy."""
+    trees = _trees_of(model)
     first = int(trees[0].max_n_classes == 2)  # Of two classes, only the second has a score.
     values = [tree.value[:, 0, first:] for tree in trees]
     # Leaves count from what the roots predict, so that stage 0 means what it does in boosting.
     baseline = np.mean([value[0] for value in values], axis=0)
     pairs = zip(trees, values, strict=True)
     nodes = [_nodes(tree, steps) for tree, value in pairs for steps in (value - baseline).T]
+    # A bagged tree may be given only some of the columns, which it then numbers from 0.
+    for number, columns in enumerate(getattr(model, "estimators_features_", [])):
+        for copy in nodes[number * len(baseline) : (number + 1) * len(baseline)]:
+            copy["feature"] = np.where(copy["feature"] == LEAF, LEAF, columns[copy["feature"]])
     output: Output = "probability" if is_classifier(model) else "value"
     converted = Trees.of(joined(nodes), model.n_features_in_)
     return Ensemble(converted, baseline, 1.0, output, is_average=True)
+
+
+def from_adaboost(model: Any) -> Ensemble:
+    """A fitted AdaBoostClassifier. A leaf holds its tree's vote, for or against a class.
+
+    At a rate of 1 the sum of the votes estimates the log-odds (Friedman, Hastie and Tibshirani,
+    2000). scikit-learn divides it by the votes' total, so that is the rate here.
+    """
+    if not is_classifier(model):
+        raise ValueError("AdaBoost for numbers takes a median, which is not a sum of trees.")
+    trees, n_classes = _trees_of(model), model.n_classes_
+    shares = np.eye(n_classes) - 1 / n_classes
+    ballots = np.array([[-1.0], [1.0]]) if n_classes == 2 else shares
+    nodes = [
+        _nodes(tree, vote * steps)
+        for tree, vote in zip(trees, model.estimator_weights_, strict=False)  # It may stop early.
+        for steps in ballots[tree.value[:, 0].argmax(axis=1)].T
+    ]
+    rate = n_classes / (n_classes - 1) ** 2 / model.estimator_weights_.sum()
+    converted = Trees.of(joined(nodes), model.n_features_in_)
+    return Ensemble(converted, np.zeros(ballots.shape[1]), rate, "log_odds")
+
+
+def _trees_of(model: Any) -> list[Any]:
+    members = getattr(model, "estimators_", [model])
+    if not all(hasattr(member, "tree_") for member in members):
+        raise ValueError("Only a model made of decision trees can be converted.")
+    if members[0].n_outputs_ > 1:
+        raise ValueError("A model of several targets cannot be converted.")
+    return [member.tree_ for member in members]
 
 
 def _nodes(tree: Any, values: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import ensemble, tree
 from sklearn.base import clone, is_classifier
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss, mean_squared_error
 
 from gbt.booster.inputs import Sample
-from gbt.ensembles.scikit_learn import from_boosting, from_forest
+from gbt.ensembles.scikit_learn import from_adaboost, from_boosting, from_forest
 
 BOOSTERS = [
     (ensemble.GradientBoostingRegressor(), 0),
@@ -29,6 +29,11 @@ FORESTS = [
     (tree.DecisionTreeRegressor(), 0),
     (tree.DecisionTreeRegressor(min_samples_leaf=999), 0),
     (tree.DecisionTreeClassifier(), 7),
+]
+BAGGED = [
+    (ensemble.BaggingRegressor(n_estimators=4), 0),
+    (ensemble.BaggingClassifier(n_estimators=4, max_features=2), 2),
+    (ensemble.BaggingClassifier(n_estimators=4, max_samples=8, bootstrap_features=True), 7),
 ]
 
 
@@ -77,7 +82,9 @@ def test_boosting_predicts_the_same_at_every_stage(case, seed, offset):
         assert_allclose(converted_answers(converted, scores), expected, atol=1e-12)
 
 
-@given(st.sampled_from(FORESTS), st.integers(0, 99), st.sampled_from([0.0, 1e5]), st.booleans())
+@given(
+    st.sampled_from(FORESTS + BAGGED), st.integers(0, 99), st.sampled_from([0, 1e5]), st.booleans()
+)
 def test_forests_and_trees_predict_the_same(case, seed, offset, trained_with_gaps):
     X, y = table(case[1], seed, offset, gaps=0.2 * trained_with_gaps)
     model = clone(case[0]).set_params(random_state=seed).fit(X, y)
@@ -101,6 +108,38 @@ def test_a_forests_stages_are_smaller_forests(model, n_classes):
     assert len(losses) == 5
 
 
+@pytest.mark.parametrize(("model", "n_classes"), BAGGED)
+def test_the_stages_of_bagging_are_smaller_bags(model, n_classes):
+    X, y = table(n_classes)
+    model = clone(model).set_params(random_state=0)
+    stages = list(from_forest(model.fit(X, y)).staged_scores(X))
+    assert len(stages) == 4
+    for stage, scores in enumerate(stages, 1):
+        expected = answers(clone(model).set_params(n_estimators=stage).fit(X, y), X)
+        assert_allclose(converted_answers(from_forest(model), scores), expected, atol=1e-12)
+
+
+@given(
+    st.sampled_from([2, 3, 7]),
+    st.sampled_from([1, 3, None]),  # A tree without mistakes ends the fit.
+    st.sampled_from([0.3, 1.0]),
+    st.integers(0, 99),
+)
+def test_adaboost_predicts_the_same_at_every_stage(n_classes, depth, rate, seed):
+    X, y = table(n_classes, seed)
+    voter = tree.DecisionTreeClassifier(max_depth=depth)
+    model = ensemble.AdaBoostClassifier(voter, n_estimators=5, learning_rate=rate, random_state=0)
+    converted, rows = from_adaboost(model.fit(X, y)), with_edge_cases(X, model)
+    assert_allclose(converted.probabilities(converted.scores(rows)), model.predict_proba(rows))
+    # At each stage scikit-learn divides by the votes so far, and the ensemble by all of them.
+    shares = (model.estimator_weights_.cumsum() / model.estimator_weights_.sum())[
+        : converted.n_stages
+    ]
+    theirs = model.staged_predict_proba(rows)
+    for scores, share, expected in zip(converted.staged_scores(rows), shares, theirs, strict=True):
+        assert_allclose(converted.probabilities(scores / share), expected)
+
+
 def test_nodes_keep_their_rows_and_gains():
     X, y = table(0)
     model = tree.DecisionTreeRegressor(max_leaf_nodes=12).fit(X, y)
@@ -116,6 +155,10 @@ def test_what_is_not_one_sum_of_trees_is_refused():
     X, y = table(0)
     with pytest.raises(ValueError, match="another estimator"):
         from_boosting(ensemble.GradientBoostingRegressor(init=LinearRegression()).fit(X, y))
+    with pytest.raises(ValueError, match="median"):
+        from_adaboost(ensemble.AdaBoostRegressor(n_estimators=2).fit(X, y))
+    with pytest.raises(ValueError, match="made of decision trees"):
+        from_forest(ensemble.BaggingClassifier(LogisticRegression(), 2).fit(X, y > 0))
     with pytest.raises(ValueError, match="several targets"):
         from_forest(tree.DecisionTreeRegressor().fit(X, X))
     with pytest.raises(ValueError, match="2 columns, but the trees have 3"):
