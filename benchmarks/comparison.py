@@ -83,11 +83,10 @@ def upload(seeds: int) -> Rows:
         for name, content, target in files:
             page = browser.new_page()
             page.set_default_timeout(300_000)
-            # As a visitor arrives: by the Playground, which loads the charting library.
+            # As a visitor arrives: by the Playground.
             page.goto(server.url)
-            page.locator(".js-plotly-plot .main-svg").first.wait_for()
-            page.get_by_role("button", name="Bring a table").click()
-            page.get_by_role("menuitem", name="Your data").click()
+            page.wait_for_selector(".player[data-stage]")
+            page.get_by_role("link", name="Your data").click()
             (field := page.locator("input[type=file]")).wait_for(state="attached")
             start = time.perf_counter()
             field.set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})

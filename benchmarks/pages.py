@@ -13,15 +13,11 @@ from statistics import median
 from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.playground import new_page
-from benchmarks.serving import headless_browser, serve
+from benchmarks.serving import headless_browser, menu_item, serve
 from benchmarks.timing import print_table
 from gbt.data.generators import generate
 
-MENUS = {
-    "Start here": ("Playground", "Learn"),
-    "Look closer": ("Stages", "Regression", "Tuning"),
-    "Bring a table": ("Compare",),
-}
+PAGES = ("Playground", "Model", "Learn", "Stages", "Regression", "Tuning", "Compare")
 #: Resolves to the milliseconds from the last input until something shows, and until all is done.
 STOPWATCH = """(picture) => {
   let start = performance.now(), shown, barShows, ran, ended;
@@ -98,20 +94,18 @@ def page_rows(browser: Browser, url: str, rows: int) -> Iterator[Row]:
     file = {"name": "moons.csv", "mimeType": "text/csv", "buffer": content}
     painted = timed(page, lambda: page.locator("input[type=file]").set_input_files(file), PICTURE)  # type: ignore[arg-type]
     yield ["Your data", f"{rows:,}", *(painted or [math.nan] * 2), "", "", ""]
-    for menu, titles in MENUS.items():
-        for title in titles:
-            page.get_by_role("button", name=menu).click()
-            painted = timed(page, page.get_by_role("menuitem", name=title).click, PICTURE)
-            times = {name: taken for name, act in _controls(page) if (taken := timed(page, act))}
-            slowest = max(times, key=lambda name: times[name][1])
-            yield [
-                title,
-                f"{rows:,}",
-                *(painted or [math.nan] * 2),
-                float(median(done for _, done in times.values())),
-                f"{times[slowest][1]:,.0f} ({slowest})",
-                float(max(shown for shown, _ in times.values())),
-            ]
+    for title in PAGES:
+        painted = timed(page, menu_item(page, title).click, PICTURE)
+        times = {name: taken for name, act in _controls(page) if (taken := timed(page, act))}
+        slowest = max(times, key=lambda name: times[name][1])
+        yield [
+            title,
+            f"{rows:,}",
+            *(painted or [math.nan] * 2),
+            float(median(done for _, done in times.values())),
+            f"{times[slowest][1]:,.0f} ({slowest})",
+            float(max(shown for shown, _ in times.values())),
+        ]
     page.close()
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -77,3 +77,7 @@ def headless_browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader"]
         yield playwright.chromium.launch(executable_path=find_browser(), args=flags)
+
+
+def menu_item(page: Page, title: str) -> Locator:
+    return page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True)

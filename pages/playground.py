@@ -7,20 +7,36 @@ import streamlit as st
 from gbt.data.drawing import as_table
 from gbt.data.errors import DataError
 from gbt.data.files.export import safe_csv
+from gbt.experiments.settings import Settings
 from gbt.ui import player
-from gbt.ui.controls import booster_controls, current_data, current_settings, data_controls
-from gbt.ui.links import learn_link
+from gbt.ui.controls import (
+    booster_controls,
+    current_data,
+    current_settings,
+    data_controls,
+    phone_controls,
+)
+from gbt.ui.links import as_link, learn_link
+from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.player.fits import fitted, recorded
 from gbt.ui.player.payload import Part
 from gbt.ui.playground.challenges import CHALLENGE, show_challenge
-from gbt.ui.runtime.visitor import chosen
+from gbt.ui.runtime.visitor import chosen, replace_choices
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
-heading = st.container(horizontal=True, vertical_alignment="center")
+heading = st.container(horizontal=True, vertical_alignment="center", key="heading")
 heading.title("Playground", anchor=False, width="content")
-heading.caption("Press play, point at a tree or a leaf, or click a point.", width="content")
+heading.caption("Drag a slider, press play, or click a point.", width="content")
 with heading:
     learn_link("New to boosting?")
+    st.button(
+        "Noisy circle",
+        help="The classic experiment: 10,000 points, and 1,000 trees that end by fitting noise.",
+        type="tertiary",
+        icon=":material/science:",
+        on_click=replace_choices,
+        args=(as_link(Settings()),),
+    )
 status = heading.empty()
 
 settings = current_settings()
@@ -46,6 +62,7 @@ if settings.data == "drawn":
         width="stretch",
     )
 
+wait_for_booster()
 with own_data:
     player.column_controls(dataset, settings)
 
@@ -70,3 +87,4 @@ if is_challenged:
     with banner, suppress(DataError):
         show_challenge(fitted(player.selected(dataset, settings).scatter, settings, status))
 player.play(picture)
+phone_controls()

@@ -8,7 +8,8 @@ from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.regression import LOSS_NOTES, LOSSES, check, verdict
 from gbt.experiments.settings import Settings
 from gbt.ui import player, regression
-from gbt.ui.controls import booster_controls, current_settings
+from gbt.ui.controls import booster_controls, current_settings, phone_controls
+from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.player.fits import recorded
 from gbt.ui.player.payload import Part
 from gbt.ui.runtime import jobs
@@ -33,6 +34,7 @@ with st.sidebar:
     booster_controls()
 with data_controls:
     regression.data_controls(settings)
+wait_for_booster()
 
 
 def work_of(scatter: Scatter, settings: Settings) -> tuple[Dataset, Settings, str]:
@@ -76,6 +78,7 @@ def picture() -> Part:
 
 
 player.play(picture, *regression.CURVE_OPTIONS)
+phone_controls()
 
 # Our picture never waits for the check.
 if job:

@@ -5,8 +5,16 @@ import streamlit as st
 from gbt.experiments.galleries import CIRCLE_EXPERIMENT, PANELS, plane_for
 from gbt.experiments.playground.run import cut_short
 from gbt.figures.galleries import stage_gallery, stage_losses, tree_gallery
-from gbt.ui.controls import DATA, booster_controls, current_data, current_settings, data_controls
+from gbt.ui.controls import (
+    DATA,
+    booster_controls,
+    current_data,
+    current_settings,
+    data_controls,
+    phone_controls,
+)
 from gbt.ui.links import as_link
+from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.pictures import panel_chart
 from gbt.ui.player import select
@@ -40,6 +48,7 @@ heading.title("Stages", anchor=False, width="content")
 pickers = heading.container(horizontal=True, gap="medium", width="content")
 status = heading.empty()
 
+wait_for_booster()
 settings = current_settings()
 with st.container():
     dataset = current_data()
@@ -73,3 +82,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Loss at every stage", anchor=False)
     log_stages = control(LOG_STAGES)
 chart(*remember(stage_losses, run, log_stages), "losses")
+phone_controls()

@@ -1,7 +1,8 @@
 """The controls for the settings that every page shares, and the data that they select."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -11,10 +12,12 @@ from gbt.data.catalogue import ready_made
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS, generate
 from gbt.experiments.settings import Settings
+from gbt.figures.sketches import generator_sketch, points_sketch
 from gbt.ui.data.upload import Upload, ready_table
 from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, forget_work, visitor
+from gbt.ui.thumbnails import thumbnails
 from gbt.ui.widgets import control
 
 
@@ -225,14 +228,28 @@ def forget_button() -> None:
             st.button("Forget it now", help=purpose, type="primary", on_click=forget_work)
 
 
+@cache
+def _generator_sketches() -> dict[str, str]:
+    return {name: generator_sketch(name) for name in GENERATORS}
+
+
 def data_controls() -> None:
-    absent = OWN_DATA.keys() - visitor().work.own_data.keys()
-    titles = {name: title for name, title in DATA.titles.items() if name not in absent}
-    is_generated = control(replace(DATA, titles=titles | ready_made())) in GENERATORS
+    own = visitor().work.own_data
+    drawing = {"drawn": remember(points_sketch, own["drawn"])} if "drawn" in own else {}
+    thumbnails(DATA, _generator_sketches() | drawing)
+    tables = ({"uploaded": OWN_DATA["uploaded"]} if "uploaded" in own else {}) | ready_made()
+    table_menu(DATA, tables)
+    is_generated = chosen(DATA) in GENERATORS
     with st.expander("Data settings"):
         for option in (*GENERATOR_OPTIONS, *SPLIT_OPTIONS) if is_generated else SPLIT_OPTIONS:
             control(option)
         forget_button()
+
+
+def table_menu(option: Choice, tables: Mapping[str, str]) -> None:
+    """For the alternatives that have no thumbnail."""
+    named = replace(option, label="Table")
+    control(named, among=tables, placeholder="Or choose a table", label_visibility="collapsed")
 
 
 def _reset_booster() -> None:
@@ -255,3 +272,10 @@ def booster_controls(can_reset: bool = True) -> None:
         slot.button(
             "Reset", "reset", purpose, _reset_booster, type="tertiary", icon=":material/undo:"
         )
+
+
+def phone_controls() -> None:
+    """On a phone the sidebar covers the picture, so the main sliders stand under it instead."""
+    with st.container(key="dock", gap=None):
+        for option in MAIN_OPTIONS:
+            control(option, place="dock", help=None)

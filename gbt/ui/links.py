@@ -31,17 +31,26 @@ def playground_link(label: str, choices: Mapping[str, object], keep_choices: boo
     )
 
 
-def model_link(label: str, settings: Settings, row: int | None = None) -> None:
-    """Opens this very model at its last stage. `row` is a position in the data set."""
+def _model_query(settings: Settings, row: int | None) -> dict[str, str]:
     view = {"stage": str(settings.trees)}
     view |= {} if row is None else {"panel": "row", "row": str(row)}
     as_it_is = {} if is_table(settings.data) else {FLAT.name: "true"}
+    return as_link(settings) | as_it_is | view
+
+
+def model_link(label: str, settings: Settings, row: int | None = None) -> None:
+    """Opens this very model at its last stage. `row` is a position in the data set."""
     st.page_link(
         page_file("model"),
         label=f":primary[**{label}**]",
         icon=":material/account_tree:",
-        query_params=as_link(settings) | as_it_is | view,
+        query_params=_model_query(settings, row),
     )
+
+
+def open_model(settings: Settings, row: int | None = None) -> None:
+    """Goes where `model_link` leads."""
+    st.switch_page(page_file("model"), query_params=_model_query(settings, row))
 
 
 def learn_link(label: str) -> None:

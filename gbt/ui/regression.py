@@ -1,6 +1,7 @@
 """The regression page's own settings, its presets, and its choice of a curve or a table."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -11,11 +12,13 @@ from gbt.data.dataset import Dataset
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.regression import LOSSES, PARABOLA_PRESETS, curve_scatter
 from gbt.experiments.settings import Settings
+from gbt.figures.sketches import curve_sketch
 from gbt.ui import controls, player
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.player.selection import chosen_pair
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
+from gbt.ui.thumbnails import thumbnails
 from gbt.ui.widgets import control, own_name
 
 CURVE = Choice(
@@ -117,8 +120,16 @@ def _table_in_use() -> Dataset | None:
     return None if chosen(_curve_option()) in CURVES else _own_table()
 
 
+@cache
+def _curve_sketches() -> dict[str, str]:
+    return {name: curve_sketch(name) for name in CURVES}
+
+
 def data_controls(settings: Settings) -> None:
-    control(_curve_option())
+    curve = _curve_option()
+    thumbnails(curve, _curve_sketches())
+    if "uploaded" in curve.titles:
+        controls.table_menu(curve, {"uploaded": curve.titles["uploaded"]})
     if (table := _table_in_use()) is None:
         with st.expander("Data settings"):
             control(POINTS)

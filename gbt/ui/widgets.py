@@ -16,39 +16,51 @@ ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
 _STYLE = (Path(__file__).parent / "style.css").read_text()
 
 
-def apply_style(current_menu: int) -> None:
-    st.html(f"<style>{_STYLE.replace('CURRENT_MENU', str(current_menu + 1))}</style>")
+def apply_style() -> None:
+    st.html(f"<style>{_STYLE}</style>")
 
 
-def control(option: Option[Value], *, buttons: bool = False, **extra: Any) -> Value:
-    """Show the widget for `option`. With `buttons`, a choice is a row instead of a menu."""
-    key, value = f"option_{option.name}", chosen(option)
+def control(
+    option: Option[Value],
+    *,
+    buttons: bool = False,
+    among: Mapping[str, str] | None = None,
+    place: str = "",
+    **extra: Any,
+) -> Value:
+    """Show the widget for `option`. With `buttons`, a choice is a row instead of a menu.
+
+    An option's second widget on a page needs a `place`. One that offers only the titles `among`
+    is blank while something else is chosen.
+    """
+    key, value = f"{place}_option_{option.name}".lstrip("_"), chosen(option)
+    due = value if among is None or value in among else None
     # A tab that was open before this session began may bring a move that the link lacks.
-    if st.session_state.get(key) != value and not visitor().is_first_run:
-        st.session_state[key] = value
-    common = {
-        "key": key,
-        "help": option.help,
-        "on_change": lambda: choose(option, st.session_state[key]),
-        **extra,
-    }
+    if st.session_state.get(key) != due and not visitor().is_first_run:
+        st.session_state[key] = due
+
+    def follow() -> None:
+        if st.session_state[key] is not None:
+            choose(option, st.session_state[key])
+
+    common = {"key": key, "help": option.help, "on_change": follow, **extra}
     shown: Any
     if isinstance(option, Number):
         # A link's value takes the place of a stop that reads the same.
         stops: list[Any] = sorted({option.text(x): x for x in (*option.stops, value)}.values())
         shown = st.select_slider(option.label, stops, value, option.text, **common)
     elif isinstance(option, Choice):
-        names: list[Any] = list(option.titles)
-        common["format_func"] = option.titles.get
+        titles = option.titles if among is None else among
+        names: list[Any] = list(titles)
+        common["format_func"] = titles.get
         if buttons:
-            shown = st.segmented_control(
-                option.label, names, default=value, required=True, **common
-            )
+            shown = st.segmented_control(option.label, names, default=due, required=True, **common)
         else:
-            shown = st.selectbox(option.label, names, names.index(value), **common)
+            index = None if due is None else names.index(due)
+            shown = st.selectbox(option.label, names, index, **common)
     else:
         shown = st.toggle(option.label, bool(value), **common)
-    if shown != value and visitor().is_first_run:
+    if shown not in (due, None) and visitor().is_first_run:
         choose(option, shown)
         st.rerun()
     return value

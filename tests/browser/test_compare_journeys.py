@@ -51,7 +51,6 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
     look_at(page, "Mistakes")
     page.get_by_role("slider", name="Threshold").press("ArrowRight")
     page.get_by_text("Above 0.51").wait_for()
-    page.get_by_text("Bring a table").click()
     page.get_by_text("Your data", exact=True).filter(visible=True).click()
     click(page, "Compare models")
     look_at(page, "Scores")

@@ -25,9 +25,7 @@ def saved(page):
 
 def choose_data(page, title):
     with new_run(page):
-        page.get_by_role("combobox", name="Data").click()
-        page.get_by_role("combobox", name="Data").fill(title)
-        page.get_by_role("option", name=title).first.click()
+        page.get_by_role("radio", name=title).click()
 
 
 def test_the_first_stroke_adds_to_the_default_points_and_is_one_step(visit):
@@ -37,7 +35,7 @@ def test_the_first_stroke_adds_to_the_default_points_and_is_one_step(visit):
     assert len(saved(page)) == 10_003
     expect(page.locator(".model .caption")).to_contain_text("10,003 points")
     page.go_back()
-    assert look(page)["link"] == {}
+    assert look(page)["link"] == {"data": "circle"}
     expect(page.get_by_role("button", name="Erase")).to_be_hidden()
 
 

@@ -56,6 +56,7 @@ def test_play_slide_go_back_and_reload(firefox, server):
     played, entries = look(firefox), firefox.execute_script("return history.length")
     find(firefox, "input[aria-label='Learning rate']").send_keys(webdriver.Keys.RIGHT)
     until(firefox, lambda: look(firefox)["painted"] != played["painted"])
+    until(firefox, lambda: "rate" in look(firefox)["link"])
     moved = look(firefox)
     assert moved["link"] == played["link"] | {"rate": "0.11"}
     find(firefox, "a", "New to boosting?").click()

@@ -5,15 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.serving import menu_item
 from tests.browser.test_player import PATIENCE, SMALL, go_to, open_player, press, refit, stage_is
 
 pytestmark = pytest.mark.slow
 
-MENUS = {
-    "Start here": ("Playground", "Learn"),
-    "Look closer": ("Stages", "Regression", "Tuning"),
-    "Bring a table": ("Your data", "Compare"),
-}
 OUTLIERS = re.compile("^Outliers$")
 #: The heading, the address, what the sliders say and what the player paints.
 LOOK = """() => {
@@ -47,9 +43,7 @@ def look(page):
 
 
 def menu(page, name):
-    group = next(group for group, names in MENUS.items() if name in names)
-    page.get_by_text(group).filter(visible=True).first.click()
-    page.get_by_role("menuitem", name=name).click()
+    menu_item(page, name).click()
     expect(page.get_by_role("heading", name=name, level=1)).to_be_visible(**PATIENCE)
 
 
@@ -75,8 +69,8 @@ def walk(page, *steps):
 def test_back_from_an_untouched_opening_stage(visit):
     page = open_player(visit)
     opened, moved, _ = walk(page, lambda: refit(page), lambda: refit(page))
-    assert opened["link"] == {}
-    assert moved["link"] == {"rate": "0.11", "stage": opened["stage"]}
+    assert opened["link"] == {"data": "circle"}
+    assert moved["link"] == {"data": "circle", "rate": "0.11", "stage": opened["stage"]}
 
 
 def test_the_menu_carries_choices_and_view_but_back_to_a_bare_address_does_not(visit):

@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from plotly.colors import hex_to_rgb
 
-from benchmarks.serving import RUN_APP, serve
+from benchmarks.serving import RUN_APP, menu_item, serve
 from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
 from gbt.data.split import Split
@@ -25,7 +25,7 @@ PATIENCE = {"timeout": 30_000}
 
 
 def open_player(visit, path="/", size=(1366, 768), **link):
-    page = visit(f"{path}?{urlencode(link)}", *size)
+    page = visit(f"{path}?{urlencode(link or {'data': 'circle'})}", *size)
     page.wait_for_selector(".player[data-stage]")
     page.set_default_timeout(PATIENCE["timeout"])
     return page
@@ -245,9 +245,8 @@ def test_stage_and_zoom_survive_a_refit_a_change_of_page_and_a_fresh_browser(vis
     assert np.array_equal(picture(fresh), picture(page))
 
     go_to(page, 21)
-    for group, name in (("Bring a table", "Your data"), ("Start here", "Playground")):
-        page.get_by_text(group).filter(visible=True).first.click()
-        page.locator("a", has_text=name).filter(visible=True).first.click()
+    for name in ("Your data", "Playground"):
+        menu_item(page, name).click()
         expect(page.get_by_role("heading", name=name, level=1)).to_be_visible(**PATIENCE)
         expect(page).to_have_url(re.compile("stage=21"))
     stage_is(page, 21)
@@ -327,6 +326,8 @@ def test_the_player_loads_under_a_base_path(browser):
         page.goto(f"{server.url}/class/gbt/regression?stage=4&curve=hills&view=relief")
         stage_is(page, 4)
         assert picture(page).std() > 10
+        page.goto(f"{server.url}/class/gbt")
+        expect(page).to_have_url(re.compile(r"/class/gbt/\?data=spiral"))
 
 
 def test_play_starts_from_the_first_tree_unless_a_stage_was_chosen(visit):
@@ -357,7 +358,7 @@ def test_in_a_challenge_a_refit_goes_to_the_stage_that_is_judged(visit):
 @pytest.mark.parametrize("size", [(1366, 768), (390, 844)])
 def test_a_challenge_keeps_its_sliders_and_a_clicked_point_within_reach(visit, size):
     page = open_player(visit, size=size, challenge="overfit", points=500, trees=100)
-    expect(page.get_by_text("for the sliders")).to_be_visible(visible=size[0] < 768)
+    expect(page.get_by_role("slider", name="Learning rate")).to_be_in_viewport()
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet")).to_be_in_viewport(ratio=0.99)
 

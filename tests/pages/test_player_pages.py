@@ -39,7 +39,7 @@ def table(columns, classes=(), rows=300):
     return Dataset("table", features, target, classes, private=True)
 
 
-def test_the_playground_opens_on_the_noisy_circle(open_page):
+def test_the_playgrounds_defaults_are_the_noisy_circle(open_page):
     header = sent(open_page("playground"))
     assert (header["name"], header["rows"], stages(header)) == ("Noisy circle", 10_000, 1000)
     assert header["floor"] == pytest.approx(0.404, abs=0.02)

@@ -18,7 +18,7 @@ def test_every_element_that_is_styled_by_name_exists():
     names = {name for file in ours for name in re.findall(pattern, file.read_text("utf-8"))}
     scripts = (Path(streamlit.__file__).parent / "static").rglob("*.js")
     theirs = set().union(*(re.findall(pattern, file.read_text("utf-8")) for file in scripts))
-    assert "stTopNavSection" in names
+    assert "stSlider" in names
     assert not names - theirs
 
 

@@ -1,7 +1,5 @@
 """The list of challenges, and the banner on the Playground that checks the active one."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from gbt import limits
@@ -74,8 +72,6 @@ def show_challenge(run: Run) -> None:
         st.button("Restart", help="Puts every setting back.", on_click=_start, args=(name,))
         st.button("Leave", help="Hides the challenge.", on_click=choose, args=(CHALLENGE, ""))
     banner.markdown(words)
-    st.html(Path(__file__).with_suffix(".css"))
-    banner.container(key="sliders_hint").markdown("Tap **»** at the top left for the sliders.")
 
 
 def _badge(goal: Goal, run: Run) -> str:

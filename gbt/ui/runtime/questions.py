@@ -1,5 +1,6 @@
 """Questions that the browser asks of the page in view, and that are answered without a rerun."""
 
+import gzip
 import json
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +25,20 @@ def offer(name: str, answer: Callable[[Question], bytes]) -> None:
     visitor().answers[name] = answer
 
 
-def _answer(asker: Visitor, name: str, body: bytes) -> Response:
+def _is_nearby(request: Request) -> bool:
+    """Whether the browser is on this very machine, as far as a request tells."""
+    host = request.client.host if request.client else ""
+    return host in ("127.0.0.1", "::1") and request.url.hostname in ("localhost", host)
+
+
+def _response(content: bytes, is_squeezed: bool) -> Response:
+    """Left to Streamlit, it would be compressed hard, in the one thread that serves everyone."""
+    headers = {"Content-Encoding": "gzip" if is_squeezed else "identity"}
+    content = gzip.compress(content, compresslevel=1) if is_squeezed else content
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _answer(asker: Visitor, name: str, body: bytes, is_squeezed: bool) -> Response:
     if (answer := asker.answers.get(name)) is None:
         raise HTTPException(404)
     try:
@@ -33,7 +47,7 @@ def _answer(asker: Visitor, name: str, body: bytes) -> Response:
         raise HTTPException(400) from None
     try:
         with acting_as(asker):
-            return Response(answer(question), media_type="application/octet-stream")
+            return _response(answer(question), is_squeezed)
     except DataError as refusal:
         return PlainTextResponse(str(refusal), 422)
 
@@ -45,7 +59,8 @@ async def _take_question(request: Request) -> Response:
     if not size.isdecimal() or int(size) > MOST_BYTES:
         raise HTTPException(413)
     name, body = request.path_params["name"], await request.body()
-    return await run_in_threadpool(_answer, asker, name, body)
+    is_squeezed = "gzip" in request.headers.get("accept-encoding", "") and not _is_nearby(request)
+    return await run_in_threadpool(_answer, asker, name, body, is_squeezed)
 
 
 ROUTE = Route(under_base("ask/{name}"), _take_question, methods=["POST"])

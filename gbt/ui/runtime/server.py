@@ -18,7 +18,8 @@ from gbt.ui.runtime.work import WORKS
 from gbt.ui.runtime.workers import start_fork_server
 
 SWEEP_SECONDS = 5
-_compiled = threading.Event()
+_compiler_idle = threading.Event()
+_compiler_idle.set()
 
 
 def stay_offline() -> None:
@@ -26,18 +27,16 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def wait_for_compiler() -> None:
-    """Explain the wait of a first start. The slot is always there, so nothing below it moves."""
-    with st.empty():
-        if not _compiled.is_set():
-            with st.spinner("Compiling the booster. This happens only once.", show_time=True):
-                warm_up()
-            _compiled.set()
+def booster_is_ready(patience: float) -> bool:
+    """Waits up to `patience` seconds for the compiler."""
+    return _compiler_idle.wait(patience)
 
 
 def _get_ready() -> None:
-    warm_up()
-    _compiled.set()
+    try:
+        warm_up()
+    finally:
+        _compiler_idle.set()
     start_fork_server()
 
 
@@ -75,6 +74,7 @@ async def _sweep() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
     gc.freeze()
+    _compiler_idle.clear()
     threading.Thread(target=_get_ready, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

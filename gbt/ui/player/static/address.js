@@ -10,6 +10,7 @@ import { readView, VIEW_NAMES, viewTexts } from "./view.js";
 const WRITE_INTERVAL = 250;
 // A write takes some milliseconds, so the picture is drawn first.
 const WRITE_DELAY = 50;
+const HOME = new URL("../..", import.meta.url).pathname;
 const ACTS = ["pointerup", "click", "keydown", "change", "drop"];
 
 /**
@@ -26,6 +27,14 @@ export function withView(query, before) {
     if (text) merged.set(name, text);
   }
   return merged.toString();
+}
+
+/**
+ * The bare address opens a scene of its own, so the Playground at its defaults must name one.
+ * @param {URL} url
+ */
+function keepExplicit(url) {
+  if (!url.search && url.pathname.replace(/\/?$/, "/") === HOME) url.search = "data=circle";
 }
 
 /** @param {URL | Location} address */
@@ -90,6 +99,7 @@ export class Address extends EventTarget {
     const url = new URL(location.href);
     for (const [name, text] of viewTexts(this.view)) url.searchParams.set(name, text);
     url.search = withView(url.search, "");
+    keepExplicit(url);
     if (identity(url) === identity(location)) return;
     this.#writtenAt = performance.now();
     this.#replace(history.state, "", url);
@@ -109,6 +119,7 @@ export class Address extends EventTarget {
     if (this.#last === "return" && url.pathname !== location.pathname) return;
     const isLink = VIEW_NAMES.some((name) => url.searchParams.has(name));
     url.search = withView(url.search, location.search);
+    keepExplicit(url);
     const isPush = isNewStep && identity(url) !== identity(location);
     (isPush ? this.#push : this.#replace)(state, "", url);
     if (isPush) this.#last = "step";
