@@ -89,7 +89,7 @@ class Lesson:
                 self.megabytes.append(sum(each.memory_full_info().pss for each in family) / 1e6)
             await asyncio.sleep(EVERY_SECONDS)
 
-    def run(self, students: int, hard_workers: int = 0) -> "Lesson":
+    def run(self, students: int, hard_workers: int = 0) -> Lesson:
         async def everyone() -> None:
             rng = random.Random(students)
             players = [

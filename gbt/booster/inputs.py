@@ -21,7 +21,7 @@ class Sample(NamedTuple):
     target: np.ndarray
     weights: np.ndarray
 
-    def with_rows(self, rows: np.ndarray) -> "Sample":
+    def with_rows(self, rows: np.ndarray) -> Sample:
         # Keeping the table's layout in memory spares a copy.
         X = self.X.T.take(rows, axis=1).T if self.X.flags.f_contiguous else self.X.take(rows, 0)
         return Sample(X, self.target.take(rows), self.weights[rows])

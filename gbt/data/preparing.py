@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from gbt.data.schema import Column, ReadOptions, Schema, Task, Types, column_nam
 from gbt.data.table import Table, check_types, labels_of, typed
 
 #: All the columns to use or, as a mapping, whether to use some whatever is suggested.
-Columns: TypeAlias = Iterable[Hashable] | Mapping[Hashable, bool] | None
+type Columns = Iterable[Hashable] | Mapping[Hashable, bool] | None
 
 MIN_ROWS = 10
 JUDGED_ROWS = 20_000

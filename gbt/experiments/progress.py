@@ -2,9 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
-
-Result = TypeVar("Result")
+from typing import NamedTuple
 
 
 class Progress(NamedTuple):
@@ -13,6 +11,6 @@ class Progress(NamedTuple):
     doing: str = ""
 
 
-def last_result(steps: Iterable[Progress | Result]) -> Result:
+def last_result[Result](steps: Iterable[Progress | Result]) -> Result:
     """Do all the work here and now."""
     return deque((step for step in steps if not isinstance(step, Progress)), maxlen=1)[0]

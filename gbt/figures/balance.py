@@ -43,7 +43,7 @@ def _class_balance(dataset: Dataset) -> tuple[go.Figure, str]:
         f"{counts.max() / len(dataset):.1%} of the rows"
     )
     if counts.min() < FEW_ROWS:
-        rarest = f"{quoted(names[counts.argmin()])} has only {counted(counts.min(), 'row')}"
+        rarest = f"{quoted(names[counts.argmin()])} has only {counted(int(counts.min()), 'row')}"
         return drawn, f"{sentence}, and {rarest}, too few to score reliably."
     if len(names) == 2 and counts.min() < 0.15 * len(dataset):
         return drawn, f"{sentence}, so accuracy says little: models are ranked by AUC."

@@ -106,7 +106,7 @@ class Encoded:
     X: Any
 
     @classmethod
-    def of(cls, model: Model, data: Dataset) -> "Encoded":
+    def of(cls, model: Model, data: Dataset) -> Encoded:
         encoder = model.encoder(data.features)
         return cls(model, data, encoder, encoder.fit_transform(data.features))
 

@@ -90,7 +90,7 @@ def cross_validate(
     predictions = map_(predict, product(fits.values(), map_(encode, folds)))
     trials: list[Trial] = []
     for sharing in fits.values():
-        trials = [*trials, *map(trial, sharing, *(next(predictions) for _ in folds))]
+        trials = [*trials, *map(trial, sharing, *(next(predictions) for _ in folds), strict=True)]
         yield trials
 
 

@@ -3,14 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
-Amount = TypeVar("Amount", int, float)
 
 
 @dataclass(frozen=True)
-class Option(Generic[Value]):
+class Option[Value]:
     name: str
     label: str
     help: str
@@ -24,7 +20,7 @@ class Option(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Number(Option[Amount]):
+class Number[Amount: (int, float)](Option[Amount]):
     """A slider with these stops. A link may give any number between the first and the last."""
 
     stops: Sequence[Amount]

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from gbt.ui.options import Choice, Number, Option, Value
+from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
@@ -20,7 +20,7 @@ def apply_style() -> None:
     st.html(f"<style>{_STYLE}</style>")
 
 
-def control(
+def control[Value](
     option: Option[Value],
     *,
     buttons: bool = False,

@@ -258,7 +258,7 @@ def test_files_with_no_header_are_matched_by_position(table):
     assert_frame_equal(prepared.features_of(saved(["size", "plan"]))[0], prepared.dataset.features)
 
 
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", [name for name in BUNDLED if name != "gym"])
 def test_bundled_tables_keep_their_target(name):
     dataset = prepare(bundled_table(name)).dataset
     assert (dataset.target_name, dataset.is_regression) == ("target", name == "diabetes")

@@ -4,13 +4,11 @@ import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counting (_nrt), which would
 # otherwise cost more than the work in a small node.
@@ -22,22 +20,22 @@ ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only other kernels call."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a kernel into its callers: it sees their constants, and no argument is copied."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
-def formula(function: Function) -> Function:
+def formula[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave a function as it is for Python, and compile it into the kernels that call it."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
-def entry_point(function: Function) -> Function:
+def entry_point[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and keep it on disk with all the kernels it calls."""
     # numba notices changes to the function's own file only, so name the cache after them all.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from gbt.data.schema import Column, ReadOptions, Schema
 
 MANY_ROWS = 100_000
 Survey = PlainNumbers | Numbers | Dates | Times | Text
-Result = TypeVar("Result")
 
 
 class Typed(NamedTuple):
@@ -63,13 +62,15 @@ def type_columns(
     )
 
 
-def side_by_side(work: Callable[[str], Result], names: Collection[str]) -> dict[str, Result]:
+def side_by_side[Result](
+    work: Callable[[str], Result], names: Collection[str]
+) -> dict[str, Result]:
     """`work` on each column, on all the cores: Arrow and NumPy release the GIL."""
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         return dict(zip(names, threads.map(work, names), strict=True))
 
 
-def _only(proven: set[Result]) -> Result | None:
+def _only[Result](proven: set[Result]) -> Result | None:
     return next(iter(proven)) if len(proven) == 1 else None
 
 

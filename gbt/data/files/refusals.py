@@ -71,7 +71,7 @@ def damage_refused(message: str) -> Iterator[None]:
     """On broken bytes, a library may raise anything. Lack of memory is not the file's fault."""
     try:
         yield
-    except (DataError, MemoryError):
+    except DataError, MemoryError:
         raise
     except Exception as error:
         raise (MemoryError() if SHORTAGE.search(str(error)) else DataError(message)) from error

@@ -61,7 +61,7 @@ def lines_of(text: str) -> Iterator[str]:
     return io.StringIO(text, newline="")
 
 
-def rows_of(text: str, delimiter: str, strict: bool = False) -> "Reader":
+def rows_of(text: str, delimiter: str, strict: bool = False) -> Reader:
     return csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 

@@ -43,7 +43,7 @@ class Lead:
     margin: float
 
     @classmethod
-    def of(cls, size: float, differences: np.ndarray, n_records: int, n_rivals: int) -> "Lead":
+    def of(cls, size: float, differences: np.ndarray, n_records: int, n_rivals: int) -> Lead:
         # The leader was picked after looking, so the risk is shared out among its rivals.
         tail = (1 - CONFIDENCE) / (2 * n_rivals)
         return cls(size, float(stats.t.isf(tail, max(n_records - 1, 1)) * differences.std(ddof=1)))

@@ -41,7 +41,7 @@ class Explanation:
     #: For ensembles: (numbers of trees, the held-out loss with that many).
     losses: dict[str, tuple[np.ndarray, np.ndarray]]
 
-    def of(self, titles: Sequence[str]) -> "Explanation":
+    def of(self, titles: Sequence[str]) -> Explanation:
         """For these models alone, in this order."""
 
         def kept(by_model: dict[str, Any]) -> dict[str, Any]:

@@ -66,10 +66,10 @@ class Known:
     """Results of earlier work on the same basis. They save time and change nothing else, so all
     are equal: a job is the same job whatever it is told."""
 
-    outcomes: Sequence["Outcome"] = field(default=(), compare=False)
-    explanation: "Explanation | None" = field(default=None, compare=False)
+    outcomes: Sequence[Outcome] = field(default=(), compare=False)
+    explanation: Explanation | None = field(default=None, compare=False)
 
-    def outcome(self, name: str, request: Request) -> "Outcome | None":
+    def outcome(self, name: str, request: Request) -> Outcome | None:
         own = request.own and _parameters_of(request.own)
         usable = (o for o in self.outcomes if name != OWN or o.parameters == own)
         return next((outcome for outcome in usable if outcome.name == name), None)

@@ -121,7 +121,7 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ch
     y, x = np.nonzero(counts | is_binary)
     form = "{:,}<br><sup>{:.0%} of its row</sup>" if len(names) <= 3 else "{:,}"
     numbers = {"type": "scatter", "x": x, "y": y, "mode": "text"}
-    numbers["text"] = list(map(form.format, counts[y, x], shares[y, x]))
+    numbers["text"] = list(map(form.format, counts[y, x], shares[y, x], strict=False))
     numbers["textfont"] = {"size": 20 if is_binary else 15 if len(names) == 3 else 12}
     ticks = named_ticks(names) | {"showgrid": False, "fixedrange": True}
     drawn = figure(

@@ -56,7 +56,7 @@ def _unpack(work: Work) -> None:
     try:
         with st.spinner("Bringing back your work…", show_time=True):
             unpack(work)
-    except (ValueError, LookupError, TypeError, StopIteration):
+    except ValueError, LookupError, TypeError, StopIteration:
         logging.exception("A tab's work could not be unpacked")
         visitor().tab_report = "unreadable"
     work.is_packed = False

@@ -58,7 +58,7 @@ async def _take_parts(request: Request) -> Response:
         files = {name: file for name, file in form.items() if isinstance(file, UploadFile)}
         try:
             parts = {n: await run_in_threadpool(_unsealed, secret, n, files[n]) for n in files}
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             raise HTTPException(400) from None
     WORKS.setdefault(secret, Work(secret, parts=parts, is_packed=bool(parts)))
     return Response(status_code=204)

@@ -9,7 +9,7 @@ class Booster:
     def __init__(self, stages: int, rate: float, depth: int) -> None:
         self.stages, self.rate, self.depth = stages, rate, depth
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "Booster":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Booster:
         # The best constant score: the log-odds of class 1.
         self.baseline = np.log(y.mean() / (1 - y.mean()))
         score = np.full(len(y), self.baseline)

@@ -3,14 +3,12 @@
 import pickle
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache, cached
 
 from gbt import limits
 from gbt.ui.runtime.visitor import visitor
-
-Result = TypeVar("Result")
 
 
 def size_in_bytes(result: object) -> int:
@@ -48,12 +46,14 @@ def _cache_for(arguments: tuple[Hashable, ...]) -> Any:
     return work.cache
 
 
-def remember(function: Callable[..., Result], *arguments: Hashable) -> Result:
+def remember[Result](function: Callable[..., Result], *arguments: Hashable) -> Result:
     """`function(*arguments)`, computed once. Callers share the result and must not change it."""
     return _cache_for(arguments)(function, *arguments)
 
 
-def remember_at_least(function: Callable[..., Result], *arguments: Hashable, count: int) -> Result:
+def remember_at_least[Result](
+    function: Callable[..., Result], *arguments: Hashable, count: int
+) -> Result:
     """`function(*arguments, count)`, or its result for a greater count if that is at hand."""
     call, start = _cache_for(arguments), call_key(function, *arguments)
     with call.cache_lock:

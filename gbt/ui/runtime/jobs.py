@@ -5,12 +5,11 @@ The work is a generator. It yields `Progress`, and results that each replace the
 
 import threading
 from collections.abc import Hashable, Iterator
-from typing import Any, Generic
+from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from gbt.experiments.progress import Result
 from gbt.ui.runtime.cache import call_key, is_private
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.workers import LONG_JOBS, SHORT_JOBS, Steps, Worker
@@ -32,7 +31,7 @@ _shared: WeakValueDictionary[Hashable, Ticket] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """One visitor's view of some work. It holds still while the page draws it."""
 
     def __init__(self, steps: Steps[Result], key: Hashable, ticket: Ticket) -> None:
@@ -113,7 +112,7 @@ def drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = N
             jobs.pop(job.key, job).cancel()
 
 
-def start(
+def start[Result](
     steps: Steps[Result], *arguments: Hashable, is_short: bool = False, keep: int = 1
 ) -> Job[Result]:
     """The job for `steps(*arguments)`, begun unless the visitor has it already.

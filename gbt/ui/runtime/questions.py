@@ -43,7 +43,7 @@ def _answer(asker: Visitor, name: str, body: bytes, is_squeezed: bool) -> Respon
         raise HTTPException(404)
     try:
         question = dict(json.loads(body))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise HTTPException(400) from None
     try:
         with acting_as(asker):

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from gbt.ui.options import Option, Value
+from gbt.ui.options import Option
 from gbt.ui.runtime.work import WORKS, Work
 
 #: The browser checks these values itself, in player/static/view.js.
@@ -83,15 +83,15 @@ def forget_work() -> None:
     state.work, state.forgets, state.answers = Work(), state.work.secret, {}
 
 
-def _choices_for(option: Option[Value]) -> dict[str, str]:
+def _choices_for[Value](option: Option[Value]) -> dict[str, str]:
     return visitor().work.private_choices if option.is_private else visitor().choices
 
 
-def chosen(option: Option[Value]) -> Value:
+def chosen[Value](option: Option[Value]) -> Value:
     return option.parse(_choices_for(option).get(option.name, ""))
 
 
-def choose(option: Option[Value], value: Value) -> None:
+def choose[Value](option: Option[Value], value: Value) -> None:
     choices = _choices_for(option)
     if value == option.default:
         choices.pop(option.name, None)

@@ -21,9 +21,9 @@ class Work:
 
     #: The "drawn" and the "uploaded" data.
     own_data: dict[str, Dataset] = field(default_factory=dict)
-    draft: "Draft | None" = None
-    upload: "Upload | None" = None
-    second_file: "SecondFile | None" = None
+    draft: Draft | None = None
+    upload: Upload | None = None
+    second_file: SecondFile | None = None
     pin: bytes | None = None
     solved: set[str] = field(default_factory=set)
     #: Choices that no link may show, such as the names of columns.
@@ -32,7 +32,7 @@ class Work:
     parts: dict[str, bytes] = field(default_factory=dict, repr=False)
     is_packed: bool = False
 
-    jobs: dict[Hashable, "Job[Any]"] = field(default_factory=dict)
+    jobs: dict[Hashable, Job[Any]] = field(default_factory=dict)
     cache: Callable[..., Any] | None = None
 
     n_connections: int = 0

@@ -15,9 +15,9 @@ from typing import Any
 
 from gbt import limits
 from gbt.data.errors import DataError
-from gbt.experiments.progress import Progress, Result
+from gbt.experiments.progress import Progress
 
-Steps = Callable[..., Iterable[Progress | Result]]
+type Steps[Result] = Callable[..., Iterable[Progress | Result]]
 POLL_SECONDS = 0.1
 
 # A fork server has imported everything already, so a job starts in milliseconds.
@@ -78,7 +78,7 @@ class Worker:
             process.start()
             sender.close()
             self._listen(receiver)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             logging.exception("A worker ended before its job did")
             self.error = "The work was stopped, perhaps for lack of memory. Please try again."
         finally:

@@ -9,7 +9,6 @@ import streamlit as st
 
 from gbt.data.split import Split
 from gbt.experiments.comparison.plan import Request, capped_split
-from gbt.experiments.progress import Result
 from gbt.experiments.settings import Settings
 from gbt.experiments.studies.budget import Budget
 from gbt.experiments.studies.search import MOST_TREES
@@ -78,7 +77,7 @@ def is_small(split: Split, settings: Settings) -> bool:
     return SHORT.trees(split.dataset, settings, len(split.dataset)) == settings.trees
 
 
-def results(
+def results[Result](
     steps: Steps[Result], *arguments: Hashable, is_short: bool = False
 ) -> Iterator[tuple[Result, str]]:
     """Each result with a fresh key for its charts. What the caller draws replaces the last."""

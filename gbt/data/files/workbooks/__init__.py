@@ -50,7 +50,7 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
         content, _ = unpacked(content)
         with damage_refused(DAMAGED):
             return tuple(_open(content).visible) if content.startswith(WORKBOOKS) else ()
-    except (DataError, MemoryError):
+    except DataError, MemoryError:
         return ()
 
 
