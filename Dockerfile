@@ -1,5 +1,5 @@
-# Any Debian-like base with Python 3.15 will do.
-ARG BASE=python:3.15-slim
+# Any Debian-like base with Python 3.14 or 3.15 will do.
+ARG BASE=python:3.14-slim
 
 # hadolint ignore=DL3006
 FROM ${BASE}

@@ -19,13 +19,10 @@ lint: .venv/.test node_modules
 	$(BIN)/lint-imports
 	npm run --silent lint
 
-# CatBoost is not yet built for Python 3.15.
-benchmarks:
-	python3.14 -m venv .venv-benchmarks
-	.venv-benchmarks/bin/pip install --quiet -r requirements.txt --group benchmarks
+benchmarks: .venv/.benchmarks
 
 lock:
-	uv pip compile pyproject.toml --universal --fork-strategy fewest --python-version 3.15 --no-annotate \
+	uv pip compile pyproject.toml --universal --fork-strategy fewest --python-version 3.14 --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.txt
 
 .venv/.run: requirements.txt
@@ -33,8 +30,8 @@ lock:
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 
-.venv/.test: .venv/.run pyproject.toml
-	$(BIN)/pip install --quiet -c requirements.txt -e ".[test]"
+.venv/.test .venv/.benchmarks: .venv/.%: .venv/.run pyproject.toml
+	$(BIN)/pip install --quiet -c requirements.txt -e ".[$*]"
 	touch $@
 
 node_modules: package-lock.json

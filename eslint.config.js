@@ -19,7 +19,7 @@ const asksForTypes = {
 };
 
 export default [
-  { ignores: [".venv*", ...UNCHECKED.split(/\s+/).map((name) => `gbt/ui/player/static/${name}.js`)] },
+  { ignores: [".venv", ...UNCHECKED.split(/\s+/).map((name) => `gbt/ui/player/static/${name}.js`)] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
