@@ -41,7 +41,10 @@ class Boosting(BaseEstimator):
     max_leaf_nodes: int | None = None
     min_samples_leaf: int = 1
     subsample: float = 1.0
+    max_features: float = 1.0
     l2_regularization: float = 0.0
+    min_gain: float = 0.0
+    monotonic_cst: Any = None
     leaf_values: str = "newton"
     max_bins: int = 255
     n_iter_no_change: int | None = None
@@ -55,6 +58,9 @@ class Boosting(BaseEstimator):
 
     def _as_target(self, y: np.ndarray, fitting: bool) -> np.ndarray:
         raise NotImplementedError
+
+    def _class_weights(self, sample: Sample) -> np.ndarray | None:
+        return None
 
     def fit(
         self,
@@ -72,11 +78,14 @@ class Boosting(BaseEstimator):
         self.__dict__.pop("trees_", None)  # A failed fit must not leave half of each model.
         loss, patience = self._loss(), self.n_iter_no_change
         sample, weight_unit = self._read(X, y, sample_weight, fitting=True), 1.0
-        if sample_weight is not None:
+        validation = self._read_validation(X_val, y_val, sample_weight_val)
+        if (by_class := self._class_weights(sample)) is not None:
+            sample = sample.weighted_by_class(by_class)
+            validation = validation and validation.weighted_by_class(by_class)
+        if sample_weight is not None or by_class is not None:
             weights, weight_unit = relative_weights(sample.weights)
             sample = sample._replace(weights=weights)
             sample = sample if weights.all() else sample.with_rows(np.flatnonzero(weights))
-        validation = self._read_validation(X_val, y_val, sample_weight_val)
         if patience and not validation:
             rows = sample.X, self._is_categorical(), sample.target, loss.has_classes
             parts = validation_rows(*rows, self.validation_fraction, self.random_state)
@@ -86,6 +95,7 @@ class Boosting(BaseEstimator):
         self.baseline_ = baseline(loss, sample.target, sample.weights, n_classes)
         self.n_trees_per_iteration_, self._rate = len(self.baseline_), float(self.learning_rate)
         rules = rules_for(self, loss, sample.target, sample.weights, weight_unit)
+        self._draws = rules.seed, rules.n_rows, rules.n_sampled, rules.n_tried
         stop = validation and EarlyStopping(
             validation, loss, self.baseline_, patience, self.tol, rules.alpha
         )
@@ -164,6 +174,13 @@ class Boosting(BaseEstimator):
     def apply(self, X: Any) -> np.ndarray:
         """(row, tree): the number, within its tree, of the leaf that each row falls in."""
         return self.ensemble_.apply(self._read_features(X), self.n_jobs)
+
+    def contributions(self, X: Any) -> np.ndarray:
+        """Each column's SHAP value and then the base value, which add up to the row's score.
+
+        (row, column + 1), or with three or more classes (row, class, column + 1).
+        """
+        return self.ensemble_.contributions(self._read_features(X), self.n_jobs)
 
     def at_stage(self, stage: int) -> Self:
         """This model as it was after `stage` stages."""

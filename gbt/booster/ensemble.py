@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 
 from gbt.booster.inputs import Sample
 from gbt.booster.kernels.predictions import add_trees, in_tasks, list_leaves
+from gbt.booster.kernels.shapley import shapley_values
 from gbt.booster.kernels.staged_loss import SMALLEST_PROBABILITY, RunningLoss
 from gbt.booster.trees import Trees
 
@@ -70,6 +71,21 @@ class Ensemble:
         """What the `k`th tree of `stage` adds to each row's score."""
         tree = self.trees[(stage - 1) * self.n_scores + k]
         return add_trees(X, tree, self.tree_weight, np.zeros((len(X), 1)), 1)[:, 0]
+
+    def contributions(self, X: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """SHAP values and then the base value, which add up to the score.
+
+        (row, column + 1), or with several scores (row, score, column + 1).
+        """
+        values = shapley_values(X, self.trees, self.n_scores, n_jobs)
+        values *= self.tree_weight
+        values[:, :, -1] += self.baseline
+        return values[:, 0] if self.n_scores == 1 else values
+
+    def tree_contributions(self, x: np.ndarray) -> np.ndarray:
+        """(tree, column + 1): what each tree adds to one row's SHAP values, and then its mean."""
+        row = np.reshape(x, (1, -1))
+        return self.tree_weight * shapley_values(row, self.trees, len(self.trees), 1)[0]
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """(row, class)"""

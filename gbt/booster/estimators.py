@@ -10,16 +10,18 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from gbt.booster.base import Boosting
 from gbt.booster.ensemble import Stages
+from gbt.booster.inputs import Sample
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, Loss
 
 #: The kernels keep a label in two bytes.
 MOST_CLASSES = 2**16
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class BoostingClassifier(ClassifierMixin, Boosting):
     """Gradient-boosted trees for two or more classes, trained on log-loss."""
 
-    classes_: np.ndarray
+    class_weight: Any = None
 
     def _loss(self) -> Loss:
         return LOG_LOSS
@@ -41,8 +43,21 @@ class BoostingClassifier(ClassifierMixin, Boosting):
             raise ValueError(f"y has only one class, {labels[0]}; at least two are needed.")
         if len(labels) > MOST_CLASSES:
             raise ValueError(f"y has {len(labels):,} classes; the most is {MOST_CLASSES:,}.")
-        self.classes_ = labels.astype(y.dtype)
+        self.classes_: np.ndarray = labels.astype(y.dtype)
         return codes.astype(np.min_scalar_type(len(labels)))
+
+    def _class_weights(self, sample: Sample) -> np.ndarray | None:
+        if self.class_weight is None:
+            return None
+        if isinstance(self.class_weight, str):  # "balanced": every class weighs the same in all.
+            totals = np.bincount(sample.target, sample.weights, len(self.classes_))
+            return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
+        labels = self.classes_.tolist()
+        unknown = [label for label in self.class_weight if label not in labels]
+        # A fold may lack a rare class. But with another class left out, a slip is more likely.
+        if unknown and len(self.class_weight) - len(unknown) < len(labels):
+            raise ValueError(f"class_weight names {unknown}, but the classes are {labels}.")
+        return np.array([self.class_weight.get(label, 1.0) for label in labels], float)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of the second class or, with more classes, a score for each."""
@@ -102,11 +117,17 @@ def _squeezed(scores: np.ndarray) -> np.ndarray:
     return scores[:, 0] if scores.shape[1] == 1 else scores
 
 
+def warm_up_fitting() -> None:
+    """Compile, or load from disk, only what a first picture needs: a fit and its losses."""
+    X, y = np.eye(2), np.arange(2)
+    BoostingClassifier(1).fit(X, y).staged_loss(X, y)
+
+
 def warm_up() -> None:
-    """Compile every kernel, or load it from disk, so that the first real fit need not."""
-    X, y = np.arange(8.0).reshape(4, 2), np.array([0, 0, 1, 1])
-    model = BoostingClassifier(1).fit(X, y)
-    model.staged_loss(X, y)
+    """Compile every kernel, or load it from disk, so that no real work need wait for that."""
+    warm_up_fitting()
+    X = np.eye(2, 100)  # A sparse table has a kernel of its own.
+    model = BoostingClassifier(1).fit(X, np.arange(2))
     model.predict(X)
     model.apply(X)
-    BoostingClassifier(1).fit(np.eye(4, 100), y)  # A sparse table has a kernel of its own.
+    model.contributions(X)

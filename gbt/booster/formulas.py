@@ -47,7 +47,12 @@ def worth(R: Number, H: Number, l2: float) -> Number:
 
 
 @formula
-def gain(R_left: Number, H_left: Number, R: float, H: float, l2: float) -> Number:
-    """What two leaves achieve beyond the one that they replace."""
+def gain(
+    R_left: Number, H_left: Number, R: float, H: float, l2: float, min_gain: float = 0.0
+) -> Number:
+    """What two leaves achieve beyond the one that they replace, less the price of a split.
+
+    A split is made only if this is above zero.
+    """
     R_right, H_right = R - R_left, H - H_left
-    return worth(R_left, H_left, l2) + worth(R_right, H_right, l2) - worth(R, H, l2)
+    return worth(R_left, H_left, l2) + worth(R_right, H_right, l2) - worth(R, H, l2) - min_gain

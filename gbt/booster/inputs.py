@@ -26,6 +26,12 @@ class Sample(NamedTuple):
         X = self.X.T.take(rows, axis=1).T if self.X.flags.f_contiguous else self.X.take(rows, 0)
         return Sample(X, self.target.take(rows), self.weights[rows])
 
+    def weighted_by_class(self, by_class: np.ndarray) -> Sample:
+        weights = self.weights * by_class[self.target]
+        if not (weights.any() and np.isfinite(weights).all()):
+            raise ValueError("class_weight must leave the rows' weights finite, and not all zero.")
+        return self._replace(weights=weights)
+
 
 def as_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     if sample_weight is None:

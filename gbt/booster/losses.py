@@ -110,13 +110,19 @@ def _clipped(number: float, limit: float) -> float:
 @inlined
 def find_step(loss: Loss, rules: Rules, rows: Rows, k: int, leaf: Leaf) -> float:
     """The change in score that suits the rows of one leaf best."""
-    step = leaf_step(leaf.R, leaf.H, rules.l2)
+    step = min(max(leaf_step(leaf.R, leaf.H, rules.l2), leaf.lower), leaf.upper)
     if rules.newton and loss.uses_median:
         return _step_from_median(loss, rules, rows, leaf)
     if rules.newton and loss.has_classes:
         longest = TRUSTED_STEP / rules.learning_rate
         return _line_search(rules, rows, k, leaf) if rules.exact else _clipped(step, longest)
     return step
+
+
+@inlined
+def refits_steps(loss: Loss, rules: Rules) -> bool:
+    """Whether `find_step` departs from the steps by which the tree's splits were judged."""
+    return rules.newton and (loss.uses_median or (loss.has_classes and rules.exact))
 
 
 @kernel

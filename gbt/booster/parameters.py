@@ -1,10 +1,12 @@
 """Check an estimator's parameters, and turn them into the rules that the kernels follow."""
 
-from collections.abc import Callable
-from numbers import Real
+import math
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
 
 from gbt.booster.kernels.categories import FREE_CATEGORIES
@@ -36,6 +38,14 @@ def _one_of(*names: str) -> Requirement:
     return " or ".join(map(repr, names)), lambda x: isinstance(x, str) and x in names
 
 
+def _is_class_weight(x: Any) -> bool:
+    if isinstance(x, Mapping):
+        return all(
+            isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in x.values()
+        )
+    return x is None or (isinstance(x, str) and x == "balanced")
+
+
 REQUIREMENTS: dict[str, Requirement] = {
     "n_estimators": _whole("of at least 1", lambda x: x >= 1),
     "learning_rate": _number("above 0 and at most 10", lambda x: 0 < x <= 10),
@@ -44,6 +54,15 @@ REQUIREMENTS: dict[str, Requirement] = {
     "min_samples_leaf": _whole("of at least 1", lambda x: x >= 1),
     "subsample": _number("above 0 and at most 1", lambda x: 0 < x <= 1),
     "l2_regularization": _number("of at least 0", lambda x: 0 <= x < 1e100),
+    "min_gain": _number("of at least 0", lambda x: 0 <= x < np.inf),
+    "max_features": _number(
+        "above 0: a share of the columns up to 1.0, or a whole count of them",
+        lambda x: x > 0 and (x <= 1 or isinstance(x, Integral)),
+    ),
+    "class_weight": (
+        "'balanced', a dict from labels to weights of at least 0, or None",
+        _is_class_weight,
+    ),
     "leaf_values": _one_of("newton", "gradient"),
     "algorithm": _one_of("histogram", "exact"),
     "max_bins": _whole("from 2 to 255", lambda x: 2 <= x <= 255),
@@ -68,6 +87,45 @@ def _min_hessian(labels: np.ndarray, weights: np.ndarray) -> float:
     return MIN_HESSIAN * min(float(len(labels) * totals[totals > 0].min() / totals.sum()), 1.0)
 
 
+def _n_tried(max_features: float, n_features: int) -> int:
+    if isinstance(max_features, Integral):
+        return min(int(max_features), n_features)
+    return max(1, math.ceil(max_features * n_features - 1e-9))  # 0.07 * 100 is a little over 7.
+
+
+def _directions(model: Any) -> np.ndarray:
+    """`monotonic_cst` as a number for each column, or no numbers if no column is constrained."""
+    asked, n_features = model.monotonic_cst, model.n_features_in_
+    if asked is None:
+        return np.zeros(0, np.int64)
+    names = list(getattr(model, "feature_names_in_", range(n_features)))
+    if isinstance(asked, pd.Series):
+        asked = asked.to_dict()
+    if not isinstance(asked, Mapping):
+        if np.shape(asked) != (n_features,):
+            raise ValueError(
+                f"monotonic_cst must be a dict, or hold one number for each of the {n_features} "
+                f"columns, not {asked!r}."
+            )
+        asked = dict(enumerate(asked))
+
+    directions = np.zeros(n_features, np.int64)
+    for column, direction in asked.items():
+        is_position = isinstance(column, Integral) and 0 <= int(column) < n_features
+        if not is_position and column not in names:
+            raise ValueError(f"monotonic_cst names the column {column!r}, which X does not have.")
+        position = int(column) if is_position else names.index(column)
+        about = f"monotonic_cst for the column {names[position]!r}"
+        if not isinstance(direction, Real) or direction not in (-1, 0, 1):
+            raise ValueError(f"{about} must be 1 (rises), -1 (falls) or 0, not {direction!r}.")
+        if direction and model.categories_[position] is not None:
+            raise ValueError(f"{about} cannot hold: its categories have no order.")
+        if direction and len(model.baseline_) > 1:
+            raise ValueError(f"{about} needs two classes, but y has {len(model.baseline_)}.")
+        directions[position] = direction
+    return directions if directions.any() else directions[:0]
+
+
 def rules_for(
     model: Any, loss: Loss, target: np.ndarray, weights: np.ndarray, weight_unit: float
 ) -> Rules:
@@ -81,7 +139,8 @@ def rules_for(
     is_weighted = bool((weights != 1).any())
     usual_weight = float(np.median(weights)) if is_weighted else 1.0
     min_hessian = _min_hessian(target, weights) if is_weighted and second_order else MIN_HESSIAN
-    is_random = model.subsample < 1
+    n_tried = _n_tried(model.max_features, model.n_features_in_)
+    is_random = model.subsample < 1 or n_tried < model.n_features_in_
     return Rules(
         exact=exact,
         newton=model.leaf_values == "newton",
@@ -93,6 +152,9 @@ def rules_for(
         min_rows=int(min(model.min_samples_leaf, n_rows)),
         min_hessian=min_hessian if second_order else 0.0,
         l2=float(model.l2_regularization) / weight_unit,
+        min_gain=float(model.min_gain),
+        n_tried=n_tried,
+        directions=_directions(model),
         is_weighted=is_weighted,
         usual_weight=usual_weight,
         category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * usual_weight,

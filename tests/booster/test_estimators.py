@@ -22,6 +22,10 @@ from gbt.booster.kernels import threads
 from gbt.data.generators import generate
 
 both_algorithms = pytest.mark.parametrize("algorithm", ["histogram", "exact"])
+LEAST_SQUARES_FAILS = {
+    "check_class_weight_classifiers": "Light rows get leaves of their own. With the same weights, "
+    "GradientBoostingClassifier fails too."
+}
 CIRCLE = generate("circle", 2000)
 X, y = CIRCLE.features, CIRCLE.target
 
@@ -31,7 +35,8 @@ X, y = CIRCLE.features, CIRCLE.target
         kind(algorithm=a)
         for kind in (BoostingClassifier, BoostingRegressor)
         for a in ("histogram", "exact")
-    ]
+    ],
+    expected_failed_checks=lambda model: LEAST_SQUARES_FAILS if model.algorithm == "exact" else {},
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -86,7 +86,8 @@ def with_categories(X):
 @given(tables(), parameters, st.integers(2, 4), st.sampled_from(["rows", "features"]))
 def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads, divided):
     X, y = with_categories(table[0]), table[1].argsort().argsort() % 3
-    model = BoostingClassifier(subsample=0.8, random_state=0, **settings)
+    share = 0.5 if len(y) % 2 else 1.0
+    model = BoostingClassifier(subsample=0.8, max_features=share, random_state=0, **settings)
     alone = model.set_params(n_jobs=1).fit(X, y).trees_.nodes
     with eager_threads(divided):
         together = model.set_params(n_jobs=n_threads).fit(X, y).trees_.nodes
@@ -96,6 +97,7 @@ def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads, 
 @given(tables(), parameters, st.sampled_from(["absolute_error", "huber"]))
 def test_threads_agree_on_steps_that_need_a_leafs_rows(table, settings, loss):
     model = BoostingRegressor(loss=loss, subsample=0.8, random_state=0, **settings)
+    model.set_params(monotonic_cst={0: len(table[1]) % 2})
     alone = model.set_params(n_jobs=1).fit(*table).trees_.nodes
     with eager_threads("rows"):
         assert_array_equal(model.set_params(n_jobs=3).fit(*table).trees_.nodes, alone)

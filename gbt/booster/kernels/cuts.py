@@ -2,14 +2,21 @@
 
 import numpy as np
 
+from gbt.booster.draws import draw_columns, mixed
 from gbt.booster.formulas import gain, worth
 from gbt.booster.kernels.bins import MISSING, bin_and_row
 from gbt.booster.kernels.categories import gain_by_chance, mark_left_categories, sort_categories
 from gbt.booster.kernels.compiler import inlined, kernel
-from gbt.booster.kernels.histograms import complete_histograms, list_occupied_bins, sum_own_rows
-from gbt.booster.kernels.sums import count_of, hessian_of
+from gbt.booster.kernels.histograms import (
+    complete_histograms,
+    inherit_occupied_bins,
+    list_occupied_bins,
+    sum_own_rows,
+)
+from gbt.booster.kernels.sums import Scale, count_of, hessian_of
 from gbt.booster.kernels.threads import SEARCHED, SUMMED, meet
-from gbt.booster.kernels.workspace import Cuts, Residuals, Rules, Team, Workspace
+from gbt.booster.kernels.workspace import Cuts, Residuals, Rules, Team, Workspace, gain_unit
+from gbt.booster.monotonic import cost_of_bounds
 
 #: Cuts this close in worth are equal but for rounding. The first of them wins.
 TIE = 1e-14
@@ -17,7 +24,7 @@ TIE = 1e-14
 
 @inlined
 def find_best_splits(
-    residuals: Residuals, rules: Rules, work: Workspace, smaller: int, larger: int
+    residuals: Residuals, rules: Rules, work: Workspace, seed: int, smaller: int, larger: int
 ) -> None:
     """Find the best split of two sibling leaves. For the root, both slots are the same.
 
@@ -29,6 +36,9 @@ def find_best_splits(
     if not rules.exact:
         rows = work.rows[span["start"] : span["stop"]]
         sum_own_rows(work.histograms, team, counts, rows, residuals.pairs, smaller)
+    for leaf in range(1 + both if rules.n_tried < len(counts) else 0):
+        node = work.open_leaves[smaller if leaf else larger]
+        draw_columns(work.is_tried[leaf], rules.n_tried, mixed(seed, node))
     meet(team.locks[SUMMED], team.member, team.naps)
 
     for own, feature in enumerate(range(team.member, len(counts), team.size)):
@@ -36,34 +46,40 @@ def find_best_splits(
             complete_histograms(work.histograms, team, own, counts[feature], smaller, larger)
         for leaf in range(int(both), -1, -1):  # The larger is last: it overwrites its parent.
             slot = smaller if leaf else larger
+            span, candidate = work.spans[work.open_leaves[slot]], team.candidates[feature, leaf]
+            candidate["feature"], candidate["worth"] = feature, -np.inf
+            if not work.is_tried[leaf, feature]:
+                if not rules.exact:
+                    inherit_occupied_bins(work.histograms, own, slot, larger)
+                continue
             if rules.exact:
-                span = work.spans[work.open_leaves[slot]]
                 entries = work.in_order[feature, span["start"] : span["stop"]]
                 size = _list_distinct_values(work.cuts, entries, residuals.pairs)
             else:
                 size = list_occupied_bins(work.cuts, work.histograms, own, slot, larger)
-            candidate = team.candidates[feature, leaf]
-            candidate["feature"] = feature
-            _find_split(work.cuts, size, work.bins.is_categorical[feature], rules, team, candidate)
+            is_categorical = work.bins.is_categorical[feature]
+            _find_split(work.cuts, size, is_categorical, rules, team, span, candidate)
     meet(team.locks[SEARCHED], team.member, team.naps)
 
+    min_gain = rules.min_gain / gain_unit(residuals, rules.scale) if rules.min_gain else 0.0
     for leaf in range(1 + both):
         candidates, best, slot = team.candidates[:, leaf], 0, smaller if leaf else larger
         for feature in range(len(counts)):
             if candidates[feature]["worth"] > candidates[best]["worth"] * (1 + TIE):
                 best = feature
         work.open_splits[slot] = candidates[best]
-        work.open_splits[slot]["gain"] = _gain_of(candidates[best], rules)
+        work.open_splits[slot]["gain"] = _gain_of(candidates[best], rules, min_gain)
     for part in range(2 if smaller == larger else 0):  # The root has no parent to tell its sums.
         work.spans[0]["total"][part] = work.open_splits[0]["total"][part]
 
 
 @inlined
-def _gain_of(split: np.void, rules: Rules) -> float:
+def _gain_of(split: np.void, rules: Rules, min_gain: float) -> float:
+    """Zero if the split is not to be made."""
     R, H = float(split["total"][0]), float(hessian_of(split["total"][1], rules.scale))
     R_left, H_left = float(split["left"][0]), float(hessian_of(split["left"][1], rules.scale))
-    gained = gain(R_left, H_left, R, H, rules.l2 * rules.scale.hessian) - split["by_chance"]
-    return gained if 0 < TIE * split["worth"] < gained else 0.0
+    surplus = gain(R_left, H_left, R, H, rules.l2 * rules.scale.hessian, min_gain) - split["costs"]
+    return surplus + min_gain if 0 < TIE * split["worth"] < surplus else 0.0
 
 
 @kernel
@@ -86,22 +102,38 @@ def _list_distinct_values(cuts: Cuts, entries: np.ndarray, pairs: np.ndarray) ->
 
 @inlined
 def _find_split(
-    cuts: Cuts, size: int, is_categorical: bool, rules: Rules, team: Team, split: np.void
+    cuts: Cuts,
+    size: int,
+    is_categorical: bool,
+    rules: Rules,
+    team: Team,
+    span: np.void,
+    split: np.void,
 ) -> None:
     residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
     if is_categorical:
         sort_categories(cuts, size, rules.category_smoothing, scale)
     total_residual, total_packed = residuals[size - 1], packed[size - 1]
     split["total"][0], split["total"][1] = total_residual, total_packed
-    split["worth"] = 0.0
+    split["worth"] = split["costs"] = 0.0
+    direction = rules.directions[split["feature"]] if len(rules.directions) else 0
+    is_bound = direction != 0 or span["lower"] > -np.inf or span["upper"] < np.inf
 
     # The running sums begin with the missing values; taking them out sends those right.
     has_missing = packed[0] != 0
     for missing_right in range(1 + has_missing):
         moved_residual, moved_packed = missing_right * residuals[0], missing_right * packed[0]
-        cut, found = _best_cut(cuts, size, rules, moved_residual, moved_packed)
+        moved, cost = (moved_residual, moved_packed), 0.0
+        first, stop = _allowed_cuts(packed, size, rules, moved_packed)
+        if is_bound:
+            l2 = rules.l2 * scale.hessian
+            cut, found, cost = _best_bound_cut(
+                cuts, first, stop, size, l2, scale, moved, direction, span
+            )
+        else:
+            cut, found = _best_cut(cuts, first, stop, size, rules, moved)
         if found > split["worth"] * (1 + TIE):
-            split["worth"] = found
+            split["worth"], split["costs"] = found, cost
             split["left"][0] = residuals[cut] - moved_residual
             split["left"][1] = left_packed = packed[cut] - moved_packed
             split["last_left_bin"] = cuts.bins[cut]
@@ -113,8 +145,8 @@ def _find_split(
                 mark_left_categories(cuts.bins[:size], cut, split)
 
     by_chance = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
-    split["by_chance"] = by_chance * rules.usual_weight
-    split["worth"] -= split["by_chance"]
+    split["costs"] += by_chance * rules.usual_weight
+    split["worth"] -= by_chance * rules.usual_weight
 
 
 @kernel
@@ -124,18 +156,26 @@ def _is_too_small(packed: int, rules: Rules) -> np.bool:
 
 
 @inlined
-def _best_cut(
-    cuts: Cuts, size: int, rules: Rules, moved_residual: int, moved_packed: int
-) -> tuple[int, float]:
-    """The last entry to go left, and the worth of the two leaves that this makes."""
-    residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
-    total_residual, total_packed = residuals[size - 1], packed[size - 1]
-    first, stop = 1, size
+def _allowed_cuts(
+    packed: np.ndarray, size: int, rules: Rules, moved_packed: int
+) -> tuple[int, int]:
+    """The range of cuts that leave enough on both sides."""
+    first, stop, total_packed = 1, size, packed[size - 1]
     while first < stop and _is_too_small(packed[first] - moved_packed, rules):
         first += 1
     while first < stop and _is_too_small(total_packed - packed[stop - 1] + moved_packed, rules):
         stop -= 1
+    return first, stop
 
+
+@inlined
+def _best_cut(
+    cuts: Cuts, first: int, stop: int, size: int, rules: Rules, moved: tuple[int, int]
+) -> tuple[int, float]:
+    """The last entry to go left, and the worth of the two leaves that this makes."""
+    residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
+    total_residual, total_packed = residuals[size - 1], packed[size - 1]
+    moved_residual, moved_packed = moved
     residuals, packed, worths = residuals[first:stop], packed[first:stop], cuts.worths
     l2, H = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
     best_bits = np.int64(0)
@@ -153,3 +193,29 @@ def _best_cut(
         if worths[cut] >= good_enough:
             return first + cut, worths[cut]
     return 0, 0.0
+
+
+@kernel
+def _best_bound_cut(
+    cuts: Cuts,
+    first: int,
+    stop: int,
+    size: int,
+    l2: float,
+    scale: Scale,
+    moved: tuple[int, int],
+    direction: int,
+    span: np.void,
+) -> tuple[int, float, float]:
+    """The same under a monotonic constraint, and what that took off the worth."""
+    R, H = float(cuts.residuals[size - 1]), float(hessian_of(cuts.packed[size - 1], scale))
+    best, best_worth, best_cost = 0, 0.0, 0.0
+    for cut in range(first, stop):
+        R_left = float(cuts.residuals[cut] - moved[0])
+        H_left = float(hessian_of(cuts.packed[cut] - moved[1], scale))
+        # The last cut only sets the missing values apart, which may go either way.
+        cost = cost_of_bounds(R_left, H_left, R, H, l2, direction * (cut < size - 1), span)
+        found = worth(R_left, H_left, l2) + worth(R - R_left, H - H_left, l2) - cost
+        if found > best_worth * (1 + TIE):
+            best, best_worth, best_cost = cut, found, cost
+    return best, best_worth, best_cost

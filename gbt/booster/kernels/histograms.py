@@ -87,6 +87,15 @@ def _add(sums: np.ndarray, others: np.ndarray, sign: int) -> None:
 
 
 @inlined
+def inherit_occupied_bins(histograms: Histograms, own: int, slot: int, parent: int) -> None:
+    """For a feature that this node does not try, but its children may."""
+    remembered, parents_bins = histograms.occupied[slot, own], histograms.occupied[parent, own]
+    histograms.n_occupied[slot, own] = size = histograms.n_occupied[parent, own]
+    for i in range(size if slot != parent else 0):
+        remembered[i] = parents_bins[i]
+
+
+@inlined
 def list_occupied_bins(cuts: Cuts, histograms: Histograms, own: int, slot: int, parent: int) -> int:
     """A node's rows can only be in bins that its parent's were in, so look at no others."""
     histogram, remembered = histograms.sums[slot, own], histograms.occupied[slot, own]

@@ -28,21 +28,27 @@ class Task(NamedTuple):
 
 
 def in_tasks(
-    X: np.ndarray, trees: Trees, n_jobs: int | None, work: Callable[[Task, slice], Any]
+    X: np.ndarray,
+    trees: Trees,
+    n_jobs: int | None,
+    work: Callable[[Task, slice], Any],
+    rows_per_task: int = ROWS_PER_TASK,
+    visits_per_row: int | None = None,
 ) -> list[Any]:
+    """The results of `work` on every part of the rows. A row's work is a visit to each tree."""
     if X.shape[1] != trees.n_features:  # The kernels check no index.
         raise ValueError(f"X has {X.shape[1]} columns, but the trees have {trees.n_features}.")
     # Read-only arrays, as joblib hands out, would be compiled for separately.
     nodes, starts = (np.require(array, requirements="W") for array in (trees.nodes, trees.starts))
 
     def run(first: int) -> Any:
-        rows = slice(first, first + ROWS_PER_TASK)
+        rows = slice(first, first + rows_per_task)
         columns = np.array(X[rows].T, float, order="C")
         has_missing = bool(np.isnan(columns.max()))
         return work(Task(columns, has_missing, nodes, starts, np.empty(BLOCK, np.uint64)), rows)
 
-    firsts = range(0, len(X), ROWS_PER_TASK)
-    with threads(min(team_size(n_jobs, len(X) * len(trees) // 80), len(firsts))) as each:
+    firsts, visits = range(0, len(X), rows_per_task), len(X) * (visits_per_row or len(trees))
+    with threads(min(team_size(n_jobs, visits // 80), len(firsts) or 1)) as each:
         return each(run, firsts)
 
 

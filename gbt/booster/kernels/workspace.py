@@ -25,6 +25,11 @@ class Rules(NamedTuple):
     min_rows: int
     min_hessian: float
     l2: float
+    min_gain: float
+    #: How many features are tried at each split.
+    n_tried: int
+    #: For each feature, 1 if the score may only rise with it, -1 if only fall. Empty if all are 0.
+    directions: np.ndarray
     is_weighted: bool
     usual_weight: float
     category_smoothing: float
@@ -43,7 +48,7 @@ SPLIT = np.dtype(
     [
         ("gain", "f8"),
         ("worth", "f8"),  # Of the two children together.
-        ("by_chance", "f8"),  # What was taken off that for having many categories.
+        ("costs", "f8"),  # What was taken off that for many categories, and for bounds.
         ("feature", "i8"),
         ("last_left_bin", "i8"),
         ("first_right_bin", "i8"),  # MISSING when only the missing values go right.
@@ -55,10 +60,17 @@ SPLIT = np.dtype(
     ],
     align=True,
 )
-#: A node of the growing tree: its part of `Workspace.rows`, the sums over all threads' rows, and
-#: whether its children have parts of their own.
+#: A node of the growing tree: its part of `Workspace.rows`, and what is known of it.
 SPAN = np.dtype(
-    [("start", "i8"), ("stop", "i8"), ("total", "i8", 2), ("is_divided", "?")], align=True
+    [
+        ("start", "i8"),
+        ("stop", "i8"),
+        ("total", "i8", 2),  # The sums over all threads' rows.
+        ("lower", "f8"),  # The bounds on its leaves' steps: see monotonic.py.
+        ("upper", "f8"),
+        ("is_divided", "?"),  # Whether its children have parts of their own.
+    ],
+    align=True,
 )
 
 
@@ -98,6 +110,9 @@ class Leaf(NamedTuple):
     R: float
     H: float
     limit: float
+    #: The bounds on its step.
+    lower: float
+    upper: float
 
 
 class Team(NamedTuple):
@@ -153,6 +168,8 @@ class Workspace(NamedTuple):
     #: The leaves that may yet be split: their node numbers and their best SPLITs.
     open_leaves: np.ndarray
     open_splits: np.ndarray
+    #: (child, feature): whether this split may use the feature.
+    is_tried: np.ndarray
     #: What the two leaves under a split do to the score of a row in each bin.
     change_by_bin: np.ndarray
 
@@ -167,10 +184,22 @@ def leaf_at(number: int, residuals: Residuals, rules: Rules, work: Workspace) ->
     span, scale = work.spans[number], rules.scale
     R = residuals.limit * (span["total"][0] / scale.residual)
     H = max(float(hessian_of(span["total"][1], scale)), 1.0) / scale.hessian
-    return Leaf(work.rows[span["start"] : span["stop"]], R, H, residuals.limit)
+    rows, unit = work.rows[span["start"] : span["stop"]], step_unit(residuals, scale)
+    return Leaf(rows, R, H, residuals.limit, span["lower"] * unit, span["upper"] * unit)
 
 
-def _aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
+@inlined
+def step_unit(residuals: Residuals, scale: Scale) -> float:
+    """Splits are found on the whole numbers of sums.py. This makes a step of those a real one."""
+    return max(residuals.limit, 1e-300) * (scale.hessian / scale.residual)
+
+
+@inlined
+def gain_unit(residuals: Residuals, scale: Scale) -> float:
+    return (residuals.limit / scale.residual) ** 2 * scale.hessian
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     space = np.zeros(size + 128, np.uint8)
     return space[-space.ctypes.data % 128 :][:size].view(dtype).reshape(shape)
@@ -178,8 +207,8 @@ def _aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
 
 def new_team(locks: np.ndarray, n_parts: int, n_features: int) -> list[Team]:
     size = locks.shape[1]
-    partial_histograms = _aligned((n_parts, n_features if n_parts > 1 else 0, 2 * STRIDE))
-    noise, candidates = np.zeros((size, 2), np.int64), _aligned((n_features, 2), SPLIT)
+    partial_histograms = aligned((n_parts, n_features if n_parts > 1 else 0, 2 * STRIDE))
+    noise, candidates = np.zeros((size, 2), np.int64), aligned((n_features, 2), SPLIT)
     shared = locks, partial_histograms, noise, candidates
     return [Team(member, size, n_parts, np.zeros(1, np.int64), *shared) for member in range(size)]
 
@@ -216,6 +245,7 @@ def new_workspace(team: Team, bins: Bins, binned: np.ndarray, rules: Rules) -> W
         in_order[:, :n_rows] = binned
     n_bins = max(n_rows + 1, BINS) if rules.exact else BINS
     spans = np.empty(2 * rules.max_leaves, SPAN)
+    spans["lower"], spans["upper"] = -np.inf, np.inf
     spans["start"][0], spans["stop"][0] = 0, n_rows
     return Workspace(
         team,
@@ -223,7 +253,7 @@ def new_workspace(team: Team, bins: Bins, binned: np.ndarray, rules: Rules) -> W
         Histograms(
             bins_by_row=by_row.ravel(),
             unusual=unusual_cells(by_row),
-            sums=_aligned((n_slots, len(own), 2 * STRIDE)),
+            sums=aligned((n_slots, len(own), 2 * STRIDE)),
             occupied=np.empty((n_slots, len(own), BINS), np.uint8),
             n_occupied=np.empty((n_slots, len(own)), np.int64),
         ),
@@ -235,5 +265,6 @@ def new_workspace(team: Team, bins: Bins, binned: np.ndarray, rules: Rules) -> W
         spans=spans,
         open_leaves=np.empty(n_slots, np.int64),
         open_splits=np.zeros(n_slots, SPLIT),
+        is_tried=np.ones((2, len(bins.counts)), bool),
         change_by_bin=np.empty(BINS),
     )
