@@ -19,6 +19,8 @@ PARAMETERS = {
     "l2": "l2_regularization",
     "leaf_values": "leaf_values",
     "bins": "max_bins",
+    "column_share": "max_features",
+    "min_gain": "min_gain",
 }
 
 
@@ -43,6 +45,8 @@ class Settings:
     l2: float = 0.0
     leaf_values: str = "newton"
     bins: int = 255
+    column_share: float = 1.0
+    min_gain: float = 0.0
 
     @property
     def model(self) -> Model:
