@@ -51,9 +51,9 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def picture(page):
+def picture(page, panel=".model"):
     """The main canvas as (row from the top, column, channel), once it has been drawn."""
-    address = page.locator(".model canvas").evaluate(
+    address = page.locator(f"{panel} canvas").evaluate(
         "async (canvas) => (await new Promise(requestAnimationFrame), canvas.toDataURL())"
     )
     image = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))

@@ -16,6 +16,7 @@ from gbt.ui import controls
 from gbt.ui.options import Number, Option
 from gbt.ui.player import payload
 from gbt.ui.player.component import mount
+from gbt.ui.player.layouts import Scene, layouts_part
 from gbt.ui.player.live import live
 from gbt.ui.player.payload import Part
 from gbt.ui.runtime.cache import remember
@@ -46,8 +47,12 @@ def message(
     generator_options: Sequence[Option[Any]] = controls.GENERATOR_OPTIONS,
     can_draw: bool = False,
     follows_last: bool = False,
+    scene: Scene | None = None,
 ) -> Part:
-    """`loss` is what a regression minimised. With `follows_last`, refits go to the last stage."""
+    """`loss` is what a regression minimised. With `follows_last`, refits go to the last stage.
+
+    With a `scene`, the player opens on that view and keeps its own, apart from the address.
+    """
     described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS))
     of_data = (*(generator_options if scatter.train.truth else ()), *controls.SPLIT_OPTIONS)
     if scatter.train.is_regression:
@@ -62,6 +67,7 @@ def message(
         "canDraw": can_draw,
         "drawing": _own_drawing() if can_draw else None,
         "followsLast": follows_last,
+        **layouts_part(scatter, settings, loss, scene),
     }
 
 

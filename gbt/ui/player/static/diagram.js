@@ -83,7 +83,8 @@ export class Diagram {
   width = 0;
   height = 0;
 
-  // A table's trees have their own words, which need wider slots.
+  // A table's trees have their own words, which need wider slots. An average has its own
+  // label(leaf) and summary().
   constructor(player, style = {}) {
     this.player = player;
     this.style = { question, ruleOf, narrowest: SLOT_PIXELS, widest: 120, ...style };
@@ -218,7 +219,7 @@ export class Diagram {
     if (isLeaf) {
       box.classList.add("leaf");
       box.style.background = leafColour(player, tree, node);
-      box.append(element("b", {}, leafLabel(model.value[node], isNarrow)), rows);
+      box.append(element("b", {}, this.style.label?.(node) ?? leafLabel(model.value[node], isNarrow)), rows);
     } else if (isEnd) {
       Object.assign(box, { onclick: () => this.#open(node), title: "Open this branch." });
       box.classList.add("branch");
@@ -251,7 +252,7 @@ export class Diagram {
     const rows = counted(model.rows[node], "training row");
     const rule = this.style.ruleOf(run, node);
     if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
-    return `Leaf of ${rows}, value ${signed(model.value[node])}: ${rule}.`;
+    return `Leaf of ${rows}, value ${this.style.label?.(node) ?? signed(model.value[node])}: ${rule}.`;
   }
 
   #sentence(marked) {
@@ -260,6 +261,7 @@ export class Diagram {
     if (tree === null)
       return `Before any tree, every row gets the same score, ${short(model.baseline[k])}.`;
     if (marked !== null) return this.#describe(marked);
+    if (this.style.summary) return this.style.summary();
     const leaves = model.leaves(tree);
     const weight = (leaf) => model.rows[leaf] * model.value[leaf] ** 2;
     const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));

@@ -20,6 +20,13 @@ export function svg(tag, attributes, ...children) {
   return node;
 }
 
+// Resolves once the styles apply.
+export function stylesheet(root, href) {
+  return new Promise((onload, onerror) =>
+    root.append(element("link", { rel: "stylesheet", href, onload, onerror })),
+  );
+}
+
 export function button(label, help, onclick) {
   return element("button", { type: "button", title: help, onclick }, label);
 }

@@ -20,9 +20,24 @@ export function leafReach({ model, isRegression }) {
 // By the square root, or the small steps of late trees could not be seen beside the first.
 export const emphasised = (amount) => Math.sign(amount) * Math.sqrt(Math.abs(amount));
 
+// A leaf of an average is a prediction by itself, and is coloured like one.
+export const predictionOf = ({ model }, tree, leaf) =>
+  Math.max(model.baseline[tree % model.outputs] + model.value[leaf], model.isRegression ? -Infinity : 0);
+
+export function predictionScale({ isRegression, isMulticlass, scale, targetName, classes }, k) {
+  if (!isRegression) return { name: `P(${classes[isMulticlass ? k : 1].name})`, ends: [0, 1] };
+  return { name: targetName, ends: [scale.middle - scale.reach, scale.middle + scale.reach] };
+}
+
+function leafAmount(run, tree, leaf) {
+  if (!run.model.isAverage) return emphasised(run.model.value[leaf] / leafReach(run));
+  const { middle, reach } = run.scale ?? { middle: 0.5, reach: 0.5 };
+  return (predictionOf(run, tree, leaf) - middle) / reach;
+}
+
 export function leafColour({ run, colours }, tree, leaf) {
   const { model } = run;
-  const amount = emphasised(model.value[leaf] / leafReach(run));
+  const amount = leafAmount(run, tree, leaf);
   return colours.between(colours.pair(run, tree % model.outputs), amount);
 }
 

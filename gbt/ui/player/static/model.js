@@ -2,7 +2,7 @@
 // so "inside" is exact. Trees and nodes are numbered through the whole model.
 
 import { Ensemble } from "./ensemble.js";
-import { DotSums } from "./sums.js";
+import { DotSums, GridSums } from "./sums.js";
 
 export class Model extends Ensemble {
   constructor(part, isRegression) {
@@ -14,6 +14,15 @@ export class Model extends Ensemble {
     this.x = x;
     this.y = y ?? { ...none, high: zeros(x.low).fill(1) };
     this.dotSums = new DotSums(this);
+  }
+
+  // What the sum of the trees up to a stage is multiplied by.
+  weightAt(stage) {
+    return this.rate;
+  }
+
+  grid(window, width, height) {
+    return new GridSums(this, window, width, height);
   }
 
   // Left, right, bottom and top on the unit square, infinite where the rectangle is open.

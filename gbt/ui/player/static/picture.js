@@ -30,6 +30,9 @@ const MOST_KEYS = 10;
 const FEW_DOTS = 150;
 
 export class ModelPanel {
+  // Among rivals, the place that is pointed at in another picture.
+  echo;
+
   constructor(player) {
     this.player = player;
     this.plot = new Plot("The model at this stage", () => player.redraw());
@@ -51,11 +54,11 @@ export class ModelPanel {
     this.tip = element("div.tip", { hidden: true });
     this.plot.area.append(this.tip, this.pointer.zoomButtons);
     const toggles = this.switches.map(([, toggle]) => toggle);
-    const tools = element("div.tools", {}, this.heading, this.viewMenu, this.pointMenu, ...toggles);
+    this.tools = element("div.tools", {}, this.heading, this.viewMenu, this.pointMenu, ...toggles);
     this.element = element(
       "section.model",
       {},
-      tools,
+      this.tools,
       this.plot.element,
       this.legend,
       this.caption,
@@ -99,7 +102,7 @@ export class ModelPanel {
       if (!this.view?.isRelief)
         stampDots(this.painted.image, plot, player, this.shown, (dot) => this.place(dot));
       if (this.view?.isOutlined) this.surface.outline(this.painted.image);
-      setText(this.caption, run.model ? this.#sentence() : "");
+      if (this.caption.isConnected) setText(this.caption, run.model ? this.#sentence() : "");
     }
     context.putImageData(this.painted.image, 0, 0);
     if (this.view?.isRelief) this.relief.draw(this.shown);
@@ -210,7 +213,7 @@ export class ModelPanel {
 
   #drawTip() {
     const { run, view, easel } = this.player;
-    const { at } = this.pointer;
+    const at = this.pointer.at ?? this.echo;
     this.tip.hidden = !at || !run.model || easel.isOpen || Boolean(this.view?.isRelief);
     if (this.tip.hidden) return;
     const { width, height } = this.plot.canvas;
@@ -220,7 +223,9 @@ export class ModelPanel {
     const place = [view.zoom.x, view.zoom.y]
       .slice(0, run.model.sides.length)
       .map((start, side) => placeLabel(run.axes[side], start + view.zoom.span * at[side]));
-    setText(this.tip, `${place.join(", ")}: ${readout(run, grid, cell)}`);
+    const where = this.pointer.at ? `${place.join(", ")}: ` : "";
+    setText(this.tip, where + readout(run, grid, cell));
+    if (!this.pointer.at) this.plot.circle(...at, 4, { stroke: this.player.colours.ink });
     this.tip.classList.toggle("low", at[1] > 0.8);
   }
 }

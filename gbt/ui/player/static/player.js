@@ -4,6 +4,7 @@ import { Colours } from "./colours.js";
 import { changed, element } from "./dom.js";
 import { Diagram } from "./diagram.js";
 import { Easel } from "./easel.js";
+import { Layouts } from "./layouts.js";
 import { LossPanel } from "./loss.js";
 import { ModelPanel } from "./picture.js";
 import { pin } from "./pin.js";
@@ -12,7 +13,7 @@ import { readRun } from "./run.js";
 import { Strip } from "./strip.js";
 import { Transport } from "./transport.js";
 import { TreePanel } from "./tree.js";
-import { WHOLE } from "./view.js";
+import { readView, WHOLE } from "./view.js";
 import { Worksheet } from "./worksheet.js";
 
 const EARLY_STAGES = 10;
@@ -23,6 +24,8 @@ const shownLast = { axes: null, data: null };
 export class Player extends Playback {
   #runs = 0;
   #message = null;
+  // The view of a page that sets its own scene, which the address knows nothing of.
+  #ownView = null;
 
   constructor(root) {
     super();
@@ -34,6 +37,8 @@ export class Player extends Playback {
     this.worksheet = this.panels[kinds.indexOf(Worksheet)];
     const parts = [this.transport.element, this.easel.element, this.notes];
     const board = element("div.board", {}, ...this.panels.map((panel) => panel.element));
+    this.layouts = new Layouts(this, this.#firstLayout(board));
+    this.transport.element.prepend(this.layouts.element);
     this.element = element("div.player", {}, ...parts, board);
     root.append(this.element);
 
@@ -42,6 +47,19 @@ export class Player extends Playback {
       this.glance(null);
     });
     this.on(pin, "change", () => this.redraw());
+  }
+
+  #firstLayout(board) {
+    const { panels } = this;
+    return {
+      element: board,
+      draw: () => {
+        for (const panel of this.run.model ? panels : panels.slice(0, 1)) panel.draw();
+      },
+      get isDrawn() {
+        return panels[0].plot.width > 0;
+      },
+    };
   }
 
   close() {
@@ -64,6 +82,12 @@ export class Player extends Playback {
 
   #show(run, theme, isNew) {
     this.colours = new Colours(run.palette, ...theme);
+    const scene = new URLSearchParams(run.scene).toString();
+    if (changed(this.layouts.element, scene)) {
+      this.#ownView = scene ? readView(scene) : null;
+      this.transport.pause();
+      this.run = null;
+    }
     const isRefit = isNew && this.run !== null;
     // The opening stage survives a refit like any other, and must then be in the link. One at
     // either end only says that the old settings were poor, so it gives way to the new best.
@@ -90,6 +114,16 @@ export class Player extends Playback {
     if (differs("data") && source !== "drawn") changes.point = null;
     Object.assign(shownLast, now);
     return changes;
+  }
+
+  get view() {
+    return this.#ownView ?? super.view;
+  }
+
+  set(choices) {
+    if (!this.#ownView) return super.set(choices);
+    Object.assign(this.#ownView, choices);
+    this.redraw();
   }
 
   get dot() {
@@ -137,8 +171,7 @@ export class Player extends Playback {
     }
     this.transport.draw();
     this.easel.draw();
-    for (const panel of run.model ? this.panels : this.panels.slice(0, 1)) panel.draw();
-    if (this.panels[0].plot.width)
+    if (this.layouts.draw())
       Object.assign(this.element.dataset, { stage: this.stage, run: this.#runs });
   }
 }

@@ -10,7 +10,7 @@ export class StagePlot extends Plot {
     super(name, () => player.redraw());
     this.player = player;
     const stageAt = (event) =>
-      clamp(Math.round(this.positionOf(event)[0] * this.last), 0, player.lastStage);
+      clamp(Math.round(this.stageAt(this.positionOf(event)[0])), 0, player.lastStage);
     Object.assign(this.canvas, {
       onpointermove: (event) =>
         event.buttons ? player.goTo(stageAt(event)) : player.glance({ stage: stageAt(event) }),
@@ -20,13 +20,21 @@ export class StagePlot extends Plot {
     this.element.classList.add("stages");
   }
 
+  across(stage) {
+    return stage / this.last;
+  }
+
+  stageAt(across) {
+    return across * this.last;
+  }
+
   get stageScale() {
     return { title: "stage", ticks: roundTicks(0, this.last, clamp(this.width / 90, 2, 8), 1) };
   }
 
   // One value for each stage from 0, at the heights that up(value) gives.
   curve(values, up, ...style) {
-    this.line(values.length, (stage) => [stage / this.last, up(values[stage])], ...style);
+    this.line(values.length, (stage) => [this.across(stage), up(values[stage])], ...style);
   }
 
   // The curves stay the same from stage to stage, so they are drawn once and then copied.
@@ -39,10 +47,10 @@ export class StagePlot extends Plot {
     const { stage, chosenStage, colours } = this.player;
     this.begin().putImageData(this.backdrop, 0, 0);
     const upright = (at, ...style) =>
-      this.segment([at / this.last, 0], [at / this.last, 1], ...style);
+      this.segment([this.across(at), 0], [this.across(at), 1], ...style);
     if (stage !== chosenStage) upright(chosenStage, colours.faint, 1);
     upright(stage, colours.ink, 1);
     for (const [up, fill] of marks)
-      this.circle(stage / this.last, up, 4, { fill, stroke: colours.paper });
+      this.circle(this.across(stage), up, 4, { fill, stroke: colours.paper });
   }
 }

@@ -9,8 +9,10 @@ const GAP = 8;
 const LABEL = 16;
 
 export class Strip {
-  constructor(player) {
+  // rule() says how the trees are combined, if they are not a booster's.
+  constructor(player, rule) {
     this.player = player;
+    this.rule = rule;
     this.plot = new Plot("Thumbnails of all the trees", () => player.redraw());
     this.track = element("div.track", {}, this.plot.area);
     const title = "Point at a tree to preview its stage, and click to go there.";
@@ -37,8 +39,12 @@ export class Strip {
     return this.plot.height - LABEL - 4 + GAP;
   }
 
+  get #trees() {
+    return this.player.lastStage * this.player.run.model.outputs;
+  }
+
   #under(event) {
-    const { trees, outputs } = this.player.run.model;
+    const [trees, { outputs }] = [this.#trees, this.player.run.model];
     const tree = Math.floor(
       (this.scroller.scrollLeft + this.plot.positionOf(event)[0] * this.plot.width) / this.#pitch,
     );
@@ -52,24 +58,25 @@ export class Strip {
     const { run, chosenStage, view } = player;
     const { model } = run;
     if (!plot.width || !plot.height) return;
-    const pitch = this.#pitch;
-    if (changed(this.track, model.trees, pitch))
-      this.track.style.width = `${model.trees * pitch}px`;
-    const count = `${whole(player.stage * model.outputs)} of ${whole(model.trees)}`;
-    setText(this.caption, `Each is multiplied by ${model.rate} and added: ${count} so far.`);
+    const [pitch, trees] = [this.#pitch, this.#trees];
+    if (changed(this.track, trees, pitch))
+      this.track.style.width = `${trees * pitch}px`;
+    const count = `${whole(player.stage * model.outputs)} of ${whole(trees)}`;
+    const rule = this.rule?.() ?? `Each is multiplied by ${model.rate} and added: ${count} so far.`;
+    setText(this.caption, rule);
     const chosen = model.treeAt(chosenStage, Math.min(view.tree_of, model.outputs - 1));
     let offset = scroller.scrollLeft;
-    if (changed(scroller, chosen, model.trees, plot.size)) {
+    if (changed(scroller, chosen, trees, plot.size)) {
       const [least, most] = [(chosen + 1) * pitch - plot.width, chosen * pitch];
       const isFar = offset < least - 3 * pitch || offset > most + 3 * pitch;
       // A click on a thumbnail must not move the strip from under the pointer.
       scroller.scrollLeft = isFar ? (least + most) / 2 : clamp(offset, least, most);
       offset = scroller.scrollLeft;
     }
-    if (!changed(this, run, offset, chosen, player.tree, plot.size)) return;
+    if (!changed(this, run, trees, offset, chosen, player.tree, plot.size)) return;
     const context = plot.begin();
     this.font ??= `12px ${getComputedStyle(plot.canvas).fontFamily}`;
-    const end = Math.min(Math.ceil((offset + plot.width) / pitch), model.trees);
+    const end = Math.min(Math.ceil((offset + plot.width) / pitch), trees);
     for (let tree = Math.floor(offset / pitch); tree < end; tree++) {
       context.save();
       context.translate(Math.round(tree * pitch - offset) + 2, 2);

@@ -49,8 +49,9 @@ export class GridSums {
 
   moveTo(wanted) {
     const { model, corners, columns, rows, scores } = this;
-    const { x, y, outputs, baseline, rate } = model;
+    const { x, y, outputs, baseline } = model;
     const stage = Math.min(wanted, model.stages);
+    const rate = model.weightAt(stage);
     if (stage === this.stage) return this;
     const stride = (columns.count + 1) * outputs;
     eachLeafBetween(model, this.stage ?? 0, stage, (node, k, amount) => {
@@ -95,7 +96,8 @@ export class DotSums {
   moveTo(stage) {
     if (stage === this.stage) return this;
     const { model, sums, scores, fromLeft } = this;
-    const { x, y, outputs, starts, baseline, rate } = model;
+    const { x, y, outputs, starts, baseline } = model;
+    const rate = model.weightAt(stage);
     const height = y.cuts.length + 1;
 
     // Each leaf's left and right sides, chained by the column in which they stand.

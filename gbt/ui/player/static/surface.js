@@ -2,7 +2,6 @@
 
 import { changed } from "./dom.js";
 import { blankImage } from "./dots.js";
-import { GridSums } from "./sums.js";
 
 export class Surface {
   #grids = new WeakMap();
@@ -19,7 +18,7 @@ export class Surface {
     if (!this.#grids.has(model)) this.#grids.set(model, {});
     const kept = this.#grids.get(model);
     if (changed(kept, view.zoom, width, height)) {
-      kept.sums = new GridSums(model, view.zoom, width, run.isCurve ? 1 : height);
+      kept.sums = model.grid(view.zoom, width, run.isCurve ? 1 : height);
     }
     return kept.sums.moveTo(stage);
   }

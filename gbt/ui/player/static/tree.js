@@ -3,7 +3,7 @@
 import { scaleOf } from "./axis.js";
 import { changed, element, fillMenu, menu, setText } from "./dom.js";
 import { blankImage, residuals, shownDots, stamp, usualRadius } from "./dots.js";
-import { emphasised, leafReach, paintLeaves, staircase } from "./leaves.js";
+import { emphasised, leafReach, paintLeaves, predictionScale, staircase } from "./leaves.js";
 import { colourBar } from "./legend.js";
 import { roundTicks, whole } from "./numbers.js";
 import { Plot } from "./plot.js";
@@ -45,15 +45,10 @@ export class TreePanel {
       run.classes.map(({ title }, k) => [k, title]),
       player.k,
     );
-    if (changed(this.legend, run, player.k)) {
-      const ends = [-1, 1].map((sign) => sign * leafReach(run));
-      const { value, feature } = run.model;
-      const isOpen = value.some((leaf, node) => Math.abs(leaf) > ends[1] && feature[node] < 0);
-      const scale = { name: "leaf", pair: colours.pair(run, player.k), ends, isOpen };
-      this.legend.replaceChildren(...(run.isCurve ? [] : [colourBar(colours, scale, emphasised)]));
-    }
-    if (!plot.width || !plot.height || !changed(this, run, tree, lit, dot, view.zoom, plot.size))
-      return;
+    if (changed(this.legend, run, player.k))
+      this.legend.replaceChildren(...(run.isCurve ? [] : [this.#colourBar()]));
+    if (!plot.width || !plot.height) return;
+    if (!changed(this, run, tree, lit, dot, view.zoom, plot.size, ...this.looks)) return;
 
     const window = run.isCurve ? { ...view.zoom, y: 0 } : view.zoom;
     const across = scaleOf(run.axes[0], window.x, window.span, plot.width);
@@ -62,12 +57,30 @@ export class TreePanel {
     else {
       plot.label(across, scaleOf(run.axes[1], window.y, window.span, plot.height));
       if (tree !== null) paintLeaves(context, player, tree, (box) => plot.rectangle(box, window));
+      this.decorate();
       if (dot !== null) {
         const [x, y] = inWindow(window, run.dots.x[dot], run.dots.y[dot]);
         plot.circle(x, y, 3.5, { fill: colours.ink, stroke: colours.paper });
       }
     }
     if (lit) plot.spotlight(plot.rectangle(run.model.box(lit.node), window), colours, lit.veil);
+  }
+
+  // For a panel that draws more over the leaves: what that depends on, and the drawing.
+  get looks() {
+    return [this.player.show];
+  }
+
+  decorate() {}
+
+  #colourBar() {
+    const { run, colours, k } = this.player;
+    const pair = colours.pair(run, k);
+    if (run.model.isAverage) return colourBar(colours, { ...predictionScale(run, k), pair });
+    const ends = [-1, 1].map((sign) => sign * leafReach(run));
+    const { value, feature } = run.model;
+    const isOpen = value.some((leaf, node) => Math.abs(leaf) > ends[1] && feature[node] < 0);
+    return colourBar(colours, { name: "leaf", pair, ends, isOpen }, emphasised);
   }
 
   #drawResiduals({ x, span }) {

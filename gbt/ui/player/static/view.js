@@ -7,6 +7,7 @@ export const WHOLE = { x: 0, y: 0, span: 1 };
 
 const count = (text) => (/^-?\d+(\.\d*)?$/.test(text) ? Math.max(Math.trunc(text), 0) : undefined);
 const flag = (text) => (/^(true|false)$/i.test(text) ? /true/i.test(text) : undefined);
+const amount = (text) => (Number(text) > 0 && Number(text) < Infinity ? Number(text) : undefined);
 const word = (text) => (/^[a-z_]+$/.test(text) ? text : undefined);
 
 export function windowAt(x, y, wanted) {
@@ -36,6 +37,15 @@ const FIELDS = {
   tree_of: [0, count],
   zoom: [WHOLE, readWindow],
   point: [null, count],
+  layout: ["boosting", word],
+  rivals: ["forest_svm", word],
+  opened: [null, word],
+  forest_depth: [null, amount],
+  ada_depth: [null, amount],
+  svm_c: [null, amount],
+  svm_gamma: [null, amount],
+  growth: [null, (text) => (["level", "best"].includes(text) ? text : undefined)],
+  split: [0, count],
   panel: ["effects", word],
   row: [null, count],
   pair: [null, (text) => (/^\d+_\d+$/.test(text) ? text : undefined)],

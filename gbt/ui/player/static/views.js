@@ -119,10 +119,12 @@ function differenceViews(player) {
 export function viewsOf(player) {
   const { run } = player;
   if (!run.model || run.isCurve) return {};
-  return {
+  const views = {
     ...(run.isRegression ? regressionViews : classViews)(player),
     ...differenceViews(player),
   };
+  if (player.isAmongRivals) for (const name of ["score", "relief", "truth"]) delete views[name];
+  return views;
 }
 
 export function readout({ model, classes, isRegression, targetName }, grid, cell) {
