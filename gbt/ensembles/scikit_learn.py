@@ -23,7 +23,7 @@ def from_boosting(model: Any) -> Ensemble:
 
 def from_forest(model: Any) -> Ensemble:
     """A fitted forest, bagged trees or a single tree. Of three or more classes, each has a copy."""
-    trees = _trees_of(model)
+    trees = trees_of(model)
     first = int(trees[0].max_n_classes == 2)  # Of two classes, only the second has a score.
     values = [tree.value[:, 0, first:] for tree in trees]
     # Leaves count from what the roots predict, so that stage 0 means what it does in boosting.
@@ -47,7 +47,7 @@ def from_adaboost(model: Any) -> Ensemble:
     """
     if not is_classifier(model):
         raise ValueError("AdaBoost for numbers takes a median, which is not a sum of trees.")
-    trees, n_classes = _trees_of(model), model.n_classes_
+    trees, n_classes = trees_of(model), model.n_classes_
     shares = np.eye(n_classes) - 1 / n_classes
     ballots = np.array([[-1.0], [1.0]]) if n_classes == 2 else shares
     nodes = [
@@ -60,7 +60,7 @@ def from_adaboost(model: Any) -> Ensemble:
     return Ensemble(converted, np.zeros(ballots.shape[1]), rate, "log_odds")
 
 
-def _trees_of(model: Any) -> list[Any]:
+def trees_of(model: Any) -> list[Any]:
     members = getattr(model, "estimators_", [model])
     if not all(hasattr(member, "tree_") for member in members):
         raise ValueError("Only a model made of decision trees can be converted.")
@@ -77,7 +77,7 @@ def _nodes(tree: Any, values: np.ndarray) -> np.ndarray:
     place, impurity = np.argsort(order), tree.impurity * tree.weighted_n_node_samples
     nodes = np.zeros(tree.node_count, NODE)
     nodes["feature"] = np.where(is_split, tree.feature, LEAF)
-    nodes["threshold"] = np.where(is_split, _in_double_precision(tree.threshold), np.inf)
+    nodes["threshold"] = np.where(is_split, in_double_precision(tree.threshold), np.inf)
     nodes["missing_left"] = np.where(is_split, tree.missing_go_to_left, True)
     nodes["left"] = np.where(is_split, place[tree.children_left], place)
     nodes["value"] = np.where(is_split, 0, values)
@@ -86,7 +86,7 @@ def _nodes(tree: Any, values: np.ndarray) -> np.ndarray:
     return nodes[order]
 
 
-def _in_double_precision(thresholds: np.ndarray) -> np.ndarray:
+def in_double_precision(thresholds: np.ndarray) -> np.ndarray:
     """The largest x that goes left, given that scikit-learn first rounds x to single precision."""
     nearest = thresholds.astype(np.float32)
     below = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
