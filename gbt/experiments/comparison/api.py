@@ -1,18 +1,20 @@
 """`gbt.compare`: the Compare page's work, on a DataFrame."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from gbt.booster import BoostingRegressor
 from gbt.data.dataset import Dataset
 from gbt.data.preparing import Columns, prepare
 from gbt.data.schema import Task, Types
+from gbt.experiments.comparison.analysis import Analysis
 from gbt.experiments.comparison.plan import Request, capped_split
-from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.comparison.steps import score_split
 from gbt.experiments.progress import last_result
+from gbt.experiments.settings import PARAMETERS, Settings
 
 
 def compare(
@@ -25,18 +27,22 @@ def compare(
     split_by: Hashable | None = None,
     types: Types | None = None,
     extra_models: Iterable[str] = (),
+    own_booster: Mapping[str, Any] | None = None,
     full_grid: bool = False,
     test_size: float = 0.3,
     random_state: int = 0,
-) -> Comparison:
-    """Tune boosting, a forest and an SVM on the same folds, and score them on held-out rows.
+) -> Analysis:
+    """Tune several kinds of model on the same folds, and score them on held-out rows.
 
     `target`, `task`, `positive_class`, `columns`, `split_by` and `types` are as for `prepare`; a
-    Dataset has them already. `extra_models` may name "linear" and "tree". The result has `scores`,
-    `intervals`, `parameters`, `verdict` and `notes`. A table that cannot be used raises DataError.
+    Dataset has them already. `extra_models` names more models, such as "tree", and `own_booster`
+    holds the parameters of a booster that joins untuned. The result has `scores`, `intervals`,
+    `parameters`, `verdict` and `notes`, and can `decide`, list `weak_spots` and repeat itself
+    `over_outer_folds`. A table that cannot be used raises DataError.
     """
     extras = (extra_models,) if isinstance(extra_models, str) else tuple(extra_models)
-    request = Request(extras, full_grid, test_size, random_state)
+    own = None if own_booster is None else _settings_of(own_booster)
+    request = Request(extras, full_grid, test_size, random_state, own)
     notes: tuple[str, ...] = ()
     choices: dict[str, Any] = {"target": target, "task": task, "positive_class": positive_class}
     choices |= {"columns": columns, "split_by": split_by, "types": types}
@@ -46,4 +52,12 @@ def compare(
     elif any(choice is not None for choice in choices.values()):
         raise ValueError("A Dataset has its own target and columns; pass a DataFrame instead.")
     found = last_result(score_split(capped_split(table, request), request))
-    return replace(found, plan_notes=(*notes, *found.plan_notes))
+    return Analysis.of(replace(found, plan_notes=(*notes, *found.plan_notes)), table)
+
+
+def _settings_of(parameters: Mapping[str, Any]) -> Settings:
+    """What is not given has the estimator's default, which need not be the sidebar's."""
+    names, usual = list(PARAMETERS.values()), BoostingRegressor().get_params()
+    if unknown := sorted(set(parameters) - set(names)):
+        raise ValueError(f"own_booster has no {unknown[0]!r}; choose from {', '.join(names)}.")
+    return Settings().with_parameters({name: usual[name] for name in names} | dict(parameters))

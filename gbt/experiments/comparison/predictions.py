@@ -7,25 +7,18 @@ import pandas as pd
 
 from gbt.data.dataset import Dataset
 from gbt.data.table import unique_names
+from gbt.experiments.comparison.decision import USUAL_THRESHOLD, Goal, guesses
 from gbt.experiments.comparison.plan import Request, capped_split
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.experiments.comparison.steps import final_fit
+from gbt.experiments.comparison.steps import refit
 from gbt.models.fitted import parallel_map
 from gbt.models.metrics import row_losses
-from gbt.models.registry import MODELS
 
 WORST_ROWS = 20
 
 
-def guesses(probabilities: np.ndarray, threshold: float) -> np.ndarray:
-    """Of more than two classes, the likeliest is predicted and `threshold` plays no part."""
-    if probabilities.shape[1] == 2:
-        return (probabilities[:, 1] > threshold).astype(int)
-    return probabilities.argmax(axis=1)
-
-
 def prediction_columns(
-    title: str, predicted: np.ndarray, classes: Sequence[str], threshold: float = 0.5
+    title: str, predicted: np.ndarray, classes: Sequence[str], threshold: float = USUAL_THRESHOLD
 ) -> pd.DataFrame:
     if not classes:
         return pd.DataFrame({f"{title} prediction": predicted})
@@ -45,19 +38,25 @@ def as_table(dataset: Dataset) -> pd.DataFrame:
 
 
 def held_out_predictions(
-    found: Comparison, rows: pd.DataFrame, threshold: float = 0.5
+    found: Comparison, dataset: Dataset, rows: pd.DataFrame, goal: Goal
 ) -> pd.DataFrame:
     """`rows` are the held-out rows as the user knows them, indexed by their place in the table."""
     predictions = (
-        prediction_columns(o.title, o.predicted, found.classes, threshold) for o in found.ranking
+        prediction_columns(o.title, o.predicted, found.classes, found.threshold(o, goal, dataset))
+        for o in found.ranking
     )
     return side_by_side(pd.DataFrame({"Row": rows.index + 1}), rows, *predictions)
 
 
+def worst_places(found: Comparison, outcome: Outcome) -> np.ndarray:
+    """Among the held-out rows, the worst first."""
+    return np.argsort(-row_losses(found.target, outcome.predicted), kind="stable")[:WORST_ROWS]
+
+
 def worst_rows(
-    found: Comparison, outcome: Outcome, rows: pd.DataFrame, threshold: float = 0.5
+    found: Comparison, outcome: Outcome, rows: pd.DataFrame, threshold: float = USUAL_THRESHOLD
 ) -> pd.DataFrame:
-    worst = np.argsort(-row_losses(found.target, outcome.predicted), kind="stable")[:WORST_ROWS]
+    worst = worst_places(found, outcome)
     target, predicted = found.target[worst], outcome.predicted[worst]
     if found.classes:
         labels = np.array(found.classes)
@@ -74,5 +73,4 @@ def predict_new_rows(
     """A job of one step: the very model that was scored, fitted again and given `new`'s rows."""
     split = capped_split(dataset, request)
     with parallel_map() as map_:
-        fitted = final_fit(MODELS[outcome.name], outcome.parameters, outcome.chosen, split, map_)
-        yield fitted.predict(new.features, map_)
+        yield refit(outcome, split, request, map_).predict(new.features, map_)

@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gbt.experiments.comparison.bootstrap import Lead, interval
+from gbt.data.dataset import Dataset
+from gbt.data.phrases import listed
+from gbt.experiments.comparison.bootstrap import Estimate, Lead, count_records, interval
+from gbt.experiments.comparison.decision import USUAL_THRESHOLD, Decision, Goal
 from gbt.experiments.comparison.explanation import Explanation
 from gbt.experiments.comparison.plan import Request
-from gbt.experiments.comparison.verdict import Verdict, verdict
+from gbt.experiments.comparison.verdict import FEWEST_RECORDS, Verdict, verdict
+from gbt.experiments.comparison.weak_spots import Scored, WeakSpot
 from gbt.models.fitted import Fitted
-from gbt.models.metrics import R2, ROC_AUC, Metric, metrics_for, row_losses
+from gbt.models.metrics import R2, Metric, metrics_for, row_losses
 from gbt.models.registry import BASELINE, Parameters
 from gbt.models.search import Trial
 
@@ -36,6 +40,12 @@ class Outcome:
     def settings(self) -> str:
         return ", ".join(f"{name}={value}" for name, value in self.parameters.items())
 
+    def in_folds(self, dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        """Whether training rows are positive, and the chance that fits without them gave."""
+        assert self.chosen.out_of_fold
+        rows, predicted = self.chosen.out_of_fold
+        return dataset.target[rows] == 1, predicted[:, 1]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
@@ -50,12 +60,24 @@ class Comparison:
     plan_notes: tuple[str, ...]
     outcomes: tuple[Outcome, ...] = ()
     explanation: Explanation | None = None
+    #: The same models over outer folds, if someone has asked for the steadier verdict.
+    outer: Comparison | None = None
     #: By title. They can be large, so a worker keeps them to itself.
     models: dict[str, Fitted] = field(default_factory=dict)
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
         return metrics_for(len(self.classes))
+
+    @property
+    def digest(self) -> tuple[Request, tuple[str, ...]]:
+        """With its data set's, it decides where results made from it are cached."""
+        return self.request, tuple(outcome.name for outcome in self.outcomes)
+
+    @property
+    def widening(self) -> float:
+        """How many times wider an interval is than the bootstrap alone would make it."""
+        return 1.0
 
     @property
     def is_scored(self) -> bool:
@@ -81,20 +103,33 @@ class Comparison:
     def ranked_contenders(self) -> list[Outcome]:
         return [outcome for outcome in self.ranking if outcome.name != BASELINE]
 
+    def outcome(self, title: str | None = None) -> Outcome:
+        """By default, the best that is not the baseline."""
+        outcomes = {outcome.title: outcome for outcome in self.ranked_contenders}
+        if title is not None and title not in outcomes:
+            raise ValueError(f"There is no model {title!r}; choose from {listed(outcomes, 12)}.")
+        return outcomes[title or next(iter(outcomes))]
+
     @property
     def scores(self) -> pd.DataFrame:
         """A row for each model, best first: its held-out scores and its times in seconds."""
         rows = {outcome.title: outcome.scores | outcome.seconds for outcome in self.ranking}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
+    def estimate(self, outcome: Outcome, metric: Metric) -> Estimate:
+        score = outcome.scores[metric.name]
+        ends = score + self.widening * (np.array(interval(outcome.resamples[metric.name])) - score)
+        least, most = -np.inf if metric is R2 else 0, 1 if metric.sign > 0 else np.inf
+        return Estimate(score, *ends.clip(least, most).tolist())
+
     @property
     def intervals(self) -> pd.DataFrame:
         """The 95% bootstrap interval of each score, in columns such as `roc_auc_low`."""
         rows = {
             outcome.title: {
-                f"{name}_{end}": value
-                for name, resamples in outcome.resamples.items()
-                for end, value in zip(("low", "high"), interval(resamples), strict=True)
+                f"{metric.name}_{end}": getattr(self.estimate(outcome, metric), end)
+                for metric in self.metrics
+                for end in ("low", "high")
             }
             for outcome in self.ranking
         }
@@ -110,23 +145,52 @@ class Comparison:
 
     @cached_property
     def n_records(self) -> int:
-        """The different held-out records that the ranking rests on; for AUC, the rarer class's."""
-        parts = [self.target == 0, self.target == 1] if self.metrics[0] is ROC_AUC else [...]
-        return min(len(np.unique(self.groups[part])) for part in parts)
+        return count_records(self.metrics[0], self.target, self.groups)
+
+    def lead(self, first: Outcome, second: Outcome) -> Lead:
+        name, sign = self.metrics[0].name, self.metrics[0].sign
+        return Lead.of(
+            max(sign * (first.scores[name] - second.scores[name]), 0.0),
+            self.widening * (first.resamples[name] - second.resamples[name]),
+            self.n_records,
+            len(self.outcomes) - 1,
+        )
 
     @property
     def leads(self) -> dict[str, Lead]:
         """How far the best model is ahead of each other one, nearest first."""
-        (leader, *others), name, sign = self.ranking, self.metrics[0].name, self.metrics[0].sign
-        return {
-            other.title: Lead.of(
-                max(sign * (leader.scores[name] - other.scores[name]), 0.0),
-                leader.resamples[name] - other.resamples[name],
-                self.n_records,
-                len(others),
-            )
-            for other in others
-        }
+        leader, *others = self.ranking
+        return {other.title: self.lead(leader, other) for other in others}
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.n_records < FEWEST_RECORDS or not all(x.is_clear for x in self.leads.values())
+
+    def beats_baseline(self, outcome: Outcome) -> bool:
+        [baseline] = (other for other in self.outcomes if other.name == BASELINE)
+        return self.n_records >= FEWEST_RECORDS and self.lead(outcome, baseline).is_clear
+
+    def threshold(self, outcome: Outcome, goal: Goal, dataset: Dataset) -> float:
+        """Chosen from what the folds predicted for training rows: no held-out row has a say."""
+        if len(self.classes) != 2:
+            return USUAL_THRESHOLD
+        return goal.threshold(*outcome.in_folds(dataset))
+
+    def decision(self, outcome: Outcome, goal: Goal, dataset: Dataset) -> Decision:
+        threshold = self.threshold(outcome, goal, dataset)
+        return Decision.of(threshold, goal, self.target == 1, outcome.predicted[:, 1], self.groups)
+
+    def decisions(self, goal: Goal, dataset: Dataset) -> pd.DataFrame:
+        rows = {o.title: self.decision(o, goal, dataset).columns() for o in self.ranking}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+    def scored(self, outcome: Outcome, threshold: float) -> Scored:
+        return Scored(self.target, outcome.predicted, self.groups, threshold)
+
+    def spots(self, outcome: Outcome, rows: pd.DataFrame, threshold: float) -> list[WeakSpot]:
+        """A model that has learned nothing has no weak spots: it is weak everywhere."""
+        has_learned = self.beats_baseline(outcome)
+        return self.scored(outcome, threshold).weak_spots(rows) if has_learned else []
 
     @property
     def conclusion(self) -> Verdict:

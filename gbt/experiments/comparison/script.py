@@ -5,8 +5,9 @@ from typing import Any
 from gbt.data.dataset import Dataset
 from gbt.data.generators import GENERATORS
 from gbt.data.schema import Schema
+from gbt.experiments.comparison.decision import Goal, Threshold, keywords_of
 from gbt.experiments.comparison.plan import Request
-from gbt.experiments.settings import Settings
+from gbt.experiments.settings import PARAMETERS, Settings
 
 SCRIPT = '''\
 """Repeats a comparison from gbt's Compare page.
@@ -64,6 +65,19 @@ def script_for_points(dataset: Dataset, request: Request) -> str:
     return _script(loading, {}, request)
 
 
+def follow_up(goal: Goal, has_outer_folds: bool) -> str:
+    """Lines to add to any of these scripts, for what was asked once the scores were in."""
+    lines, threshold = [], ""
+    if goal != Threshold():
+        keywords = ", ".join(f"{name}={value!r}" for name, value in keywords_of(goal).items())
+        lines += [f"decision = result.decide({keywords})", "print(decision.to_string())"]
+        threshold = "threshold=decision.threshold[result.outcome().title]"
+    lines.append(f"print(result.weak_spots({threshold}).to_string())")
+    if has_outer_folds:
+        lines.append("print(result.over_outer_folds())")
+    return "".join(f"{line}\n" for line in lines)
+
+
 def _script(loading: str, keywords: dict[str, Any], request: Request, needs: str = "") -> str:
     keywords = keywords | {
         "extra_models": request.extra_models,
@@ -71,6 +85,8 @@ def _script(loading: str, keywords: dict[str, Any], request: Request, needs: str
         "test_size": request.test_size,
         "random_state": request.seed,
     }
+    if own := request.own:
+        keywords["own_booster"] = {name: getattr(own, field) for field, name in PARAMETERS.items()}
     arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())
     return SCRIPT.format(
         needs=f"It needs gbt installed: after `make run`, use .venv/bin/python.{needs}",

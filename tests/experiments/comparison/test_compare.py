@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
-from gbt import DataError, compare, read_table
+from gbt import BoostingClassifier, DataError, compare, read_table
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.experiments.comparison import plan
@@ -192,3 +192,14 @@ def test_real_files_score_near_their_references(shared_data, file):
     # The reference is over all rows, and one split of a small table is off by chance alone.
     scores = sum(compare(table, entry["target"], random_state=seed).scores for seed in (0, 1)) / 2
     assert np.allclose(scores[entry["metric"]][CONTENDERS], entry["reference"], atol=0.06)
+
+
+def test_a_booster_of_ones_own_joins_as_it_is():
+    data, parameters = generate("moons", 200), {"max_depth": 4, "n_estimators": 7}
+    found = compare(data, own_booster=parameters)
+    train, test = (data.with_rows(rows) for rows in (found.train_rows, found.test_rows))
+    alone = BoostingClassifier(**parameters, random_state=0).fit(train.features, train.target)
+    own = found.outcome("Your booster").predicted
+    np.testing.assert_allclose(own, alone.predict_proba(test.features), atol=1e-5)
+    with pytest.raises(ValueError, match="no 'depth'; choose from"):
+        compare(data, own_booster={"depth": 4})
