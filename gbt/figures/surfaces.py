@@ -6,12 +6,13 @@ with at most one line break; `per_row` is all of them by default.
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
 from gbt.data.dataset import Dataset
+from gbt.data.phrases import amount
 from gbt.experiments.plane import Axis, Plane
 from gbt.figures.dots import dots_image
 from gbt.figures.theme import (
@@ -31,11 +32,21 @@ FRAME_COLOUR = "rgba(128,128,128,0.5)"
 MOST_POINTS = 1800
 #: Between two panels, as a share of a panel's side.
 COLUMN_GAP = 0.07
+#: From where to where, across an aside's panel, its scale is drawn.
+STRIP = (1.04, 1.09)
 #: In pixels: a line of a title, a letter of a tick's label, and an axis's title with its gaps.
 LINE, LETTER, AXIS_TITLE = 18, 7, 32
 #: Keys sit under the panels, where they take no width from them on a phone.
 BELOW = {"orientation": "h", "x": 0.5, "xanchor": "center"}
 BELOW |= {"yref": "container", "y": 0, "yanchor": "bottom"}
+
+
+class Aside(NamedTuple):
+    """One more panel, the last, of amounts from zero to `top` on a scale of its own."""
+
+    title: str
+    values: np.ndarray
+    top: float
 
 
 def prediction_surfaces(
@@ -45,21 +56,23 @@ def prediction_surfaces(
     *,
     points: Dataset | None = None,
     per_row: int | None = None,
+    aside: Aside | None = None,
 ) -> go.Figure:
     """Class probabilities (a column per class) or, for regression `dataset`, predicted values."""
     if dataset.is_regression:
         low, high = np.percentile(dataset.target, [2, 98])
         label, limits = f"Predicted {dataset.target_name}", (low, high)
-        return value_surfaces(plane, panels, label, limits, points=points, per_row=per_row)
+        return value_surfaces(
+            plane, panels, label, limits, points=points, per_row=per_row, aside=aside
+        )
     if len(dataset.classes) > 2:
-        return _class_surfaces(plane, panels, dataset, points, per_row)
+        return _class_surfaces(plane, panels, dataset, points, per_row, aside)
     percentages = {title: np.rint(100 * p[:, 1]).astype(np.uint8) for title, p in panels.items()}
     label = f"Probability of class {dataset.classes[1]}"
     colours = diverging(*class_colours(dataset))
-    drawn = value_surfaces(
-        plane, percentages, label, (0, 100), colours=colours, points=points, per_row=per_row
-    )
-    drawn.update_traces(hovertemplate="%{z}%<extra></extra>", selector={"type": "heatmap"})
+    layout: dict[str, Any] = {"points": points, "per_row": per_row, "aside": aside}
+    drawn = value_surfaces(plane, percentages, label, (0, 100), colours=colours, **layout)
+    drawn.update_traces(hovertemplate="%{z}%<extra></extra>", selector={"coloraxis": "coloraxis"})
     return drawn.update_coloraxes(colorbar={"ticksuffix": "%", "tickvals": [0, 50, 100]})
 
 
@@ -72,6 +85,7 @@ def value_surfaces(
     colours: Colours = DIVERGING,
     points: Dataset | None = None,
     per_row: int | None = None,
+    aside: Aside | None = None,
 ) -> go.Figure:
     """One number per cell, on a scale over `limits`, or else centred on zero."""
     reach = max(float(np.abs(values).max()) for values in panels.values()) or 1.0
@@ -81,7 +95,7 @@ def value_surfaces(
         for title, values in panels.items()
     }
     scale = colour_scale(colours, label, low, high)
-    return panel_grid(plane, layers, per_row, points, coloraxis=scale)
+    return panel_grid(plane, layers, per_row, points, aside, coloraxis=scale)
 
 
 def colour_scale(colours: Colours, label: str, low: float, high: float) -> dict[str, Any]:
@@ -101,6 +115,7 @@ def _class_surfaces(
     dataset: Dataset,
     points: Dataset | None,
     per_row: int | None,
+    aside: Aside | None,
 ) -> go.Figure:
     """The likeliest class's colour, fading to nothing where all classes are equally likely."""
     count, shades, solid = len(dataset.classes), 50, class_colours(dataset)
@@ -121,7 +136,7 @@ def _class_surfaces(
         for k, name in enumerate(dataset.classes)
     ]
     scale = {"colorscale": colours, "cmin": 0, "cmax": count * shades, "showscale": False}
-    return panel_grid(plane, layers, per_row, points, coloraxis=scale)
+    return panel_grid(plane, layers, per_row, points, aside, coloraxis=scale)
 
 
 def heatmap(values: np.ndarray) -> dict[str, Any]:
@@ -147,12 +162,16 @@ def panel_grid(
     layers: Mapping[str, list[dict[str, Any]]],
     per_row: int | None,
     points: Dataset | None = None,
+    aside: Aside | None = None,
     **layout: Any,
 ) -> go.Figure:
     """Each title's traces, which are in the plane's positions, in a square panel of their own.
 
     The panels lie side by side on one pair of axes, since each further pair is slow to draw.
     """
+    n_dotted = len(layers)
+    if aside:
+        layers = {**layers, aside.title: _aside_layer(aside)}
     n_columns = min(per_row or len(layers), len(layers))
     n_rows = math.ceil(len(layers) / n_columns)
     title_height = LINE * max(len(title.splitlines()) for title in layers) + 4
@@ -168,11 +187,20 @@ def panel_grid(
         place = {"x": x + 0.5, "y": y + 1, "yanchor": "bottom", "showarrow": False}
         titles.append(place | {"text": text})
     if points is not None and plane.y.name:
-        dots = dots_image(plane, points, MOST_POINTS // len(layers))
+        dots = dots_image(plane, points, MOST_POINTS // n_dotted)
         image = {"source": dots, "xref": "x", "yref": "y", "sizex": 1, "sizey": 1}
-        layout["images"] = [image | {"x": x, "y": y + 1} for x, y in corners]
+        layout["images"] = [image | {"x": x, "y": y + 1} for x, y in corners[:n_dotted]]
 
     across, up = _axis(plane.x, lefts), _axis(plane.y, bottoms)
+    right_margin, width = 4, lefts.max() + 1
+    if aside:
+        x, y = corners[-1]
+        label = {"x": x + STRIP[1], "xanchor": "left", "showarrow": False, "font": {"size": 11}}
+        ends = {"bottom": (y, "0"), "top": (y + 1, amount(aside.top, 2))}
+        titles += [label | {"y": at, "yanchor": end, "text": n} for end, (at, n) in ends.items()]
+        if x == lefts.max():
+            right_margin, width = LETTER * (len(ends["top"][1]) + 1), x + STRIP[1]
+            across["range"] = (-0.01, width + 0.01)
     layout |= {
         "template": "none",
         "height": 380 if n_rows == 1 else 130 + 150 * n_rows,
@@ -181,7 +209,7 @@ def panel_grid(
         # Wide enough from the start, or Plotly would widen them and draw everything again.
         "margin": {
             "l": AXIS_TITLE + LETTER * max(map(len, up["ticktext"])),
-            "r": 4,
+            "r": right_margin,
             "t": title_height,
             "b": AXIS_TITLE + LINE,
             "pad": 0,
@@ -191,13 +219,22 @@ def panel_grid(
         "dragmode": False,
         "meta": {
             "columns": n_columns,
-            "aspect": (bottoms.max() + 1) / (lefts.max() + 1),
+            "aspect": (bottoms.max() + 1) / width,
             "title_height": title_height,
             # With less width than this, Plotly slants the names of categories.
             "label_width": n_columns * LETTER * sum(len(name) + 2 for name in plane.x.categories),
         },
     }
     return go.Figure([*traces, _frames(corners)], layout)
+
+
+def _aside_layer(aside: Aside) -> list[dict[str, Any]]:
+    """Its scale is a strip that is drawn with it, and so stays beside it at any size."""
+    scale = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": aside.top, "showscale": False}
+    scale |= {"coloraxis": None, "hovertemplate": "%{z:.3~g}<extra></extra>"}
+    levels = np.linspace(0, aside.top, 40, dtype=np.float32)[:, None]
+    strip = {"type": "heatmap", "x": STRIP, "y": np.linspace(0, 1, len(levels) + 1), "z": levels}
+    return [heatmap(aside.values) | scale, strip | scale]
 
 
 def _frames(corners: list[tuple[float, float]]) -> dict[str, Any]:

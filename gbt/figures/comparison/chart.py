@@ -6,10 +6,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from gbt.data.phrases import amount
 from gbt.experiments.comparison.results import Outcome
 from gbt.figures.theme import TRAIN_COLOUR, colour_of_model, plain
 
 USUAL_HEIGHT = 320
+WITH_INTERVAL = "{score} ({low} to {high})"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,17 @@ class Chart:
     @property
     def key(self) -> str:
         return re.sub(r"\W", "_", self.title.lower())
+
+
+def percent(share: float) -> str:
+    """With a decimal where that keeps it from looking like none or all."""
+    if 0 < share < 0.0095:
+        return f"{amount(100 * share, 1)}%" if share >= 0.00005 else "0%"
+    return f"{share:.1%}" if 0.995 <= share < 0.9995 else f"{share:.0%}"
+
+
+def threshold_text(threshold: float) -> str:
+    return f"{threshold:.2f}" if threshold == round(threshold, 2) else amount(threshold)
 
 
 def model_colour(outcome: Outcome) -> str:

@@ -13,7 +13,7 @@ from sklearn.metrics import (
 )
 
 from gbt.data.phrases import counted, quoted
-from gbt.experiments.comparison.predictions import guesses
+from gbt.experiments.comparison.decision import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.figures.comparison.chart import (
     USUAL_HEIGHT,
@@ -22,6 +22,7 @@ from gbt.figures.comparison.chart import (
     model_colour,
     model_line,
     named_ticks,
+    threshold_text,
 )
 from gbt.figures.surfaces import SEQUENTIAL
 from gbt.figures.theme import figure
@@ -111,7 +112,7 @@ def calibration(found: Comparison, label: int) -> Chart:
 CLASS_CURVES = (roc, precision_recall, calibration)
 
 
-def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Chart:
+def confusion(found: Comparison, outcome: Outcome, threshold: float) -> Chart:
     names, is_binary = found.classes, len(found.classes) == 2
     guess = guesses(outcome.predicted, threshold)
     counts = confusion_matrix(found.target, guess, labels=range(len(names)))
@@ -138,7 +139,7 @@ def confusion(found: Comparison, outcome: Outcome, threshold: float = 0.5) -> Ch
     actual, called = np.unravel_index(wrong.argmax(), wrong.shape)
     if is_binary:
         caption = (
-            f"Above {threshold:.2f}, {outcome.title} finds {counts[1, 1]:,} of the "
+            f"Above {threshold_text(threshold)}, {outcome.title} finds {counts[1, 1]:,} of the "
             f"{counted(counts[1].sum(), 'row')} of class {quoted(names[1])} and raises "
             f"{counted(counts[0, 1], 'false alarm')}."
         )

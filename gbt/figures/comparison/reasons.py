@@ -1,5 +1,6 @@
 """What the models learned: their surfaces, where they disagree, and the columns behind it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.phrases import amount, counted, joined, quoted
 from gbt.experiments.comparison.explanation import Explanation, disagreement
 from gbt.experiments.comparison.results import Comparison
-from gbt.experiments.plane import Axis, axes_of
+from gbt.experiments.plane import Axis, Plane, axes_of
 from gbt.figures.comparison.chart import (
     USUAL_HEIGHT,
     Chart,
@@ -18,14 +19,17 @@ from gbt.figures.comparison.chart import (
     model_line,
     named_ticks,
 )
-from gbt.figures.surfaces import SEQUENTIAL, prediction_surfaces, value_surfaces
+from gbt.figures.surfaces import Aside, prediction_surfaces
 from gbt.figures.theme import figure
 from gbt.models.metrics import MAE, Metric
 
 MOST_BARS = 12
 
 
-def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
+def surfaces(
+    found: Comparison, explanation: Explanation, dataset: Dataset, most_per_row: int = 6
+) -> Chart:
+    """A panel for each model, and one of the same size for where they disagree."""
     plane = explanation.plane
     assert plane
     metric, others = found.metrics[0], dataset.features.shape[1] - 2
@@ -33,30 +37,23 @@ def surfaces(found: Comparison, explanation: Explanation, dataset: Dataset) -> C
     for outcome in ranked:
         score = f"{metric.title} {metric.text(outcome.scores[metric.name])}"
         panels[f"{outcome.title}\n{score}"] = explanation.surfaces[outcome.title]
+    gap = disagreement(list(explanation.surfaces.values()))
+    top = max(float(gap.max()), 0.25) if found.classes else float(gap.max()) or 1.0
+    aside = Aside("Disagreement\n(widest gap)", gap, float(f"{top:.2g}"))
+    per_row = math.ceil((len(panels) + 1) / math.ceil((len(panels) + 1) / most_per_row))
     points = dataset.with_rows(found.test_rows)
-    drawn = prediction_surfaces(plane, panels, dataset, points=points, per_row=3)
-    caption = (
-        f"Each model's predictions under a sample of held-out rows; {ranked[0].title} scores best."
-    )
+    drawn = prediction_surfaces(plane, panels, dataset, points=points, per_row=per_row, aside=aside)
+    caption = "Each model's predictions, under a sample of held-out rows."
     if others:
         caption = (
             f"A slice along the two columns that matter most on average, with "
             f"{counted(others, 'other column')} held at the training median or most common "
             "category; the dots are held-out rows with their own values, so may not match it."
         )
-    return Chart("Surfaces", drawn, caption)
+    return Chart("Surfaces", drawn, f"{caption} {_widest_gap(found, plane, gap, dataset)}")
 
 
-def disagreement_map(found: Comparison, explanation: Explanation, dataset: Dataset) -> Chart:
-    plane = explanation.plane
-    assert plane
-    gap = disagreement(list(explanation.surfaces.values()))
-    widest = float(gap.max())
-    label, top = ("Gap in probability", 1.0) if found.classes else ("Gap in value", widest or 1.0)
-    panels = {"Where they disagree\n(the widest gap)": gap}
-    drawn = value_surfaces(
-        plane, panels, label, (0, min(top, max(widest, top / 4))), colours=SEQUENTIAL
-    )
+def _widest_gap(found: Comparison, plane: Plane, gap: np.ndarray, dataset: Dataset) -> str:
     # Far from any row, models differ without it mattering.
     rows = dataset.features[[plane.x.name, plane.y.name]].iloc[found.train_rows]
     gaps = _values_at(plane.positions(rows), gap)
@@ -65,8 +62,7 @@ def disagreement_map(found: Comparison, explanation: Explanation, dataset: Datas
         f"{axis.name} = {_short(row[axis.name], axis)}" for axis in (plane.x, plane.y)
     )
     words = f"{size:.2f} in probability" if found.classes else MAE.text(size)
-    caption = f"Among the training rows they differ most, by {words}, at {place}."
-    return Chart("Disagreement", drawn, caption)
+    return f"Among the training rows they differ most, by {words}, at {place}."
 
 
 def _values_at(positions: np.ndarray, surface: np.ndarray) -> np.ndarray:
@@ -97,7 +93,7 @@ def importance(found: Comparison, explanation: Explanation, dataset: Dataset) ->
         f"{'Fall' if metric.sign > 0 else 'Rise'} in {metric.title} when shuffled",
         "Column",
         yaxis=named_ticks(top.index) | {"autorange": "reversed"},
-        height=max(USUAL_HEIGHT, 100 + 30 * len(top)),
+        height=max(USUAL_HEIGHT, 100 + max(30, 6 * len(bars)) * len(top)),
     )
     tried, n_columns = len(explanation.importance), dataset.features.shape[1]
     caption = (

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from gbt.data.dataset import Dataset
-from gbt.data.phrases import quoted
-from gbt.experiments.comparison.bootstrap import interval
+from gbt.data.phrases import joined, quoted
+from gbt.experiments.comparison.decision import guesses
 from gbt.experiments.comparison.explanation import Explanation
-from gbt.experiments.comparison.predictions import guesses
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.figures.comparison.chart import Chart, guide_line, model_colour, named_ticks
+from gbt.figures.comparison.chart import WITH_INTERVAL, Chart, guide_line, model_colour, named_ticks
 from gbt.figures.curves import Curve, loss_curves, loss_name, loss_text
 from gbt.figures.theme import figure
 from gbt.figures.trends import leaders
@@ -23,9 +22,9 @@ def heading(metric: Metric) -> str:
     return metric.title[0].upper() + metric.title[1:]
 
 
-def score_table(found: Comparison, form: str = "{score} ({low} to {high})") -> pd.DataFrame:
+def score_table(found: Comparison, form: str = WITH_INTERVAL) -> pd.DataFrame:
     def cell(outcome: Outcome, metric: Metric) -> str:
-        score, (low, high) = outcome.scores[metric.name], interval(outcome.resamples[metric.name])
+        score, low, high = found.estimate(outcome, metric)
         score_text, low_text, high_text = (metric.text(each, score) for each in (score, low, high))
         return form.format(score=score_text, low=low_text, high=high_text)
 
@@ -54,6 +53,13 @@ def score_caption(found: Comparison) -> str:
                 f"{quoted(found.classes[rarer])}."
             )
     return caption
+
+
+def outer_caption(found: Comparison) -> str:
+    assert found.outer
+    return " ".join(
+        (*found.outer.plan_notes, f"All else uses the usual {len(found.target):,} held-out rows.")
+    )
 
 
 def settings_table(found: Comparison) -> pd.DataFrame:
@@ -95,7 +101,7 @@ def leads(found: Comparison) -> Chart:
         showlegend=False,
         yaxis=named_ticks([other.title for other in others]) | {"autorange": "reversed"},
     )
-    unclear = " and ".join(other.title for other in others if not gaps[other.title].is_clear)
+    unclear = joined([other.title for other in others if not gaps[other.title].is_clear])
     caption = "A bar that reaches zero is a gap that could be chance, " + (
         f"as it is for {unclear}." if unclear else "and here none does."
     )
