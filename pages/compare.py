@@ -1,31 +1,33 @@
-"""Which model is best on the current data, by how much, and why."""
+"""Which model is best on the current data, by how much, why, and what to do with it."""
+
+from dataclasses import replace
 
 import streamlit as st
 
 from gbt.data.phrases import counted
-from gbt.experiments.comparison.steps import compare_and_explain
-from gbt.ui.comparison import views
-from gbt.ui.comparison.choices import compared_data, face_controls, request_controls
+from gbt.ui.comparison import mistakes, runs, views
+from gbt.ui.comparison.choices import compared_data, face_controls, request_controls, wants_folds
 from gbt.ui.comparison.downloads import downloads
 from gbt.ui.comparison.source import Source
-from gbt.ui.controls import data_controls
+from gbt.ui.controls import data_controls, is_table
 from gbt.ui.options import Choice
-from gbt.ui.runtime import jobs
 from gbt.ui.widgets import control, literal
 
-KEPT_COMPARISONS = 6
 VIEWS = {
     "surfaces": ("Scores", views.scores_and_surfaces),
     "curves": ("Curves", views.curves),
-    "mistakes": ("Mistakes", views.mistakes_of_one),
+    "mistakes": ("Mistakes", mistakes.mistakes_of_one),
+    "spots": ("Weak spots", mistakes.weak_spots),
     "why": ("Why", views.why),
     "settings": ("Method", views.method),
     "download": ("Download", downloads),
 }
+#: Explaining the models takes a while, so it waits until one of these is opened.
+EXPLAINED_VIEWS = ("surfaces", "curves", "why", "download")
 VIEW = Choice(
     "compare_view",
     "Look at",
-    "Each is another look at the same comparison; nothing is fitted again.",
+    "Each is another look at the same comparison.",
     "surfaces",
     {name: title for name, (title, _) in VIEWS.items()},
 )
@@ -34,10 +36,10 @@ dataset, settings = compared_data()
 with st.sidebar:
     data_controls()
     request = request_controls(dataset, settings)
-    if not dataset.private:
+    if not dataset.private and not is_table(settings.data):
         face_controls()
 
-job = jobs.start(compare_and_explain, dataset, request, keep=KEPT_COMPARISONS)
+job = runs.compare(dataset, request)
 source = Source.of(dataset, settings)
 found = job.result if job.result and job.result.contenders else None
 has_views = found is not None and job.is_over
@@ -53,7 +55,19 @@ with st.container(
     view = control(VIEW, buttons=True, label_visibility="collapsed", disabled=not has_views)
     st.caption(literal(f"{dataset.name}: {size}, predicting {dataset.target_name}"))
 
-# The page waits on the job last, so whatever an earlier run left here must be replaced first.
+explaining = repeating = None
+if found and has_views and found.is_scored:
+    if view in EXPLAINED_VIEWS:
+        explaining = runs.explain(found, dataset)
+        found = replace(found, explanation=explaining.result)
+        source = replace(source, is_explaining=explaining.is_running)
+    if wants_folds(found, dataset):
+        repeating = runs.repeat(dataset, request)
+        found = replace(found, outer=repeating.result)
+if not repeating:
+    runs.stop_repeating()
+
+# The page waits on the jobs last, so whatever an earlier run left here must be replaced first.
 status = st.container()
 if found:
     with st.container():
@@ -63,4 +77,6 @@ if found:
 else:
     st.empty()
 with status:
-    job.watch(can_cancel=True)
+    for each in (job, explaining, repeating):
+        if each:
+            each.watch(can_cancel=True)

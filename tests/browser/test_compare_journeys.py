@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import time
@@ -96,6 +97,48 @@ def test_from_a_file_to_a_verdict_and_every_download(visit, browser, tmp_path):
     assert len(set(guess[probability <= 0.99])) == 1
 
 
+def test_costs_on_a_ready_made_table_reach_the_files_and_a_row_opens(visit, tmp_path):
+    page = visit("/compare?data=breast_cancer&compare_view=mistakes&compare_own=True&trees=30")
+    page.get_by_text("Worst-predicted rows").wait_for()
+    page.get_by_text("From costs").click()
+    (miss := page.get_by_role("spinbutton", name="A miss costs")).fill("40")
+    miss.press("Enter")
+    page.wait_for_url(re.compile("compare_miss=40"))
+    page.reload()
+    expect(miss).to_have_value("40", timeout=90_000)
+    shown = float(page.get_by_test_id("stMetricValue").first.inner_text())
+
+    look_at(page, "Download")
+    scores = pd.read_csv(download(page, "Scores", tmp_path), index_col="model")
+    assert scores.threshold.iloc[0] == pytest.approx(shown, rel=0.01)
+    held_out = pd.read_csv(download(page, "Predictions", tmp_path))
+    for title, threshold in scores.threshold.items():
+        guess, chance = held_out.filter(regex=f"^{title} ").T.values
+        assert np.array_equal(guess == "malignant", chance > threshold)
+    check = f"{download(page, 'Script', tmp_path).read_text()}\ndecision.to_csv('again.csv')"
+    installed = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-c", check], cwd=tmp_path, env=installed, check=True)
+    again = pd.read_csv(tmp_path / "again.csv", index_col="model")
+    assert "Your booster" in again.index
+    pd.testing.assert_frame_equal(again, scores[list(again)])
+    held_out.iloc[:, 1:31].to_csv(tmp_path / "new.csv", index=False)
+    page.locator("input[type=file]").set_input_files(tmp_path / "new.csv")
+    new = pd.read_csv(download(page, "new rows", tmp_path))
+    assert new.iloc[:, -2].equals(held_out[f"{scores.index[0]} prediction"])
+
+    look_at(page, "Mistakes")
+    worst = held_out.Row[(chance_of_actual(held_out, scores.index[0])).idxmin()]
+    page.get_by_text("Worst-predicted rows").wait_for()
+    page.get_by_test_id("stDataFrame").hover(position={"x": 35, "y": 52})
+    page.get_by_test_id("stDataFrame").click(position={"x": 36, "y": 53})
+    page.wait_for_url(re.compile(rf"/model\?.*row={worst - 1}\b"))
+
+
+def chance_of_actual(held_out, title):
+    chance = held_out[f"{title} P(malignant)"]
+    return chance.where(held_out.target == "malignant", 1 - chance)
+
+
 def test_cancel_frees_the_cpu_and_keeps_the_finished_models(visit, server):
     def busy_seconds():
         return sum(child.cpu_times().user for child in psutil.Process(server.pid).children(True))
@@ -115,9 +158,15 @@ def test_the_noisy_face_is_a_preset_on_which_the_svm_wins(visit):
     page = visit("/compare?points=50")
     click(page, "Noisy face")
     page.get_by_text("Scores on 5,000 held-out rows").wait_for()
+    expect(page.get_by_text("Full grid")).to_be_visible()
     page.get_by_text("SVM is best.").wait_for()
     page.get_by_text("They differ most").wait_for()
-    expect(page.locator(".st-key-surfaces .hm")).to_have_count(3)
+    panels = page.locator(".st-key-surfaces .hm image")
+    expect(panels).to_have_count(page.get_by_role("row").count())  # The map and its scale too.
+    first, *_, gaps, _ = (panel.bounding_box() for panel in panels.all())
+    assert [gaps[side] for side in ("y", "width")] == pytest.approx(
+        [first["y"], first["width"]], abs=2
+    )
 
 
 def test_a_phone_shows_every_score_without_scrolling_sideways(visit):

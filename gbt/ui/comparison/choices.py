@@ -5,10 +5,21 @@ from dataclasses import replace
 import streamlit as st
 
 from gbt.data.dataset import Dataset
+from gbt.experiments.comparison.outer_folds import MOST_ROWS
 from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.settings import Settings
-from gbt.models.registry import MODELS
-from gbt.ui.controls import DATA, NOISE, ROTATION, current_data, current_settings, generated_data
+from gbt.models.registry import MODELS, OWN_TITLE
+from gbt.ui.comparison.goal import for_table
+from gbt.ui.controls import (
+    DATA,
+    NOISE,
+    ROTATION,
+    booster_controls,
+    current_data,
+    current_settings,
+    generated_data,
+)
 from gbt.ui.options import Choice, Switch
 from gbt.ui.runtime.visitor import choose, chosen
 from gbt.ui.widgets import control
@@ -29,25 +40,63 @@ BAKE_OFF = Switch(
     f"Use {FACE_TRAIN:,} training and {FACE_TEST:,} test points, whatever the data settings say.",
     False,
 )
+OWN_BOOSTER = Switch(
+    "compare_own", OWN_TITLE, "Add a booster with your own settings, as they are, untuned.", False
+)
+OUTER_FOLDS = Switch(
+    "compare_folds",
+    "Repeat over 5 folds",
+    "A steadier verdict, from scoring every row. It takes about five times as long.",
+    False,
+)
+
+
+def _is_bake_off() -> bool:
+    return chosen(DATA) in FACES and chosen(BAKE_OFF)
 
 
 def compared_data() -> tuple[Dataset, Settings]:
     settings, points = current_settings(), FACE_TRAIN + FACE_TEST
-    if settings.data not in FACES or not chosen(BAKE_OFF):
+    if not _is_bake_off():
         return current_data(), settings
     settings = replace(settings, points=points, test=FACE_TEST / points)
     return generated_data(settings), settings
 
 
 def request_controls(dataset: Dataset, settings: Settings) -> Request:
-    is_full, extras = control(SEARCH, buttons=True) == "full", []
+    # Outside the bake-off only a link turns the full grid on, and it is shown until it is off.
+    is_full = chosen(SEARCH) == "full"
+    if is_full or _is_bake_off():
+        control(SEARCH, buttons=True)
     st.markdown("**More models**")
+    extras = []
     for name, model in MODELS.items():
         title = model.title_for(dataset.is_regression)
         switch = Switch(f"compare_{name}", title, f"Add “{title}” to the models compared.", False)
         if model.on_request and control(switch):
             extras.append(name)
-    return Request(tuple(extras), is_full, settings.test, settings.seed)
+    if has_own := control(OWN_BOOSTER):
+        booster_controls()
+    own = settings if has_own else None
+    return Request(tuple(extras), is_full, settings.test, settings.seed, own)
+
+
+def _offers_folds(found: Comparison, dataset: Dataset) -> bool:
+    return found.is_undecided and len(dataset) <= MOST_ROWS
+
+
+def wants_folds(found: Comparison, dataset: Dataset) -> bool:
+    return chosen(for_table(OUTER_FOLDS, dataset)) and _offers_folds(found, dataset)
+
+
+def folds_button(found: Comparison, dataset: Dataset) -> None:
+    if _offers_folds(found, dataset):
+        is_on = chosen(switch := for_table(OUTER_FOLDS, dataset))
+        label, words = switch.label, switch.help
+        if is_on:
+            label, words = "Back to one split", "Ranks the models on the usual held-out rows."
+        icon = ":material/undo:" if is_on else ":material/repeat:"
+        st.button(label, "outer_folds", words, choose, (switch, not is_on), icon=icon)
 
 
 def face_controls() -> None:

@@ -8,41 +8,56 @@ import streamlit as st
 from gbt.data.files.export import safe_csv
 from gbt.experiments.comparison.predictions import held_out_predictions
 from gbt.experiments.comparison.results import Comparison
+from gbt.figures.comparison.decisions import goal_text
 from gbt.figures.comparison.report import html_report
+from gbt.ui.comparison.goal import current_goal
 from gbt.ui.comparison.second_file import predict_second_file
 from gbt.ui.comparison.source import Source
-from gbt.ui.comparison.views import threshold_of
-from gbt.ui.runtime.visitor import chosen
+from gbt.ui.widgets import literal
+
+#: The file's name, what builds it, and what it holds.
+type File = tuple[str, Callable[[], str | bytes], str]
 
 
 def downloads(found: Comparison, source: Source) -> None:
-    threshold = chosen(threshold_of(source.dataset))
+    dataset, goal = source.dataset, current_goal(source.dataset)
 
     def report() -> str:
-        return html_report(found, source.dataset, source.rows(found.test_rows), source.notes)
+        return html_report(found, dataset, source.rows(found.test_rows), source.notes, goal)
 
     def scores() -> bytes:
         settings = pd.Series({o.title: o.settings for o in found.outcomes}, name="settings")
-        return safe_csv(found.scores.join(found.intervals).join(settings).reset_index())
+        table = found.scores.join(found.intervals).join(settings)
+        if len(found.classes) == 2:
+            table = table.join(found.decisions(goal, dataset))
+        if outer := found.outer:
+            table = table.join(outer.scores.join(outer.intervals).add_prefix("outer_"))
+        return safe_csv(table.reset_index())
 
     def predictions() -> bytes:
-        return safe_csv(held_out_predictions(found, source.rows(found.test_rows), threshold))
+        return safe_csv(held_out_predictions(found, dataset, source.rows(found.test_rows), goal))
 
     def script() -> str:
-        return source.script(found.request)
+        return source.script(found, goal)
 
-    files: dict[str, tuple[str, Callable[[], str | bytes], str]] = {
+    files: dict[str, File] = {
         "Report": ("comparison.html", report, "Every chart, in one file that works offline."),
         "Scores": ("scores.csv", scores, "The scores, their intervals and the settings."),
         "Predictions": ("predictions.csv", predictions, "Every model's, for each held-out row."),
         "Script": ("reproduce.py", script, "Python code that gives these scores again."),
     }
-    for place, (label, (name, build, words)) in zip(st.columns(4), files.items(), strict=True):
+    if source.upload and not source.private and not (draft := source.upload.draft).is_bundled:
+        files["Table"] = (draft.file_name, lambda: draft.content, "The script reads this file.")
+    places = st.columns(len(files))
+    for place, (label, (name, build, words)) in zip(places, files.items(), strict=True):
         with place.container(gap="xxsmall"):
-            st.download_button(label, build, name, on_click="ignore", icon=":material/download:")
+            is_early, icon = build is report and source.is_explaining, ":material/download:"
+            st.download_button(label, build, name, on_click="ignore", icon=icon, disabled=is_early)
             st.caption(words)
+    if len(found.classes) == 2:
+        st.caption(literal(f"These files follow your threshold. {goal_text(goal)}"))
     st.subheader("Predict a second file", anchor=False)
     if source.upload:
         predict_second_file(found, source, source.upload.prepared)
     else:
-        st.caption("Once you bring a table on Your data, any model here can label another like it.")
+        st.caption("With a table as the data, any model here can label another like it.")

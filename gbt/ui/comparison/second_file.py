@@ -23,8 +23,8 @@ from gbt.experiments.comparison.predictions import (
     side_by_side,
 )
 from gbt.experiments.comparison.results import Comparison
+from gbt.ui.comparison.goal import pick_model
 from gbt.ui.comparison.source import Source
-from gbt.ui.comparison.views import pick_model
 from gbt.ui.data import file_options
 from gbt.ui.data.summary import doubts, other_notes
 from gbt.ui.runtime import jobs
@@ -66,11 +66,13 @@ def _take_file() -> None:
 
 
 def predict_second_file(found: Comparison, source: Source, prepared: Prepared) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        outcome, goal = pick_model(found, source.dataset)
+    threshold = found.threshold(outcome, goal, source.dataset)
     choices, results = st.columns([2, 3], gap="medium")
     with choices:
         words = "A table with the same columns as the first; it need not have the target."
         st.file_uploader("New rows", key="new_rows", on_change=_take_file, help=words)
-        outcome, threshold = pick_model(found, source)
     if (file := visitor().work.second_file) is None:
         return
     try:

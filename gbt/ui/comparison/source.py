@@ -9,9 +9,12 @@ import pandas as pd
 from gbt.data.dataset import Dataset
 from gbt.data.guesses.identifiers import is_whole
 from gbt.experiments.comparison import script
+from gbt.experiments.comparison.decision import Goal
 from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.predictions import as_table
+from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.settings import Settings
+from gbt.models.registry import OWN
 from gbt.ui.controls import current_table
 from gbt.ui.data.upload import Upload
 
@@ -20,13 +23,24 @@ from gbt.ui.data.upload import Upload
 class Source:
     dataset: Dataset
     settings: Settings
+    #: For any table, whether uploaded or ready-made.
     upload: Upload | None
+    #: Whether the models' explanation is on its way.
+    is_explaining: bool = False
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
-        upload = current_table()
-        is_uploaded = upload is not None and upload.prepared.dataset == dataset
-        return cls(dataset, settings, upload if is_uploaded else None)
+        return cls(dataset, settings, current_table())
+
+    # Like a data set's, these two decide where results made from its rows are cached.
+    @property
+    def digest(self) -> tuple[object, ...]:
+        file = self.upload and (hash(self.upload.draft.content), repr(self.upload.draft.said))
+        return self.dataset.digest, file
+
+    @property
+    def private(self) -> bool:
+        return self.dataset.private
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -42,7 +56,20 @@ class Source:
         floats = rows.select_dtypes("float").items()
         return rows.astype({n: "Int64" for n, x in floats if is_whole(x) and x.abs().max() < 2**53})
 
-    def script(self, request: Request) -> str:
+    def held_out(self, found: Comparison) -> pd.DataFrame:
+        """Without the target."""
+        return self.rows(found.test_rows).drop(columns=self.dataset.target_name)
+
+    def boosters(self, found: Comparison) -> dict[str, Settings]:
+        """By title, the settings that fit each of our boosters again."""
+        plain = self.settings.with_default_booster()
+        boosters = (outcome for outcome in found.outcomes if outcome.name in ("boosting", OWN))
+        return {outcome.title: plain.with_parameters(outcome.parameters) for outcome in boosters}
+
+    def script(self, found: Comparison, goal: Goal) -> str:
+        return self._comparing_script(found.request) + script.follow_up(goal, bool(found.outer))
+
+    def _comparing_script(self, request: Request) -> str:
         if self.upload:
             draft, found = self.upload.draft, self.upload.prepared.schema
             return script.script_for_file(
