@@ -8,6 +8,7 @@ from gbt.experiments.comparison.decision import Decision
 from gbt.experiments.comparison.predictions import side_by_side, worst_places, worst_rows
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.comparison.weak_spots import SegmentScores, WeakSpot
+from gbt.experiments.settings import Settings
 from gbt.figures.comparison import decisions, mistakes, spots
 from gbt.figures.comparison.chart import threshold_text
 from gbt.models.metrics import row_losses
@@ -52,22 +53,29 @@ def _readings(decision: Decision) -> None:
 def _worst_rows(found: Comparison, outcome: Outcome, source: Source, threshold: float) -> None:
     st.markdown("**Worst-predicted rows**")
     worst = worst_rows(found, outcome, source.held_out(found), threshold)
-    boosters = source.boosters(found)
-    # The Model page shows boosters only.
-    title = outcome.title if outcome.title in boosters else next(iter(boosters))
-    words = "Opens the row on the Model page, which shows how its prediction comes about."
-    button = st.column_config.ButtonColumn("", help=words, type="tertiary", key=OPEN, pinned=True)
-    buttons = pd.DataFrame({OPEN: [":material/account_tree: Open"] * len(worst)})
-    show_rows(side_by_side(buttons, worst), columns={OPEN: button})
-    if click := st.session_state.get(OPEN):
-        open_model(boosters[title], int(found.test_rows[worst_places(found, outcome)[click.row]]))
     losses = np.sort(row_losses(found.target, outcome.predicted))
     share = losses[-len(worst) :].sum() / (losses.sum() or 1)
-    st.caption(
+    caption = (
         f"These {len(worst)} of the {len(losses):,} held-out rows cause {share:.0%} of the "
-        "loss. They may be errors in the data, or cases that these columns cannot explain. "
-        f"**Open** shows how {title} predicts a row."
+        "loss. They may be errors in the data, or cases that these columns cannot explain."
     )
+    # The Model page shows boosters only, and a cancelled comparison may have none.
+    if boosters := source.boosters(found):
+        title = outcome.title if outcome.title in boosters else next(iter(boosters))
+        _rows_to_open(worst, found.test_rows[worst_places(found, outcome)], boosters[title])
+        caption += f" **Open** shows how {title} predicts a row."
+    else:
+        show_rows(worst)
+    st.caption(caption)
+
+
+def _rows_to_open(rows: pd.DataFrame, positions: np.ndarray, booster: Settings) -> None:
+    words = "Opens the row on the Model page, which shows how its prediction comes about."
+    button = st.column_config.ButtonColumn("", help=words, type="tertiary", key=OPEN, pinned=True)
+    buttons = pd.DataFrame({OPEN: [":material/account_tree: Open"] * len(rows)})
+    show_rows(side_by_side(buttons, rows), columns={OPEN: button})
+    if click := st.session_state.get(OPEN):
+        open_model(booster, int(positions[click.row]))
 
 
 def _spots(found: Comparison, source: Source, title: str, threshold: float) -> list[WeakSpot]:
