@@ -72,7 +72,8 @@ if draft and draft.error:
 
 if draft and prepared:
     dataset = prepared.dataset
-    player = "Regression" if dataset.is_regression else "Playground"
+    flat_player = "Regression" if dataset.is_regression else "Playground"
+    player = "Model" if dataset.features.shape[1] > 2 else flat_player
     with heading.container(horizontal=True, width="content"):
         if st.button("Watch it learn", icon=":material/play_circle:", help=f"Open {player}."):
             st.switch_page(page_file(player.lower()))

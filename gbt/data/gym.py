@@ -15,7 +15,7 @@ def _or_if_missing(effect: pd.Series, amount: float) -> pd.Series:
     return effect.astype(float).fillna(amount)
 
 
-#: What each column adds to the log-odds of leaving. The others are pure noise.
+#: What each column adds to the log-odds of cancelling. The others are pure noise.
 EFFECTS: dict[str, Callable[[pd.Series], pd.Series]] = {
     "months a member": lambda months: 2.6 * np.exp(-months / 12),
     "contract": lambda contract: contract.map(CONTRACTS).astype(float),
@@ -28,7 +28,7 @@ EFFECTS: dict[str, Callable[[pd.Series], pd.Series]] = {
 
 
 def true_scores(rows: pd.DataFrame) -> np.ndarray:
-    """The log-odds that each member leaves. A high fee drives away only those free to go."""
+    """The log-odds that each member cancels. A high fee drives away only those free to go."""
     together = 0.05 * (rows["fee"] - 45) * (rows["contract"] == "monthly")
     return np.asarray(-1.5 + together + sum(effect(rows[name]) for name, effect in EFFECTS.items()))
 
@@ -51,5 +51,5 @@ def members() -> pd.DataFrame:
             "locker row": rng.choice(list("ABCDEFGH"), size),
         }
     )
-    rows["left"] = np.where(rng.random_sample(size) < expit(true_scores(rows)), "yes", "no")
+    rows["cancelled"] = np.where(rng.random_sample(size) < expit(true_scores(rows)), "yes", "no")
     return rows.convert_dtypes()

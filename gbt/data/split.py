@@ -125,7 +125,7 @@ class Split:
     def tuning_folds(self, most_rows: int | None = None) -> list[Fold]:
         """Folds of the training part. Refused unless models can be both tuned and ranked."""
         folds = self.folds(self.sample(self.train_rows, most_rows))
-        if not np.ptp(self.dataset.target[self.test_rows]):
+        if len(self.test_rows) and not np.ptp(self.dataset.target[self.test_rows]):
             problem = "The target is the same in every held-out row, so no model can be scored."
             raise _refusal(self.dataset, problem, "Add rows with other values, or hold out more.")
         if len(folds) < 2:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from gbt.data.phrases import joined
+from gbt.experiments.model.run import TableRun
 from gbt.experiments.playground.run import Run
 
 Text = Callable[[float], str]
@@ -43,7 +44,7 @@ def leaders(values: Mapping[str, float], best: Callable[..., float], text: Text)
     return printed, joined([name for name, value in values.items() if text(value) == printed])
 
 
-def outlook(run: Run) -> str:
+def outlook(run: Run | TableRun) -> str:
     """What comes of a run after the stage of its lowest test loss."""
     train, test, best = run.train_loss, run.test_loss, run.best_stage
     if best == 0:

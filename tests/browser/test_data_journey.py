@@ -9,7 +9,7 @@ NAMES = ["![a](/leak.png)", "**bold** :red[red]", "=1+1 <img src=/leak.png>"]
 FILE_NAME = "_my_ **table** :smile:.csv"
 
 
-def test_marked_up_names_stay_text_from_upload_to_playground(visit):
+def test_marked_up_names_stay_text_from_upload_to_model(visit):
     rng = np.random.default_rng(0)
     labels = rng.choice(["<i>yes</i>", "$no$"], 80)
     table = pd.DataFrame(rng.random((80, 2)), columns=NAMES[:2])
@@ -30,8 +30,13 @@ def test_marked_up_names_stay_text_from_upload_to_playground(visit):
     expect(main.locator("[aria-label='Download as CSV']")).to_have_count(0)
 
     page.get_by_role("button", name="Watch it learn").first.click()
-    page.get_by_text("Left out here").wait_for()
-    assert "data=uploaded" in page.url
+    expect(page.locator(".card .name")).to_have_count(3, timeout=90_000)
+    assert sorted(page.locator(".card .name").all_text_contents()) == sorted(NAMES)
+    for tab in ("Overfitting", "One row", "Two columns"):
+        page.get_by_role("button", name=tab, exact=True).click()
+        expect(page.locator(".views > :visible").last).to_contain_text(NAMES[2])
+    expect(main.locator("img, .katex, a[href*=there]")).to_have_count(0)
+    assert "/model?data=uploaded" in page.url
     assert not any("leak.png" in url for url in requests)
 
 

@@ -258,10 +258,11 @@ def test_files_with_no_header_are_matched_by_position(table):
     assert_frame_equal(prepared.features_of(saved(["size", "plan"]))[0], prepared.dataset.features)
 
 
-@pytest.mark.parametrize("name", [name for name in BUNDLED if name != "gym"])
+@pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_tables_keep_their_target(name):
     dataset = prepare(bundled_table(name)).dataset
-    assert (dataset.target_name, dataset.is_regression) == ("target", name == "diabetes")
+    target = "cancelled" if name == "gym" else "target"
+    assert (dataset.target_name, dataset.is_regression) == (target, name == "diabetes")
 
 
 def test_only_the_tables_in_the_hosts_folder_are_offered(tmp_path, monkeypatch):

@@ -3,7 +3,10 @@
 import streamlit as st
 
 from gbt.ui.controls import DATA, OWN_DATA
+from gbt.ui.lessons.course import LESSON
+from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.links import page_file
+from gbt.ui.model.choices import data_name
 from gbt.ui.regression import CURVE
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 from gbt.ui.widgets import literal
@@ -23,7 +26,10 @@ def missing_data(page: str) -> str | None:
     if page == "regression":
         curve = visitor().choices.get(CURVE.name, wanted)
         wanted = curve if curve == "uploaded" else ""
-    is_shown = page not in ("data", "learn") and wanted in OWN_DATA
+    if page == "model":
+        wanted = data_name()
+    shows_no_data = page == "data" or (page == "learn" and chosen(LESSON) not in LESSON_STUDIES)
+    is_shown = not shows_no_data and wanted in OWN_DATA
     return wanted if is_shown and wanted not in visitor().work.own_data else None
 
 

@@ -1,0 +1,1 @@
+"""What the Model page computes: a booster on every column of a table, and its explanations."""
