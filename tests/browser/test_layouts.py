@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import log_loss
+from sklearn.tree import DecisionTreeRegressor
 
 from gbt.data.generators import generate
 from gbt.data.split import Split
@@ -89,3 +90,38 @@ def test_rivals_follow_new_points_and_fit_a_phone(visit):
     assert loss_on(page, "forest") > 2 * before
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator(".player").evaluate("(node) => node.scrollWidth <= node.clientWidth + 8")
+
+
+def test_one_tree_is_stepped_through_in_both_orders(visit):
+    link = {"data": "spiral", "points": 600, "trees": 20, "depth": 8, "leaves": 8, "stage": 1}
+    page = open_player(visit, **link, algorithm="exact")
+    press(page, "Inside one tree")
+    board, cut = page.locator(".inside"), page.locator(".formula h2")
+    expect(board).to_have_attribute("data-order", "best", **PATIENCE)
+
+    train = Split.of(generate("spiral", 600), 0.3, 0).train
+    tree = DecisionTreeRegressor(max_leaf_nodes=8).fit(train.features, train.target).tree_
+    squares = tree.impurity * tree.n_node_samples
+    for step in range(3):
+        expect(board).to_have_attribute("data-step", str(step))
+        [node] = np.flatnonzero(tree.children_left == 2 * step + 1)
+        expect(cut).to_contain_text(f"The winning cut: x{tree.feature[node] + 1} ≤")
+        assert number(cut.inner_text().split()[-1]) == pytest.approx(tree.threshold[node], abs=1e-3)
+        gain = squares[node] - squares[2 * step + 1] - squares[2 * step + 2]
+        assert number(page.locator(".gain").inner_text()) == pytest.approx(gain, rel=0.01)
+        press(page, "Next →")
+
+    press(page, "Level by level")
+    expect(page.locator(".growth")).to_contain_text("it would have grown another tree")
+    page.wait_for_url("**growth=level**")
+    page.reload()
+    expect(board).to_have_attribute("data-order", "level", **PATIENCE)
+    expect(board).to_have_attribute("data-step", "3")
+    page.locator(".gain-across canvas").hover(position={"x": 1, "y": 20})
+    expect(cut).to_contain_text("Another cut: x1")
+    go_to(page, 7)
+    expect(board).to_have_attribute("data-tree", "7 0")
+    press(page, "Draw")
+    expect(page.locator(".model canvas")).to_be_visible()
+    press(page, "Inside one tree")
+    expect(board).to_be_visible()

@@ -7,6 +7,7 @@ import { button, changed, element, stylesheet } from "./dom.js";
 const LAYOUTS = {
   boosting: ["Boosting", "Watch the trees add up."],
   rivals: ["Side by side", "See a random forest and an SVM learn the same points.", "beside"],
+  inside: ["Inside one tree", "Grow the current tree, split by split.", "inside"],
 };
 
 /** @typedef {{ element: HTMLElement, isDrawn: boolean, draw: () => void }} Board */
@@ -21,7 +22,10 @@ export class Layouts {
     this.board = first;
     this.#boards.set("boosting", first);
     this.buttons = Object.entries(LAYOUTS).map(([name, [title, help]]) => {
-      const choose = () => player.set({ layout: name, opened: null });
+      const choose = () => {
+        if (name === "inside" && player.easel.isOpen) player.easel.toggle.click();
+        player.set({ layout: name, opened: null });
+      };
       return Object.assign(button(title, help, choose), { name });
     });
     this.element = element("div.layouts", { role: "group", ariaLabel: "Layout" }, ...this.buttons);
@@ -40,6 +44,8 @@ export class Layouts {
 
   get name() {
     const { layout } = this.player.view;
+    // Inside a tree there is no picture to draw on.
+    if (layout === "inside" && this.player.easel.isOpen) return "boosting";
     return this.#offered.includes(layout) ? layout : "boosting";
   }
 
