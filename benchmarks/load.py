@@ -1,6 +1,6 @@
 """A class of students on one local server, with the Docker image's limits. It stops by itself.
 
-python -m benchmarks.load [class] [defaults] [busy] [link] [capacity] [soak]
+python -m benchmarks.load [class] [dragging] [defaults] [busy] [link] [capacity] [soak]
 """
 
 import asyncio
@@ -19,9 +19,11 @@ import psutil
 from benchmarks.serving import ROOT, RUN_APP, Server, serve
 from benchmarks.student import visit
 from benchmarks.timing import print_table
+from gbt.ui.controls import RATE
 
 EVERY_SECONDS = 5
 ARRIVAL_SECONDS = 25
+DRAG_SECONDS = 1
 RATES = (0.01, 0.02, 0.03, 0.05, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
 SETTINGS = "points=2000&trees=300&depth=3"
 BASELINE = (*RUN_APP[:-1], str(ROOT / "benchmarks" / "baseline_app.py"))
@@ -32,6 +34,12 @@ HEADER = ["", "answers", "median (s)", "95th percentile (s)", "errors", "peak me
 _tabs = itertools.count(1)
 
 
+def _way(start: float, end: float) -> list[float]:
+    """The stops of the learning rate that a drag passes, the last included."""
+    stops = [stop for stop in RATE.stops if min(start, end) <= stop <= max(start, end)]
+    return sorted(stops, reverse=end < start)[1:]
+
+
 @dataclass
 class Lesson:
     server: Server
@@ -39,6 +47,9 @@ class Lesson:
     is_baseline: bool = False
     arrival: float = ARRIVAL_SECONDS
     settings: str = SETTINGS
+    #: Whether the slider is dragged to each new rate, and how many pictures each drag then got.
+    drags: bool = False
+    pictures: list[int] = field(default_factory=list)
     waits: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
@@ -59,8 +70,13 @@ class Lesson:
             async with visit(self.server, query=query) as student:
                 asked = time.monotonic()
                 await student.until(lambda: student.pictures)
-                for rate in random.Random(tab).sample(RATES, len(RATES)):
-                    await asyncio.sleep(asked + EVERY_SECONDS - time.monotonic())
+                rates = random.Random(tab).sample(RATES, len(RATES))
+                for before, rate in itertools.pairwise([RATE.default, *rates]):
+                    pause = EVERY_SECONDS - self.drags * DRAG_SECONDS
+                    await asyncio.sleep(asked + pause - time.monotonic())
+                    if self.drags:
+                        pictures = await student.drag("rate", _way(before, rate), DRAG_SECONDS)
+                        self.pictures += [pictures] if time.monotonic() > self.start else []
                     if (asked := time.monotonic()) > self.end:
                         break
                     own_rate = 0.01 + 0.9 * rate + tab / 1e6 if self.is_baseline else rate
@@ -138,6 +154,14 @@ def class_rows(server: Server) -> Iterator[list[object]]:
     yield Lesson(server, 40).run(100).row("100 students")
 
 
+def dragging_rows(server: Server) -> Iterator[list[object]]:
+    """An answer is the page's own run, after the slider is let go."""
+    for students in (10, 100):
+        lesson = Lesson(server, 20, arrival=5 + students / 5, drags=True).run(students)
+        pictures = f"{np.median(lesson.pictures):g} pictures a drag"
+        yield lesson.row(f"{students} students who drag for a second ({pictures})")
+
+
 def default_rows(server: Server) -> Iterator[list[object]]:
     for students in (50, 100):
         lesson = Lesson(server, 40, settings="data=circle").run(students)
@@ -185,6 +209,7 @@ def soak_rows(server: Server) -> Iterator[list[object]]:
 
 PARTS = {
     "class": class_rows,
+    "dragging": dragging_rows,
     "defaults": default_rows,
     "busy": busy_rows,
     "link": link_rows,

@@ -1,7 +1,9 @@
 """A visitor without a browser, who speaks Streamlit's websocket protocol to a local server."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -19,6 +21,8 @@ PICTURES = ("bidi_component", "plotly_chart")
 class Student:
     def __init__(self, socket: ClientConnection, page: str, query: str) -> None:
         self.socket, self.page, self.query = socket, page, query
+        self.token = ""
+        self.signs: dict[str, str] = {}
         self.sliders: dict[str, Any] = {}
         self.cached: set[str] = set()
         self.errors: list[str] = []
@@ -43,6 +47,11 @@ class Student:
 
     def _note(self, element: Any) -> None:
         kind = element.WhichOneof("type")
+        if (component := element.bidi_component).component_name == "address":
+            self.token = json.loads(component.json)
+        elif component.component_name == "player":
+            length = int.from_bytes(component.bytes[:4], "little")
+            self.signs = json.loads(component.bytes[4 : 4 + length])["signs"]
         if kind == "slider":
             self.sliders[element.slider.label] = element.slider
         elif kind == "progress":
@@ -62,6 +71,28 @@ class Student:
             while not is_done():
                 await self.news.wait()
                 self.news.clear()
+
+    async def drag(self, name: str, values: Sequence[float], seconds: float) -> int:
+        """Hold a slider and move it through `values`, as live.js would. Returns the pictures."""
+        reader, writer = await asyncio.open_connection(*self.socket.remote_address[:2])
+        start, pictures, asked = time.monotonic(), 0, None
+        while (share := (time.monotonic() - start) / seconds) < 1:
+            if (value := values[int(share * len(values))]) == asked:
+                await asyncio.sleep(0.005)
+                continue
+            body = json.dumps({"sliders": {name: f"{(asked := value):,g}"}, "has": self.signs})
+            # The name of a host elsewhere, so that answers are compressed as for a real class.
+            writer.write(
+                f"POST /ask/live HTTP/1.1\r\nhost: class\r\naccept-encoding: gzip\r\n"
+                f"x-visitor: {self.token}\r\ncontent-length: {len(body)}\r\n\r\n{body}".encode()
+            )
+            head = await reader.readuntil(b"\r\n\r\n")
+            await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+            if (status := int(head.split()[1])) not in (200, 422):
+                self.errors.append(f"A held slider was answered with {status}.")
+            pictures += status == 200
+        writer.close()
+        return pictures
 
     async def rerun(self, slider: str = "", value: float = 0.0) -> None:
         """Ask for the page, with one slider moved if one is named."""
