@@ -62,7 +62,7 @@ if settings.data == "drawn":
         width="stretch",
     )
 
-wait_for_booster()
+wait_for_booster(only_to_fit=True)
 with own_data:
     player.column_controls(dataset, settings)
 

@@ -34,7 +34,7 @@ with st.sidebar:
     booster_controls()
 with data_controls:
     regression.data_controls(settings)
-wait_for_booster()
+wait_for_booster(only_to_fit=True)
 
 
 def work_of(scatter: Scatter, settings: Settings) -> tuple[Dataset, Settings, str]:

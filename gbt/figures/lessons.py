@@ -56,7 +56,7 @@ def _versus(loss: float, other: float) -> str:
 def additive(run: Run, stage: int) -> Example:
     train, test, model = run.train, run.test, run.model.at_stage(stage)
     plane, X = Plane.of(train), train.features.to_numpy()
-    line, grid = LogisticRegression(C=np.inf).fit(X, train.target), grid_for(plane)
+    line, grid = LogisticRegression(alpha=0.0).fit(X, train.target), grid_for(plane)
     panels = {
         "Logistic regression": line.predict_proba(grid),
         f"Sum of {counted(stage, 'tree')}": model.predict_proba(grid),

@@ -22,10 +22,10 @@ STEPS = {
 }
 
 
-def wait_for_booster() -> None:
+def wait_for_booster(only_to_fit: bool = False) -> None:
     """Call it before a page's first fit. The slot is always there, so nothing below it moves."""
     slot, start = st.empty(), time.monotonic()
-    if booster_is_ready(QUIET_SECONDS):
+    if booster_is_ready(QUIET_SECONDS, only_to_fit):
         return
     with slot.container():
         clock = st.empty()
@@ -45,7 +45,7 @@ def wait_for_booster() -> None:
             "This happens only once, and the page goes on by itself.",
             icon=":material/hourglass_top:",
         )
-        if booster_is_ready(1.0):
+        if booster_is_ready(1.0, only_to_fit):
             break
     slot.empty()
 

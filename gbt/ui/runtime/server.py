@@ -12,14 +12,16 @@ from typing import Any
 import streamlit as st
 from streamlit import net_util, runtime
 
-from gbt.booster import warm_up
+from gbt.booster import warm_up, warm_up_fitting
 from gbt.ui.runtime.expiry import expire
 from gbt.ui.runtime.work import WORKS
 from gbt.ui.runtime.workers import start_fork_server
 
 SWEEP_SECONDS = 5
-_compiler_idle = threading.Event()
-_compiler_idle.set()
+#: The compiler's two steps: what the player needs, and then all the rest.
+_can_fit, _can_do_all = threading.Event(), threading.Event()
+_can_fit.set()
+_can_do_all.set()
 
 
 def stay_offline() -> None:
@@ -27,16 +29,19 @@ def stay_offline() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def booster_is_ready(patience: float) -> bool:
+def booster_is_ready(patience: float, only_to_fit: bool = False) -> bool:
     """Waits up to `patience` seconds for the compiler."""
-    return _compiler_idle.wait(patience)
+    return (_can_fit if only_to_fit else _can_do_all).wait(patience)
 
 
 def _get_ready() -> None:
     try:
+        warm_up_fitting()
+        _can_fit.set()
         warm_up()
     finally:
-        _compiler_idle.set()
+        _can_fit.set()
+        _can_do_all.set()
     start_fork_server()
 
 
@@ -74,7 +79,8 @@ async def _sweep() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
     gc.freeze()
-    _compiler_idle.clear()
+    _can_fit.clear()
+    _can_do_all.clear()
     threading.Thread(target=_get_ready, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield
