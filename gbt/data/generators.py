@@ -5,7 +5,6 @@ Labels are drawn from that probability, so it is exactly the best that any model
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,8 @@ from gbt.data.dataset import Dataset
 CENTRE = 0.5
 #: The log of a density that counts for nothing. Much smaller numbers are slow to work with.
 FAINTEST = -80.0
+#: The same in double precision, for each of two factors.
+FAINTEST_FACTOR = -340.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,13 @@ class Clusters:
         density = np.exp(np.maximum(closeness, FAINTEST, out=closeness), out=closeness)
         of_class = density.reshape(*self.centres.shape[:2], len(points)).sum(axis=1)
         return (of_class / of_class.sum(axis=0)).T
+
+    def densities(self, ticks: np.ndarray, noise: float, turn: float) -> np.ndarray:
+        """(class, row, column) on a grid. A bell is one along x1 times one along x2: a product."""
+        distances = _rotate(self.centres, turn)[..., None] - ticks
+        logs = np.maximum(-0.5 * (distances / self._spread(noise)) ** 2, FAINTEST_FACTOR)
+        across, up = np.exp(logs).transpose(2, 0, 1, 3)
+        return up.mT @ across
 
     def points(self, rng: np.random.Generator, size: int, noise: float, turn: float) -> np.ndarray:
         centres = _rotate(self.centres.reshape(-1, 2), turn)
@@ -143,12 +151,33 @@ def _rotate(points: np.ndarray, degrees: float) -> np.ndarray:
     return (points - CENTRE) @ np.array([[cos, sin], [-sin, cos]]) + CENTRE
 
 
-def _probability(name: str, noise: float, rotation: float, points: np.ndarray) -> np.ndarray:
-    points = np.asarray(points)
-    upright = _rotate(points, -rotation).astype(np.result_type(points, np.float32))
-    # In pieces, because clusters compare each point with every centre.
-    pieces = np.array_split(upright, len(upright) // 500 + 1)
-    return np.vstack([GENERATORS[name].probability(piece, noise) for piece in pieces])
+@dataclass(frozen=True)
+class Truth:
+    """A generator's class probabilities."""
+
+    name: str
+    noise: float
+    rotation: float
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        points, generator = np.asarray(points), GENERATORS[self.name]
+        upright = _rotate(points, -self.rotation).astype(np.result_type(points, np.float32))
+        # In pieces, because clusters compare each point with every centre.
+        pieces = np.array_split(upright, len(upright) // 500 + 1)
+        return np.vstack([generator.probability(piece, self.noise) for piece in pieces])
+
+    def on_grid(self, size: int) -> np.ndarray:
+        """(class, row from the bottom, column) at the centres of even cells, and quickly."""
+        ticks, generator = (np.arange(size) + 0.5) / size, GENERATORS[self.name]
+        points = np.stack(np.meshgrid(ticks, ticks), axis=-1, dtype=np.float32)
+        if isinstance(generator, Region):
+            return self(points.reshape(-1, 2)).T.reshape(-1, size, size)
+        densities = generator.densities(ticks, self.noise, self.rotation)
+        total = densities.sum(axis=0)
+        is_too_faint = total < np.exp(FAINTEST_FACTOR + 30)
+        densities /= total
+        densities[:, is_too_faint] = self(points[is_too_faint]).T
+        return densities
 
 
 def generate(
@@ -161,7 +190,7 @@ def generate(
         raise ValueError("size must be positive and noise must not be negative.")
     rng = np.random.default_rng(seed)
     points = GENERATORS[name].points(rng, size, noise, rotation)
-    truth = partial(_probability, name, noise, rotation)
+    truth = Truth(name, noise, rotation)
     probability = truth(points)
     labels = (rng.random((size, 1)) >= probability.cumsum(axis=1)[:, :-1]).sum(axis=1)
     return Dataset(

@@ -55,3 +55,12 @@ def test_any_settings_give_the_same_valid_data_for_the_same_seed(name, size, noi
 def test_rotation_is_anticlockwise():
     data = generate("diagonal", noise=0, rotation=45)
     assert (data.target == (data.features["x1"] < 0.5)).all()
+
+
+@given(
+    st.sampled_from(["moons", "spiral", "blobs", "circle"]), st.floats(0.1, 3), st.integers(0, 90)
+)
+def test_the_truth_on_a_grid_is_the_truth_at_its_points(name, noise, rotation):
+    truth, ticks = generate(name, 1, noise, rotation).truth, (np.arange(12) + 0.5) / 12
+    expected = truth([(x1, x2) for x2 in ticks for x1 in ticks]).T.reshape(-1, 12, 12)
+    assert_allclose(truth.on_grid(12), expected, atol=0.002)

@@ -7,6 +7,7 @@ import numpy as np
 from gbt.data.dataset import Dataset
 from gbt.data.drawing import is_drawing
 from gbt.data.errors import DataError
+from gbt.data.generators import Truth
 from gbt.data.guesses.pairs import most_informative_pair
 from gbt.data.phrases import listed
 from gbt.data.split import Split
@@ -135,6 +136,8 @@ def truth_grid(dataset: Dataset) -> np.ndarray | None:
     """The truth at the centres of even cells: (output, row from the bottom, column)."""
     if dataset.truth is None:
         return None
+    if isinstance(dataset.truth, Truth):
+        return dataset.truth.on_grid(TRUTH_GRID)
     axes = axes_of(dataset)
     if len(axes) == 1:
         along = axes[0].values((np.arange(TRUTH_SAMPLES) + 0.5) / TRUTH_SAMPLES)
