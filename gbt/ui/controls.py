@@ -27,30 +27,7 @@ def _up_to(limit: int, stops: Iterable[int]) -> list[int]:
 
 def _evenly_by_ratio(least: float, most: float) -> list[float]:
     """Round numbers about a tenth apart, so that a dragged slider moves its picture smoothly."""
-    digits = (
-        10,
-        11,
-        12,
-        13,
-        14,
-        15,
-        16,
-        18,
-        20,
-        22,
-        25,
-        28,
-        30,
-        35,
-        40,
-        45,
-        50,
-        55,
-        60,
-        70,
-        80,
-        90,
-    )
+    digits = (*range(10, 17), 18, 20, 22, 25, 28, *range(30, 60, 5), *range(60, 100, 10))
     numbers = (float(f"{digit}e{power}") for power in range(-6, 4) for digit in digits)
     return [number for number in numbers if least <= number <= most]
 
@@ -171,6 +148,20 @@ BINS = Number(
     Settings.bins,
     (*range(2, 10), *map(int, _evenly_by_ratio(10, 220)), 255),
 )
+COLUMN_SHARE = Number(
+    "column_share",
+    "Column share",
+    "The share of the columns, drawn anew for each split, that the split may choose among.",
+    Settings.column_share,
+    SUBSAMPLE.stops,
+)
+MIN_GAIN = Number(
+    "min_gain",
+    "Least gain",
+    "A split is made only if its gain is above this.",
+    Settings.min_gain,
+    (0.0, *_evenly_by_ratio(0.01, 1000)),
+)
 LEAF_VALUES = Choice(
     "leaf_values",
     "Leaf values",
@@ -183,8 +174,9 @@ GENERATOR_OPTIONS: tuple[Option[Any], ...] = (POINTS, NOISE, ROTATION)
 SPLIT_OPTIONS: tuple[Option[Any], ...] = (TEST, SEED)
 MAIN_OPTIONS: tuple[Option[Any], ...] = (RATE, DEPTH, TREES)
 FINER_OPTIONS: tuple[Option[Any], ...] = (
-    *(ALGORITHM, BINS, SUBSAMPLE),
-    *(MIN_LEAF, LEAVES, L2, LEAF_VALUES),
+    *(SUBSAMPLE, COLUMN_SHARE),
+    *(MIN_LEAF, LEAVES, MIN_GAIN, L2, LEAF_VALUES),
+    *(ALGORITHM, BINS),
 )
 SETTINGS_OPTIONS = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
 

@@ -61,7 +61,7 @@ def test_a_first_start_shows_the_page_and_a_lesson_until_the_booster_is_ready(
     monkeypatch.setattr(
         welcome,
         "booster_is_ready",
-        lambda _: welcome.st.stop() if (ready := next(answers, True)) is None else ready,
+        lambda *_: welcome.st.stop() if (ready := next(answers, True)) is None else ready,
     )
     page = open_page("playground", points=50, trees=5)
     assert (page.title[0].value, len(page.sidebar.select_slider) > 3) == ("Playground", True)
