@@ -6,6 +6,7 @@ import streamlit as st
 
 from gbt.ui import lessons
 from gbt.ui.lessons.course import LESSON, lesson_text, next_button, pick_lesson, program_text
+from gbt.ui.lessons.played import PLAYED
 from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.lessons.worked import WORKED
 from gbt.ui.links import parabola_link
@@ -20,8 +21,8 @@ keep_only(name)
 if name == "challenges":
     list_challenges()
 else:
-    widths = [2, 3] if name in LESSON_STUDIES else 2
-    text, example = st.container(key="lesson").columns(widths, gap="large")
+    widths = [1, 2] if name in PLAYED else [2, 3] if name in LESSON_STUDIES else [1, 1]
+    text, example = st.container(key="lesson").columns(widths, gap="medium")
     next_button(name)  # Before the example, which may take its time.
     if name == LESSON.default:
         with text:
@@ -33,4 +34,4 @@ else:
             purpose = "Saves this program as a file."
             st.download_button("Download program.py", program, "program.py", help=purpose)
         else:
-            (WORKED | LESSON_STUDIES)[name].run()
+            (WORKED | PLAYED | LESSON_STUDIES)[name].run()

@@ -20,8 +20,10 @@ from gbt.experiments.settings import Settings
 from gbt.ui.controls import generated_data
 from gbt.ui.lessons import program
 from gbt.ui.lessons.course import LESSONS, lesson_text
+from gbt.ui.lessons.played import PLAYED
 from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.lessons.worked import WORKED
+from tests.pages.test_player_pages import sent
 
 
 def table(kind):
@@ -134,6 +136,23 @@ def test_a_lesson_has_formulas_one_figure_and_a_link_to_its_example(open_page, n
     first, last = (lesson.example(run, lesson.option.stops[end]) for end in (0, -1))
     assert first.worked != last.worked
     assert "nan" not in first.worked + last.worked
+
+
+@pytest.mark.parametrize("name", PLAYED)
+def test_a_played_lesson_has_settings_of_its_own_which_its_link_carries(open_page, name):
+    lesson = PLAYED[name]
+    page = open_page("learn", lesson=name, data="xor", noise=3, min_gain=500, leaves=2)
+    before = sent(page)
+    assert (before["rows"], before["scene"]["layout"]) == (
+        lesson.settings.points,
+        lesson.scene["layout"],
+    )
+    most = lesson.option.stops[-1]
+    page.select_slider(key=f"option_{lesson.option.name}").set_value(most).run()
+    [link] = playground_links(page)
+    assert sent(page)["signs"]["model"] != before["signs"]["model"]
+    assert link.items() >= before["scene"].items()
+    assert sent(open_page("playground", **link))["signs"]["model"] == sent(page)["signs"]["model"]
 
 
 def test_the_last_lesson_shows_the_program_that_is_tested(open_page):

@@ -16,10 +16,19 @@ CHAPTERS = {
         "descent": "Descent",
         "residual": "Residuals",
         "leaf": "Leaf steps",
+        "tree": "One tree",
     },
     "Overfitting": {"shrinkage": "Shrinkage", "subsampling": "Subsampling"},
-    "Relatives": {"variance": "Bias and variance"},
-    "Speed": {"histogram": "Histograms", "algorithms": "Exact or histogram"},
+    "Relatives": {
+        "forests": "Bagging and forests",
+        "variance": "Bias and variance",
+        "adaboost": "AdaBoost",
+    },
+    "Speed": {
+        "histogram": "Histograms",
+        "algorithms": "Exact or histogram",
+        "libraries": "Modern libraries",
+    },
     "Your turn": {"program": "Write it yourself", "challenges": "Challenges"},
 }
 _TITLES = {name: title for chapter in CHAPTERS.values() for name, title in chapter.items()}
