@@ -12,7 +12,7 @@ from gbt.ui.runtime.cache import remember
 from gbt.ui.widgets import literal
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
-heading = st.container(horizontal=True, vertical_alignment="center", key="heading")
+heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Model", anchor=False, width="content")
 summary, status = heading.empty(), heading.empty()
 

@@ -51,7 +51,9 @@ class Dataset:
         """A fingerprint of every cell, by which data sets are compared and cached."""
         description = (self.name, self.classes, self.target_name, list(self.features), self.truth)
         digest = hashlib.sha256(repr(description).encode())
-        digest.update(pd.util.hash_pandas_object(self.features).to_numpy().tobytes())
+        # Points on a square are plain floats, and are made anew for every picture of a drag.
+        cells = self.features if self.extent else pd.util.hash_pandas_object(self.features)
+        digest.update(cells.to_numpy().tobytes())
         digest.update(self.target.tobytes())
         if self.groups:
             digest.update(repr((self.groups.column, self.groups.are_periods)).encode())

@@ -106,9 +106,10 @@ export class Card {
       plot.width,
       Math.max(Math.floor(plot.height / BAR_PIXELS), 3),
     );
-    const count = clamp(hasBars ? plot.width / 45 : plot.height / 35, 2, 7);
+    const count = clamp(hasBars ? plot.width / 45 : plot.height / 35, 3, 7);
     const scale = { title: player.scoreName, ticks: roundTicks(low, high, count) };
     this.#bands = bands;
+    this.element.classList.toggle("roomy", plot.height / bands.length > 2.2 * BAR_PIXELS);
     this.#effects = run.model.curve(place, stage, k);
     const truth = view.truth && run.truth?.subarray(place * PROBES, (place + 1) * PROBES);
     plot.begin();

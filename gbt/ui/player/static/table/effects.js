@@ -7,7 +7,7 @@ import { clamp, whole } from "../numbers.js";
 import { Card } from "./card.js";
 
 const CARD_EMS = { width: 13.5, height: 14 };
-/** A value with fewer of the rows than this does not widen the scale. */
+/** This share of the rows, at each end of a column's effects, may go off a shared scale. */
 const RARE = 0.004;
 
 export class EffectsPanel {
@@ -136,12 +136,14 @@ export class EffectsPanel {
     for (const stage of [run.model.best, run.model.stages]) {
       for (const place of places) {
         const { shares } = run.columns[place];
-        run.model
-          .curve(place, stage, k)
-          .forEach((/** @type {number} */ effect, /** @type {number} */ cell) => {
-            if (shares[cell] > (places.length > 1 ? RARE : 0))
-              [low, high] = [Math.min(low, effect), Math.max(high, effect)];
-          });
+        const effects = run.model.curve(place, stage, k);
+        const cells = [...effects.keys()].sort((a, b) => effects[a] - effects[b]);
+        const extreme = (/** @type {number[]} */ order) => {
+          let passed = 0;
+          const spared = places.length > 1 ? RARE : 0;
+          return effects[order.find((cell) => (passed += shares[cell]) > spared) ?? 0];
+        };
+        [low, high] = [Math.min(low, extreme(cells)), Math.max(high, extreme(cells.toReversed()))];
       }
     }
     const span = high - low || 1;

@@ -81,7 +81,7 @@ export class TablePlayer extends Playback {
     this.classMenu = menu("Class", help, (/** @type {string} */ k) =>
       this.set({ tree_of: Number(k) }),
     );
-    this.diagram = new Diagram(this, { question, ruleOf, narrowest: 50, widest: 170 });
+    this.diagram = new Diagram(this, { question, ruleOf, narrowest: 46, widest: 170 });
     this.treeTitle = element("h2");
     this.diagram.element.prepend(element("div.tools", {}, this.treeTitle));
     this.loss = new LossPanel(this);

@@ -76,6 +76,7 @@ export class Waterfall {
       ...(others.length ? [line("part", counted(others.length, "other column"), menu)] : []),
       line("total", "Prediction", this.#ends[1]),
     ];
+    this.#ends[0].title = "The prediction for the mean score of the training rows.";
     this.list.replaceChildren(...this.#lines.map(({ node }) => node));
   }
 
