@@ -17,7 +17,7 @@ from gbt.booster.trees import Trees
 #: The stages to report, in rising order; None for every one.
 Stages = Iterable[int] | None
 #: What a score is. With two classes there is one score, which speaks for the second.
-Output = Literal["value", "log_odds", "probability"]
+Output = Literal["value", "log_value", "log_odds", "probability"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,9 @@ class Ensemble:
     rate: float
     output: Output
     is_average: bool = False
+    #: None if the nodes' `n_rows` count rows. Otherwise they hold weights, such as XGBoost's sums
+    #: of hessians, as whole numbers of this unit, and only their ratios say anything about rows.
+    cover_unit: float | None = None
 
     @property
     def n_scores(self) -> int:
@@ -87,6 +90,16 @@ class Ensemble:
         row = np.reshape(x, (1, -1))
         return self.tree_weight * shapley_values(row, self.trees, len(self.trees), 1)[0]
 
+    def amounts(self, scores: np.ndarray) -> np.ndarray:
+        """(row): what a model without classes predicts."""
+        return np.exp(scores[:, 0]) if self.output == "log_value" else scores[:, 0]
+
+    def likeliest(self, scores: np.ndarray) -> np.ndarray:
+        """(row): the position of the most probable class."""
+        if self.n_scores > 1:
+            return scores.argmax(axis=1)
+        return (scores[:, 0] > (0.5 if self.output == "probability" else 0)).astype(int)
+
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """(row, class)"""
         is_binary = self.n_scores == 1
@@ -96,15 +109,16 @@ class Ensemble:
 
     def staged_loss(self, sample: Sample, n_jobs: int | None = None) -> np.ndarray:
         """Mean log-loss, or mean squared error, at stage 0 (the baseline) and after each stage."""
-        if self.is_average or self.output == "probability":  # The kernel knows only plain sums.
+        # The kernel knows only plain sums.
+        if self.is_average or self.output in ("probability", "log_value"):
             stages = self.staged_scores(sample.X, range(self.n_stages + 1))
             return np.array([self._loss(scores, sample) for scores in stages])
         running = RunningLoss(sample, self.baseline, self.output == "log_odds")
         return running.add(self.trees, self.rate, n_jobs)
 
     def _loss(self, scores: np.ndarray, sample: Sample) -> float:
-        if self.output == "value":
-            return np.average((sample.target - scores[:, 0]) ** 2, weights=sample.weights)
+        if self.output in ("value", "log_value"):
+            return np.average((sample.target - self.amounts(scores)) ** 2, weights=sample.weights)
         of_target = self.probabilities(scores)[np.arange(len(scores)), sample.target]
         return np.average(-np.log(of_target.clip(SMALLEST_PROBABILITY)), weights=sample.weights)
 

@@ -79,8 +79,7 @@ class BoostingClassifier(ClassifierMixin, Boosting):
         return map(self._labels, self._staged_scores(X, stages))
 
     def _labels(self, scores: np.ndarray) -> np.ndarray:
-        is_binary = scores.shape[1] == 1
-        return self.classes_[(scores[:, 0] > 0).astype(int) if is_binary else scores.argmax(axis=1)]
+        return self.classes_[self.ensemble_.likeliest(scores)]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
