@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gbt.booster.batches import train
+from gbt.booster.batches import Training
 from gbt.booster.early_stop import EarlyStopping
 from gbt.booster.ensemble import Ensemble, Stages
 from gbt.booster.inputs import (
@@ -72,8 +72,12 @@ class Boosting(BaseEstimator):
         X_val: Any = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
+        record_loss: bool = False,
     ) -> Self:
-        """`monitor(stages_done)` is called now and then. If it returns True, the fit ends there."""
+        """`monitor(stages_done)` is called now and then. If it returns True, the fit ends there.
+
+        `record_loss` fills `train_loss_`, for much less than `staged_loss` would cost.
+        """
         check_parameters(self)
         self.__dict__.pop("trees_", None)  # A failed fit must not leave half of each model.
         loss, patience = self._loss(), self.n_iter_no_change
@@ -101,17 +105,23 @@ class Boosting(BaseEstimator):
         )
         stages_between_looks = patience or self.n_estimators // (10 if monitor else 1) or 1
         batches, n_stages = [], 0
-        for nodes in train(self, loss, rules, sample, stages_between_looks):
-            batch = self._ensemble(Trees.of(nodes, self.n_features_in_))
-            batches.append(nodes)
+        # Training knows only the bin of a row that was not drawn, and a threshold may cut that bin.
+        knows_loss = rules.n_sampled == rules.n_rows
+        training = Training(self, loss, rules, sample, record_loss and knows_loss)
+        for found in training.batches(stages_between_looks):
+            batch = self._ensemble(Trees.of(found.nodes, self.n_features_in_))
+            batches.append(found)
             n_stages += batch.n_stages
             if (stop and stop.is_due_after(batch)) or (monitor and monitor(n_stages)):
                 break
 
         self.validation_loss_ = np.array(stop.losses if stop else [])
         self.n_estimators_ = int(self.validation_loss_.argmin()) if patience else n_stages
-        trees = Trees.of(joined(batches), self.n_features_in_)
+        self.train_loss_ = np.concatenate([b.losses for b in batches])[: self.n_estimators_ + 1]
+        trees = Trees.of(joined([b.nodes for b in batches]), self.n_features_in_)
         self.trees_ = trees[: self.n_estimators_ * self.n_trees_per_iteration_]
+        if record_loss and not knows_loss:
+            self.train_loss_ = self.ensemble_.staged_loss(sample, self.n_jobs)
         return self
 
     def _read_validation(self, X: Any, y: Any, sample_weight: Any) -> Sample | None:
@@ -186,6 +196,7 @@ class Boosting(BaseEstimator):
         """This model as it was after `stage` stages."""
         earlier = copy.copy(self)
         earlier.trees_, earlier.n_estimators_ = self.ensemble_.at_stage(stage).trees, int(stage)
+        earlier.train_loss_ = getattr(self, "train_loss_", np.empty(0))[: stage + 1]
         return earlier
 
     @property

@@ -6,6 +6,7 @@ from gbt.booster.draws import draw_rows, mixed
 from gbt.booster.growth import grow_tree
 from gbt.booster.kernels.compiler import entry_point
 from gbt.booster.kernels.scores import add_to_scores
+from gbt.booster.kernels.staged_loss import Answers, total_loss
 from gbt.booster.kernels.workspace import Rows, Rules, Workspace, leaf_at
 from gbt.booster.losses import Loss, find_residuals, find_step, refits_steps
 from gbt.booster.monotonic import shorten_steps
@@ -14,7 +15,14 @@ from gbt.booster.trees import LEAF
 
 @entry_point
 def boost(
-    loss: Loss, rules: Rules, rows: Rows, work: Workspace, stages: np.ndarray, nodes: np.ndarray
+    loss: Loss,
+    rules: Rules,
+    rows: Rows,
+    work: Workspace,
+    answers: Answers,
+    stages: np.ndarray,
+    nodes: np.ndarray,
+    losses: np.ndarray,
 ) -> int:
     """Write these stages' trees into `nodes`, one after another, and return how many they fill."""
     n_nodes = 0
@@ -37,4 +45,5 @@ def boost(
                 shorten_steps(tree, work.spans, rules.directions)
             # 4. Add the tree, shrunk: score += learning rate × the leaf's step.
             add_to_scores(rows.scores[k], rules.learning_rate, tree, loss.has_classes, work)
+        losses[stage - stages[0]] = total_loss(answers)  # Of no rows, unless it was asked for.
     return n_nodes

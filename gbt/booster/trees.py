@@ -32,8 +32,7 @@ def category_goes_left(node: np.void, category: int) -> bool:
 
 @kernel
 def number_goes_left(value: float, threshold: float, missing_left: bool) -> bool:
-    stand_in = -np.inf if missing_left else np.nan  # NaN fails every comparison.
-    return (stand_in if np.isnan(value) else value) <= threshold
+    return not value > threshold if missing_left else value <= threshold  # NaN fails both.
 
 
 @kernel

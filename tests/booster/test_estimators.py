@@ -17,8 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gbt.booster import BoostingClassifier, BoostingRegressor
-from gbt.booster.kernels import threads
+from gbt.booster import BoostingClassifier, BoostingRegressor, cores
 from gbt.data.generators import generate
 
 both_algorithms = pytest.mark.parametrize("algorithm", ["histogram", "exact"])
@@ -148,9 +147,11 @@ def test_the_rarest_of_many_categories_count_as_missing():
     ],
 )
 def test_the_thread_count_does_not_change_the_model(model, monkeypatch):
-    monkeypatch.setattr(threads, "CELLS_PER_THREAD", 1)
-    monkeypatch.setattr(threads, "ROWS_PER_BIN", 0)
-    monkeypatch.setattr(threads, "_CORES", 5)
+    monkeypatch.setattr(cores, "CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(cores, "BIN_COST", 0)
+    monkeypatch.setattr(cores, "ROUND_COST", 0)
+    monkeypatch.setattr(cores, "START_COST", 0)
+    monkeypatch.setattr(cores, "_CORES", 5)
     rng = np.random.default_rng(0)
     table = X.assign(
         kind=rng.choice(list("abcde"), len(y)), gaps=X["x1"].where(y + rng.random(len(y)) > 0.5)

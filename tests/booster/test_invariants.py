@@ -1,5 +1,7 @@
 """What must hold for any table and any settings."""
 
+from contextlib import contextmanager
+from itertools import cycle
 from unittest import mock
 
 import numpy as np
@@ -7,9 +9,10 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import log_loss, mean_squared_error
 
-from gbt.booster import BoostingClassifier, BoostingRegressor
-from gbt.booster.kernels import sparse, threads
+from gbt.booster import BoostingClassifier, BoostingRegressor, batches, cores
+from gbt.booster.kernels import sparse
 from gbt.booster.kernels.bins import quantile_bins, to_bins
 
 
@@ -73,9 +76,18 @@ def test_weights_act_as_repeated_rows(table, algorithm):
     assert_allclose(weighted, repeated, atol=1e-8)
 
 
+@contextmanager
 def eager_threads(divided):
-    costs = {"CELLS_PER_THREAD": 2, "FEATURES_PER_THREAD": 1}
-    return mock.patch.multiple(threads, _CORES=4, ROWS_PER_BIN=1e9 * (divided != "rows"), **costs)
+    def division(most, rules, bins, n_trees):
+        if divided == "rows" and not rules.steps_read_rows:
+            return most, most
+        return min(most, len(bins.counts)), 1
+
+    with (
+        mock.patch.multiple(cores, _CORES=7, CELLS_PER_THREAD=2),
+        mock.patch.object(batches, "division_of_work", division),
+    ):
+        yield
 
 
 def with_categories(X):
@@ -83,7 +95,7 @@ def with_categories(X):
     return pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical((4 * X[:, 0]).round()))
 
 
-@given(tables(), parameters, st.integers(2, 4), st.sampled_from(["rows", "features"]))
+@given(tables(), parameters, st.integers(2, 7), st.sampled_from(["rows", "features"]))
 def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads, divided):
     X, y = with_categories(table[0]), table[1].argsort().argsort() % 3
     share = 0.5 if len(y) % 2 else 1.0
@@ -92,6 +104,48 @@ def test_any_number_of_threads_grows_the_same_trees(table, settings, n_threads, 
     with eager_threads(divided):
         together = model.set_params(n_jobs=n_threads).fit(X, y).trees_.nodes
     assert_array_equal(together, alone)
+
+
+@given(tables(), parameters, st.sampled_from(["rows", "features"]))
+def test_changing_the_team_during_a_fit_changes_nothing(table, settings, divided):
+    X, y = with_categories(table[0]), table[1].argsort().argsort() % 3
+    model = BoostingClassifier(**settings)
+    alone = model.set_params(n_jobs=1).fit(X, y).trees_.nodes
+    free = cycle([3, 1, 2, 5]).__next__
+    with (
+        eager_threads(divided),
+        mock.patch.multiple(batches, free_cores=free, PAYBACK=0, WORK_PER_BATCH=1),
+        mock.patch.object(cores.SHORTAGE, "is_recent", lambda: True),
+    ):
+        model.set_params(n_jobs=None).fit(X, y, record_loss=True)
+    assert_array_equal(model.trees_.nodes, alone)
+    assert_allclose(model.train_loss_, model.staged_loss(X, y), atol=1e-12)
+
+
+@given(
+    tables(),
+    parameters,
+    st.sampled_from([2, 3, "squared_error", "huber"]),
+    st.sampled_from([0.1, 3.0]),
+    st.booleans(),
+)
+def test_the_recorded_loss_is_scikit_learns_of_each_stage(table, settings, kind, rate, is_weighted):
+    X, y = table
+    weights = 1 + np.arange(len(y)) % 3 if is_weighted else None
+    settings |= {"learning_rate": rate, "subsample": 1.0 if len(y) % 4 else 0.8, "random_state": 0}
+    if isinstance(kind, str):
+        model, measure = BoostingRegressor(loss=kind, **settings), mean_squared_error
+    else:
+        model, measure = BoostingClassifier(**settings), log_loss
+        y = y.argsort().argsort() * kind // len(y)
+    model.fit(X, y, weights, record_loss=True)
+    staged = getattr(model, "staged_predict_proba", model.staged_predict)
+    stages = staged(X, range(model.n_estimators + 1))
+    expected = [measure(y, predicted, sample_weight=weights) for predicted in stages]
+    assert_allclose(model.train_loss_, expected, rtol=1e-9, atol=1e-12)
+    assert_allclose(model.staged_loss(X, y, weights), expected, rtol=1e-9, atol=1e-12)
+    assert_array_equal(model.at_stage(1).train_loss_, model.train_loss_[:2])
+    assert model.fit(X, y).train_loss_.size == 0
 
 
 @given(tables(), parameters, st.sampled_from(["absolute_error", "huber"]))

@@ -4,44 +4,75 @@ import numpy as np
 
 from gbt.booster.kernels.bins import MISSING, STRIDE
 from gbt.booster.kernels.compiler import inlined, kernel
-from gbt.booster.kernels.intrinsics import add_pair, pair_at, prefetch
+from gbt.booster.kernels.intrinsics import PAIR_BYTES, add_pair, pair_at, prefetch, put_pair
 from gbt.booster.kernels.sparse import add_sparse_rows, fill_usual_bin
-from gbt.booster.kernels.workspace import Cuts, Histograms, Team
+from gbt.booster.kernels.workspace import ROWS_AT_A_TIME, Cuts, Histograms, Team
 
 #: The histograms of this many features fit in the processor's nearest cache.
 FEATURES_PER_PASS = 6
-LOOK_AHEAD = 16
+LOOK_AHEAD = 24
+
+
+@inlined
+def _add_row(
+    row: int, bins: np.ndarray, pairs: np.ndarray, n_features: int, sums: np.ndarray, width: int
+) -> None:
+    """Add a row's pair to its bin in `width` features. A constant width unrolls the loop."""
+    pair = pair_at(pairs, 2 * row)
+    for feature in range(width):
+        bin_ = bins[np.uint64(n_features * row + feature)]
+        add_pair(sums, feature * STRIDE + np.int64(bin_), pair)
+
+
+@inlined
+def _gather(
+    rows: np.ndarray, count: int, own: Histograms, pairs: np.ndarray, n_features: int
+) -> None:
+    """Copy the first `count` of these scattered rows side by side."""
+    bins = own.bins_by_row
+    for i in range(count):
+        row, later = (
+            np.int64(rows[i]),
+            np.int64(rows[np.uint64(min(i + LOOK_AHEAD, len(rows) - 1))]),
+        )
+        prefetch(bins, n_features * later)
+        prefetch(bins, n_features * (later + 1) - 1)
+        prefetch(pairs, 2 * later)
+        put_pair(own.gathered_pairs, 2 * i, pair_at(pairs, 2 * row))
+        done = 0
+        while done < n_features:
+            put_pair(
+                own.gathered_bins, n_features * i + done, pair_at(bins, n_features * row + done)
+            )
+            done += PAIR_BYTES
 
 
 @kernel
-def _add_rows(rows: np.ndarray, bins: np.ndarray, pairs: np.ndarray, sums: np.ndarray) -> None:
+def _add_rows(rows: np.ndarray, own: Histograms, all_pairs: np.ndarray, sums: np.ndarray) -> None:
     """Add each row's pair to its bin in every feature."""
-    n_features, n_all_rows = len(sums), len(pairs) // 2
-
-    def add_features(first: int, width: int, look_ahead: bool) -> None:
-        first_bins, first_sums = bins[first:], sums[first:]
+    n_features, is_root = len(sums), 2 * len(rows) == len(all_pairs)
+    if n_features == 2 and not is_root:  # Too little work for gathering to pay.
         for i in range(len(rows)):
-            row = np.uint32(i) if len(rows) == n_all_rows else rows[i]
-            if look_ahead:
-                later_row = rows[min(i + LOOK_AHEAD, len(rows) - 1)]
-                prefetch(first_bins, n_features * later_row)
-                prefetch(pairs, 2 * later_row)
-            pair = pair_at(pairs, row)
-            for feature in range(width):
-                bin_ = first_bins[np.uint64(n_features * row + feature)]
-                add_pair(first_sums, feature * STRIDE + np.int64(bin_), pair)
+            _add_row(np.int64(rows[i]), own.bins_by_row, all_pairs, np.int64(2), sums, np.int64(2))
+        return
 
-    # The last call could do it all, but a constant width unrolls the inner loop.
-    done = 0
-    if n_features == 2:
-        add_features(0, 2, False)
-        done = 2
-    # Several passes pay only if the rows lie close together.
-    while len(rows) > n_all_rows // 4 and done + FEATURES_PER_PASS <= n_features:
-        add_features(done, FEATURES_PER_PASS, False)
-        done += FEATURES_PER_PASS
-    if done < n_features:
-        add_features(done, n_features - done, True)
+    def add_features(bins: np.ndarray, pairs: np.ndarray, count: int, done: int, width: int) -> int:
+        while done + width <= n_features:
+            next_bins, next_sums = bins[done:], sums[done:]
+            for row in range(count):
+                _add_row(row, next_bins, pairs, n_features, next_sums, np.int64(width))
+            done += width
+        return done
+
+    for first in range(0, len(rows), ROWS_AT_A_TIME):
+        count = min(ROWS_AT_A_TIME, len(rows) - first)
+        bins, pairs = own.bins_by_row[first * n_features :], all_pairs[2 * first :]
+        if not is_root:
+            _gather(rows[first:], count, own, all_pairs, n_features)
+            bins, pairs = own.gathered_bins, own.gathered_pairs
+        done = add_features(bins, pairs, count, 0, FEATURES_PER_PASS)
+        done = add_features(bins, pairs, count, done, 2)
+        add_features(bins, pairs, count, done, 1)
 
 
 @inlined
@@ -55,7 +86,7 @@ def sum_own_rows(
     for i in range(len(histogram)):
         histogram[i, : 2 * n_bins[i]] = 0
     if len(own.unusual.starts) == 0:
-        _add_rows(rows, own.bins_by_row, pairs, histogram)
+        _add_rows(rows, own, pairs, histogram)
     else:
         total = add_sparse_rows(rows, own.unusual, pairs, histogram)
         for i in range(len(histogram)):

@@ -1,4 +1,4 @@
-"""Three processor instructions that numba has no words for."""
+"""Four processor instructions that numba has no words for."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+PAIR_BYTES = 16
 _PAIR, _WORD = ir.VectorType(ir.IntType(64), 2), cgutils.int32_t
 
 
@@ -24,15 +25,31 @@ def _compiled_as(emit: Any, result: Any) -> Any:
     return lambda in_python: in_python if config.DISABLE_JIT else intrinsic(typed)
 
 
+def _address(builder: Any, data: Any, index: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [index]), _PAIR.as_pointer())
+
+
+def _vector(builder: Any, pair: Any) -> Any:
+    vector = _PAIR(None)
+    for lane, value in enumerate(cgutils.unpack_tuple(builder, pair)):
+        vector = builder.insert_element(vector, value, _WORD(lane))
+    return vector
+
+
 def _pair_at(builder: Any, data: Any, index: Any, _: Any) -> Any:
-    pair = builder.load(builder.gep(builder.bitcast(data, _PAIR.as_pointer()), [index]), align=8)
+    pair = builder.load(_address(builder, data, index), align=1)
     return cgutils.pack_array(builder, [builder.extract_element(pair, _WORD(i)) for i in (0, 1)])
 
 
+def _put_pair(builder: Any, data: Any, index: Any, pair: Any) -> None:
+    builder.store(_vector(builder, pair), _address(builder, data, index), align=1)
+
+
 def _add_pair(builder: Any, data: Any, index: Any, pair: Any) -> None:
-    address, added = builder.gep(builder.bitcast(data, _PAIR.as_pointer()), [index]), _PAIR(None)
-    for lane, value in enumerate(cgutils.unpack_tuple(builder, pair)):
-        added = builder.insert_element(added, value, _WORD(lane))
+    address, added = (
+        builder.gep(builder.bitcast(data, _PAIR.as_pointer()), [index]),
+        _vector(builder, pair),
+    )
     builder.store(builder.add(builder.load(address, align=8), added), address, align=8)
 
 
@@ -45,13 +62,19 @@ def _prefetch(builder: Any, data: Any, index: Any, _: Any) -> None:
 
 @_compiled_as(_pair_at, types.UniTuple(types.int64, 2))
 def pair_at(array: np.ndarray, index: Any) -> tuple[Any, Any]:
-    """Load two adjacent integers at once."""
-    return tuple(array.reshape(-1, 2)[index])
+    """Load the 16 bytes from `array[index]` on, as two integers."""
+    return tuple(np.frombuffer(array[index:], np.int64, 2))
+
+
+@_compiled_as(_put_pair, types.void)
+def put_pair(array: np.ndarray, index: Any, pair: tuple[Any, Any]) -> None:
+    """Store them again."""
+    np.frombuffer(array[index:], np.int64, 2)[:] = pair
 
 
 @_compiled_as(_add_pair, types.void)
 def add_pair(array: np.ndarray, index: Any, pair: tuple[Any, Any]) -> None:
-    """Add to two adjacent integers at once."""
+    """Add to both integers of the `index`th pair at once."""
     array.reshape(-1, 2)[index] += pair
 
 

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbt.booster.cores import team_size
 from gbt.booster.kernels.compiler import entry_point, kernel
-from gbt.booster.kernels.threads import team_size, threads
+from gbt.booster.kernels.threads import threads
 from gbt.booster.trees import LEAF, Trees, goes_left, number_goes_left
 
 #: A block of rows goes through all the trees while it is in the processor's cache.

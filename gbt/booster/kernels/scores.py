@@ -44,8 +44,19 @@ def add_to_scores(
             changes, column = work.change_by_bin, work.bins_by_feature[node["feature"]]
             for bin_ in range(work.bins.counts[node["feature"]]):
                 changes[bin_] = left if work.goes_left[bin_] else right
-            for i in range(len(rows)):
-                scores[rows[i]] = changed(scores[rows[i]], changes[column[rows[i]]], is_odds)
+            if is_odds:  # Asked once, not for each row.
+                _change_by_bin(scores, rows, changes, column, is_odds)
+            else:
+                _change_by_bin(scores, rows, changes, column, is_odds)
+
+
+@inlined
+def _change_by_bin(
+    scores: np.ndarray, rows: np.ndarray, changes: np.ndarray, column: np.ndarray, is_odds: bool
+) -> None:
+    for i in range(len(rows)):
+        row = rows[i]
+        scores[row] = changed(scores[row], changes[column[row]], is_odds)
 
 
 @kernel

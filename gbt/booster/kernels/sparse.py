@@ -64,7 +64,7 @@ def add_sparse_rows(
     residual, packed = 0, 0
     for i in range(len(rows)):
         row = rows[i]
-        pair = pair_at(pairs, row)
+        pair = pair_at(pairs, 2 * np.int64(row))
         residual, packed = residual + pair[0], packed + pair[1]
         for first in range(cells.starts[row], cells.starts[row + 1], RUN):
             for cell in range(RUN):

@@ -8,8 +8,12 @@ from numpy.typing import DTypeLike
 
 from gbt.booster.kernels.bins import BINS, STRIDE, Bins
 from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.intrinsics import PAIR_BYTES
 from gbt.booster.kernels.sparse import UnusualCells, unusual_cells
 from gbt.booster.kernels.sums import Scale, hessian_of
+
+#: So many rows stay in the processor's cache while each of their features is summed.
+ROWS_AT_A_TIME = 2048
 
 
 class Rules(NamedTuple):
@@ -134,6 +138,9 @@ class Team(NamedTuple):
 
 class Histograms(NamedTuple):
     bins_by_row: np.ndarray
+    #: Room to bring the bins and pairs of some of a node's rows together.
+    gathered_bins: np.ndarray
+    gathered_pairs: np.ndarray
     unusual: UnusualCells
     #: (open leaf, own feature): a pair for each bin, the bins that hold rows, and how many do.
     sums: np.ndarray
@@ -206,7 +213,7 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
 
 
 def new_team(locks: np.ndarray, n_parts: int, n_features: int) -> list[Team]:
-    size = locks.shape[1]
+    size = locks.shape[2]
     partial_histograms = aligned((n_parts, n_features if n_parts > 1 else 0, 2 * STRIDE))
     noise, candidates = np.zeros((size, 2), np.int64), aligned((n_features, 2), SPLIT)
     shared = locks, partial_histograms, noise, candidates
@@ -214,7 +221,7 @@ def new_team(locks: np.ndarray, n_parts: int, n_features: int) -> list[Team]:
 
 
 def new_rows(
-    target: np.ndarray, weights: np.ndarray, baseline: np.ndarray, rules: Rules, work: Workspace
+    target: np.ndarray, weights: np.ndarray, scores: np.ndarray, rules: Rules, work: Workspace
 ) -> Rows:
     n_rows, has_labels = len(target), target.dtype.kind != "f"
     weights = np.array(weights if rules.is_weighted else [], float)
@@ -224,8 +231,8 @@ def new_rows(
         target=np.array([] if has_labels else target, float),
         weights=weights,
         sampled_weights=np.empty(n_rows) if rules.n_sampled < rules.n_rows else weights,
-        scores=np.repeat((np.exp(baseline) if has_labels else baseline)[:, None], n_rows, axis=1),
-        total_odds=np.empty(n_rows if len(baseline) > 1 else 0),
+        scores=np.array(scores, order="C"),
+        total_odds=np.empty(n_rows if len(scores) > 1 else 0),
         pairs=np.empty(2 * n_rows, np.int64),
         quantile_space=np.empty((2, n_rows if rules.steps_read_rows else 0)),
     )
@@ -239,7 +246,10 @@ def new_workspace(team: Team, bins: Bins, binned: np.ndarray, rules: Rules) -> W
     by_feature = np.empty((0, 0), np.uint8) if rules.exact else binned
     own = by_feature[team.member :: team.size]
     # Sums read a row at a time. With all the rows, a thread need only sum its own features.
-    by_row = (by_feature if team.n_parts > 1 else own).T.copy()
+    summed = by_feature if team.n_parts > 1 else own
+    padded = np.empty(summed.size + PAIR_BYTES, np.uint8)  # Rows are copied a pair's width at once.
+    by_row = padded[: summed.size].reshape(summed.shape[::-1])
+    by_row[:] = summed.T
     in_order = np.empty((len(binned) if rules.exact else 0, 3 * n_rows), np.uint64)
     if rules.exact:
         in_order[:, :n_rows] = binned
@@ -251,7 +261,9 @@ def new_workspace(team: Team, bins: Bins, binned: np.ndarray, rules: Rules) -> W
         team,
         bins,
         Histograms(
-            bins_by_row=by_row.ravel(),
+            bins_by_row=padded,
+            gathered_bins=np.empty(ROWS_AT_A_TIME * len(summed) + PAIR_BYTES, np.uint8),
+            gathered_pairs=np.empty(2 * ROWS_AT_A_TIME, np.int64),
             unusual=unusual_cells(by_row),
             sums=aligned((n_slots, len(own), 2 * STRIDE)),
             occupied=np.empty((n_slots, len(own), BINS), np.uint8),
