@@ -42,6 +42,7 @@ class Boosting(BaseEstimator):
     min_samples_leaf: int = 1
     subsample: float = 1.0
     max_features: float = 1.0
+    splitter: str = "best"
     l2_regularization: float = 0.0
     min_gain: float = 0.0
     monotonic_cst: Any = None

@@ -1,4 +1,4 @@
-"""Which rows a stage learns from, and which columns a split may try.
+"""Which rows a stage learns from, and which columns and cuts a split may try.
 
 A draw depends only on the seed and on its place in the model. So every thread makes the same one,
 and it can be repeated after the fit.
@@ -50,6 +50,12 @@ def draw_columns(is_tried: np.ndarray, wanted: int, node_seed: int) -> None:
     for column in range(len(is_tried)):
         is_drawn = _is_drawn(mixed(node_seed, column) / 2**32, wanted, len(is_tried) - column)
         is_tried[column], wanted = is_drawn, wanted - is_drawn
+
+
+@formula
+def draw_cut(first: int, stop: int, node_seed: int, column: int) -> int:
+    """One of the cuts from `first` up to `stop`, each as likely as any other."""
+    return first + (mixed(mixed(node_seed, column), 1) * (stop - first) >> 32)
 
 
 def drawn_rows(model: Any, stage: int) -> np.ndarray:

@@ -63,6 +63,7 @@ REQUIREMENTS: dict[str, Requirement] = {
         "'balanced', a dict from labels to weights of at least 0, or None",
         _is_class_weight,
     ),
+    "splitter": _one_of("best", "random"),
     "leaf_values": _one_of("newton", "gradient"),
     "algorithm": _one_of("histogram", "exact"),
     "max_bins": _whole("from 2 to 255", lambda x: 2 <= x <= 255),
@@ -140,7 +141,10 @@ def rules_for(
     usual_weight = float(np.median(weights)) if is_weighted else 1.0
     min_hessian = _min_hessian(target, weights) if is_weighted and second_order else MIN_HESSIAN
     n_tried = _n_tried(model.max_features, model.n_features_in_)
-    is_random = model.subsample < 1 or n_tried < model.n_features_in_
+    draws_cuts = model.splitter == "random"
+    is_random = draws_cuts or model.subsample < 1 or n_tried < model.n_features_in_
+    # One threshold gains by chance only what two categories do.
+    free_categories = 2 if draws_cuts else FREE_CATEGORIES
     return Rules(
         exact=exact,
         newton=model.leaf_values == "newton",
@@ -154,11 +158,13 @@ def rules_for(
         l2=float(model.l2_regularization) / weight_unit,
         min_gain=float(model.min_gain),
         n_tried=n_tried,
+        draws_cuts=draws_cuts,
         directions=_directions(model),
         is_weighted=is_weighted,
         usual_weight=usual_weight,
         category_smoothing=0.0 if exact else CATEGORY_SMOOTHING * usual_weight,
-        has_many_categories=most_categories > FREE_CATEGORIES,
+        free_categories=free_categories,
+        has_many_categories=most_categories > free_categories,
         alpha=float(getattr(model, "alpha", 0.9)),
         largest_residual=4 * float(np.ptp(target)),
         n_rows=n_rows,

@@ -21,6 +21,7 @@ PARAMETERS = {
     "bins": "max_bins",
     "column_share": "max_features",
     "min_gain": "min_gain",
+    "splitter": "splitter",
 }
 
 
@@ -47,6 +48,7 @@ class Settings:
     bins: int = 255
     column_share: float = 1.0
     min_gain: float = 0.0
+    splitter: str = "best"
 
     @property
     def model(self) -> Model:

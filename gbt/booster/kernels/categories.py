@@ -26,18 +26,18 @@ def measure_noise(residuals: Residuals, rules: Rules, team: Team) -> None:
 
 
 @inlined
-def gain_by_chance(team: Team, n_categories: int, scale: Scale) -> float:
+def gain_by_chance(team: Team, n_categories: int, rules: Rules) -> float:
     """What a meaningless feature would gain, by sending each category where its noise points.
 
     This is for rows that weigh one.
     """
-    if n_categories <= FREE_CATEGORIES:
+    if n_categories <= rules.free_categories:
         return 0.0
     squares, packed = 0, 0
     for part in range(team.n_parts):
         squares, packed = squares + team.noise[part, 0], packed + team.noise[part, 1]
-    variance = squares * scale.residual / (hessian_of(packed, scale) + 1)
-    return CHANCE_SHARE * (n_categories - FREE_CATEGORIES) * variance
+    variance = squares * rules.scale.residual / (hessian_of(packed, rules.scale) + 1)
+    return CHANCE_SHARE * (n_categories - rules.free_categories) * variance
 
 
 @kernel

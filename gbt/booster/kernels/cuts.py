@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbt.booster.draws import draw_columns, mixed
+from gbt.booster.draws import draw_columns, draw_cut, mixed
 from gbt.booster.formulas import gain, worth
 from gbt.booster.kernels.bins import MISSING, bin_and_row
 from gbt.booster.kernels.categories import gain_by_chance, mark_left_categories, sort_categories
@@ -58,7 +58,8 @@ def find_best_splits(
             else:
                 size = list_occupied_bins(work.cuts, work.histograms, own, slot, larger)
             is_categorical = work.bins.is_categorical[feature]
-            _find_split(work.cuts, size, is_categorical, rules, team, span, candidate)
+            node_seed = mixed(seed, work.open_leaves[slot]) if rules.draws_cuts else 0
+            _find_split(work.cuts, size, is_categorical, rules, team, span, node_seed, candidate)
     meet(team.locks[SEARCHED], team.member, team.naps)
 
     min_gain = rules.min_gain / gain_unit(residuals, rules.scale) if rules.min_gain else 0.0
@@ -108,6 +109,7 @@ def _find_split(
     rules: Rules,
     team: Team,
     span: np.void,
+    node_seed: int,
     split: np.void,
 ) -> None:
     residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
@@ -125,6 +127,9 @@ def _find_split(
         moved_residual, moved_packed = missing_right * residuals[0], missing_right * packed[0]
         moved, cost = (moved_residual, moved_packed), 0.0
         first, stop = _allowed_cuts(packed, size, rules, moved_packed)
+        if rules.draws_cuts and first < stop:
+            first = draw_cut(first, stop, node_seed, split["feature"])
+            stop = first + 1
         if is_bound:
             l2 = rules.l2 * scale.hessian
             cut, found, cost = _best_bound_cut(
@@ -144,7 +149,7 @@ def _find_split(
             if is_categorical:
                 mark_left_categories(cuts.bins[:size], cut, split)
 
-    by_chance = gain_by_chance(team, size - 1, scale) if is_categorical else 0.0
+    by_chance = gain_by_chance(team, size - 1, rules) if is_categorical else 0.0
     split["costs"] += by_chance * rules.usual_weight
     split["worth"] -= by_chance * rules.usual_weight
 

@@ -32,11 +32,15 @@ class Rules(NamedTuple):
     min_gain: float
     #: How many features are tried at each split.
     n_tried: int
+    #: Whether a feature offers one cut, drawn at random, and not its best.
+    draws_cuts: bool
     #: For each feature, 1 if the score may only rise with it, -1 if only fall. Empty if all are 0.
     directions: np.ndarray
     is_weighted: bool
     usual_weight: float
     category_smoothing: float
+    #: Beyond this many, a feature's categories are charged for what they gain by chance.
+    free_categories: int
     has_many_categories: bool
     alpha: float
     #: A bound on squared-error residuals, which sets their scale.
