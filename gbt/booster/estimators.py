@@ -11,6 +11,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from gbt.booster.base import Boosting
 from gbt.booster.ensemble import Stages
 from gbt.booster.inputs import Sample
+from gbt.booster.kernels.inspection import leaf_sums, sent_left
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, Loss
 
 #: The kernels keep a label in two bytes.
@@ -130,3 +131,5 @@ def warm_up() -> None:
     model.predict(X)
     model.apply(X)
     model.contributions(X)
+    sent_left(model.trees_, X.T)
+    leaf_sums(model.trees_, model.baseline_, 1.0, True, Sample(X, np.arange(2), np.ones(2)))

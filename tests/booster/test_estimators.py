@@ -303,3 +303,19 @@ def test_meaningless_categories_do_not_spoil_probabilities():
     losses = BoostingClassifier(max_depth=2).fit(X[:2000], y[:2000]).staged_loss(X[2000:], y[2000:])
     floor = np.log1p(np.exp(np.where(y, -score, score)))[2000:].mean()
     assert losses.min() < 1.015 * floor
+
+
+@pytest.mark.slow
+def test_warming_up_compiles_every_entry_point():
+    script = """
+import importlib, pkgutil, gbt.booster
+gbt.booster.warm_up()
+for found in pkgutil.walk_packages(gbt.booster.__path__, "gbt.booster."):
+    for name, kernel in vars(importlib.import_module(found.name)).items():
+        if getattr(kernel, "targetoptions", {}).get("no_cpython_wrapper") is False:
+            print(name, len(kernel.signatures))
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    counts = dict(map(str.split, output.splitlines()))
+    assert "boost" in counts
+    assert counts == dict.fromkeys(counts, "1")
