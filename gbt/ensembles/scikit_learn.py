@@ -8,6 +8,9 @@ from sklearn.base import is_classifier
 from gbt.booster.ensemble import Ensemble, Output
 from gbt.booster.trees import LEAF, NODE, Trees, joined
 
+#: The kinds of split on categories: by a list of those that go left, and by a hash of each.
+LISTED, HASHED = 1, 2
+
 
 def from_boosting(model: Any) -> Ensemble:
     """A fitted GradientBoostingClassifier or GradientBoostingRegressor."""
@@ -66,6 +69,10 @@ def trees_of(model: Any) -> list[Any]:
         raise ValueError("Only a model made of decision trees can be converted.")
     if members[0].n_outputs_ > 1:
         raise ValueError("A model of several targets cannot be converted.")
+    if any((member.tree_.split_kind == HASHED).any() for member in members):
+        raise ValueError("Random splits on categories cannot be converted.")
+    if members[0].is_categorical_ is not None and not hasattr(model, "is_categorical_"):
+        raise ValueError("Trees that each number the categories themselves cannot be converted.")
     return [member.tree_ for member in members]
 
 
@@ -77,7 +84,12 @@ def _nodes(tree: Any, values: np.ndarray) -> np.ndarray:
     place, impurity = np.argsort(order), tree.impurity * tree.weighted_n_node_samples
     nodes = np.zeros(tree.node_count, NODE)
     nodes["feature"] = np.where(is_split, tree.feature, LEAF)
-    nodes["threshold"] = np.where(is_split, in_double_precision(tree.threshold), np.inf)
+    nodes["is_categorical"] = is_listed = is_split & (tree.split_kind == LISTED)
+    if is_listed.any():
+        words = tree._left_cat_bitset[is_listed].astype("<u4")
+        nodes["left_categories"][is_listed] = words.view(np.uint8)
+    thresholds = in_double_precision(tree.threshold)
+    nodes["threshold"] = np.where(is_split & ~is_listed, thresholds, np.inf)
     nodes["missing_left"] = np.where(is_split, tree.missing_go_to_left, True)
     nodes["left"] = np.where(is_split, place[tree.children_left], place)
     nodes["value"] = np.where(is_split, 0, values)

@@ -1,0 +1,87 @@
+"""UBJSON, XGBoost's binary JSON, for the facts that treelite does not pass on."""
+
+import struct
+from typing import Any
+
+import numpy as np
+
+from gbt import limits
+from gbt.ensembles.exchange.checks import require
+
+CODES = {b"i": "b", b"U": "B", b"I": "h", b"l": "i", b"L": "q", b"d": "f", b"D": "d"}
+NUMBERS = {marker: struct.Struct(f">{code}") for marker, code in CODES.items()}
+CONSTANTS = {b"T": True, b"F": False, b"Z": None}
+#: More than XGBoost writes for any tree or column, apart from arrays of one type.
+VALUES_EACH = 30
+
+
+class Document:
+    """The decoded `value`. An array of one type is a view of the bytes, so it costs nothing."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data, self.at = data, 0
+        self.allowance = VALUES_EACH * (limits.MAX_MODEL_TREES + limits.MAX_MODEL_COLUMNS)
+        #: Where the last object under each key lies.
+        self.spans: dict[str, slice] = {}
+        self.value = self._value()
+        require(self.at == len(data), "something follows its end")
+
+    def _take(self, n_bytes: int) -> bytes:
+        start, self.at = self.at, self.at + n_bytes
+        if not start <= self.at <= len(self.data):
+            raise EOFError
+        return self.data[start : self.at]
+
+    def _skips(self, marker: bytes) -> bool:
+        is_next = self.data.startswith(marker, self.at)
+        self.at += is_next
+        return is_next
+
+    def _number(self, marker: bytes) -> Any:
+        number = NUMBERS[marker]
+        return number.unpack(self._take(number.size))[0]
+
+    def _length(self) -> int:
+        length = self._number(self._take(1))
+        if not 0 <= length <= len(self.data) - self.at:
+            raise EOFError
+        return length
+
+    def _text(self) -> str:
+        return self._take(self._length()).decode()
+
+    def _value(self) -> Any:
+        self.allowance -= 1
+        require(self.allowance > 0, "it has more parts than any model within the limits")
+        match marker := self._take(1):
+            case b"[":
+                return self._array()
+            case b"{":
+                return self._object()
+            case b"S":
+                return self._text()
+        return CONSTANTS[marker] if marker in CONSTANTS else self._number(marker)
+
+    def _array(self) -> Any:
+        if self._skips(b"$"):
+            number = NUMBERS[self._take(1)]
+            require(self._skips(b"#"), "an array has no length")
+            array = np.frombuffer(self.data, number.format, self._length(), self.at)
+            self.at += array.nbytes
+            return array
+        if self._skips(b"#"):
+            return [self._value() for _ in range(self._length())]
+        items = []
+        while not self._skips(b"]"):
+            items.append(self._value())
+        return items
+
+    def _object(self) -> dict[str, Any]:
+        members = {}
+        while not self._skips(b"}"):
+            key, start = self._text(), self.at
+            require(key not in members, "a part appears twice")
+            members[key] = self._value()
+            if isinstance(members[key], dict):
+                self.spans[key] = slice(start, self.at)
+        return members

@@ -1,0 +1,1 @@
+"""A TreeModel in the formats that other programs read."""
