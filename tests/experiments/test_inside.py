@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from gbt.data.curves import generate_curve
 from gbt.data.generators import generate
+from gbt.experiments.playground.cuts import Training
 from gbt.experiments.playground.orders import Replay
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.settings import Settings
@@ -34,7 +35,11 @@ SCATTERS = {
 def run_of(data, loss="squared_error", **chosen):
     scatter = SCATTERS[data]
     extra = {"loss": loss} if scatter.train.is_regression else {}
-    return fit_run(scatter, Settings(**{"trees": 6, "depth": 4} | chosen), **extra)
+    return fit_run(scatter, Settings(**{"trees": 20, "depth": 4} | chosen), **extra)
+
+
+def replay_of(run, stage, k=0):
+    return Replay(run, Training.of(run), stage, k)
 
 
 def best_gain(search):
@@ -60,11 +65,11 @@ def best_gain(search):
         rate=st.sampled_from([0.1, 0.7]),
         seed=st.integers(0, 3),
     ),
-    stage=st.integers(1, 6),
+    stage=st.integers(1, 20),
     k=st.integers(0, 2),
 )
 def test_the_highest_gain_is_at_the_cut_that_the_booster_made(run, stage, k):
-    replay = Replay(run, stage, k % run.model.n_trees_per_iteration_)
+    replay = replay_of(run, stage, k % run.model.n_trees_per_iteration_)
     growth = replay.grow(replay.own_order)
     assert growth.is_real
     for node in growth.splits:
@@ -89,7 +94,7 @@ def test_the_highest_gain_is_at_the_cut_that_the_booster_made(run, stage, k):
 @pytest.mark.parametrize("algorithm", ["histogram", "exact"])
 def test_a_gain_is_the_fall_in_squared_error_at_every_threshold(algorithm):
     run = run_of("hills", algorithm=algorithm)
-    X, replay = run.train.features.to_numpy(), Replay(run, 4)
+    X, replay = run.train.features.to_numpy(), replay_of(run, 4)
     errors = run.train.target - run.model.at_stage(3).predict(X)
     node = replay.grow("level").splits[1]
 
@@ -109,13 +114,13 @@ def test_best_first_is_the_order_in_which_scikit_learn_splits():
     theirs = DecisionTreeRegressor(max_leaf_nodes=9, min_samples_leaf=5).fit(X, y).tree_
     splits = np.flatnonzero(theirs.children_left > 0)
     in_order = splits[theirs.children_left[splits].argsort()]
-    ours = Replay(run, 1).grow("best").splits
+    ours = replay_of(run, 1).grow("best").splits
     assert_allclose([node.choice.threshold for node in ours], theirs.threshold[in_order], 1e-5)
 
 
 def test_level_by_level_spends_the_same_leaves_on_a_shallower_tree():
     run = run_of("hills", algorithm="exact", depth=10, leaves=8, min_leaf=5)
-    level, best = (Replay(run, 1).grow(order) for order in ("level", "best"))
+    level, best = (replay_of(run, 1).grow(order) for order in ("level", "best"))
     X, y = run.train.features.to_numpy(), run.train.target
     theirs = DecisionTreeRegressor(max_depth=3, min_samples_leaf=5).fit(X, y).tree_
     assert [node.depth for node in level.splits] == [0, 1, 1, 2, 2, 2, 2]
@@ -126,7 +131,7 @@ def test_level_by_level_spends_the_same_leaves_on_a_shallower_tree():
 
 
 def test_without_a_limit_on_leaves_both_orders_end_in_the_same_tree():
-    replay = Replay(run_of("moons"), 2)
+    replay = replay_of(run_of("moons"), 2)
     level, best = replay.grow("level"), replay.grow("best")
     assert [leaf.number for leaf in level.leaves] == [leaf.number for leaf in best.leaves]
     assert [node.depth for node in level.splits] == sorted(node.depth for node in best.splits)

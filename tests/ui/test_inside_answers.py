@@ -6,16 +6,16 @@ import pytest
 
 from gbt.data.errors import DataError
 from gbt.data.generators import generate
-from gbt.experiments.playground.orders import Replay
+from gbt.experiments.playground.cuts import Training
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.settings import Settings
 from gbt.ui.player.inside import MOST_THRESHOLDS, answer_inside
-from tests.experiments.test_inside import run_of
+from tests.experiments.test_inside import replay_of, run_of
 from tests.experiments.test_rivals import scatter_for
 
 
 def ask(run, **question):
-    packed = answer_inside(run, {"stage": 1, "k": 0, "split": 0} | question)
+    packed = answer_inside(run, Training.of(run), {"stage": 1, "k": 0, "split": 0} | question)
     end = 4 + struct.unpack_from("<I", packed)[0]
 
     def revive(part):
@@ -28,7 +28,7 @@ def ask(run, **question):
 
 def test_a_thinned_curve_keeps_the_peak_of_each_column_and_the_real_cut():
     run = fit_run(scatter_for(generate("moons", 3000)), Settings(trees=2, algorithm="exact"))
-    search, replay = ask(run, stage=2)["search"], Replay(run, 2)
+    search, replay = ask(run, stage=2)["search"], replay_of(run, 2)
     full = replay.search(replay.grow("level").splits[0])
     for sent, cuts in zip(search["columns"], full.columns, strict=True):
         assert len(sent["gains"]) <= MOST_THRESHOLDS + 1 < sent["count"]
@@ -40,7 +40,7 @@ def test_a_thinned_curve_keeps_the_peak_of_each_column_and_the_real_cut():
 def test_a_place_beyond_the_run_becomes_the_nearest():
     answer = ask(run_of("blobs"), stage=10**400, k=7, split=float("inf"), growth=["sideways"])
     nodes = answer["trees"]["level"]["nodes"]
-    assert (answer["stage"], answer["k"], answer["step"]) == (6, 2, len(nodes) - 1)
+    assert (answer["stage"], answer["k"], answer["step"]) == (20, 2, len(nodes) - 1)
     assert ask(run_of("sine"), stage=0)["stage"] == 1
     with pytest.raises(DataError, match="no such tree"):
         ask(run_of("sine"), stage="first")

@@ -9,13 +9,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from gbt.booster import Ensemble
 from gbt.booster.draws import drawn_rows
 from gbt.booster.formulas import gain, hessian, residual
 from gbt.booster.kernels.bins import Bins, distinct_bins, quantile_bins, to_bins
+from gbt.booster.kernels.predictions import add_trees
 from gbt.booster.kernels.workspace import Rules
 from gbt.booster.losses import LOG_LOSS, REGRESSION_LOSSES, Loss
 from gbt.booster.parameters import rules_for
 from gbt.experiments.playground.run import Run
+
+MILESTONES = 16
 
 
 class Sums(NamedTuple):
@@ -41,42 +45,63 @@ class Cuts:
 
 
 @dataclass(frozen=True, eq=False)
+class Training:
+    """What all trees of a run share: its training rows, as the booster saw them."""
+
+    X: np.ndarray
+    bins: Bins
+    #: (column, row)
+    binned: np.ndarray
+    #: In training a row goes where its bin goes, even if a threshold runs through that bin.
+    bin_values: np.ndarray
+    #: The rows' scores at a few stages, so that no other is far from one of them.
+    milestones: dict[int, np.ndarray]
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        X, ensemble = run.train.features.to_numpy(float), run.model.ensemble_
+        bins, binned = _binned(X, run.model.algorithm == "exact", run.model.max_bins)
+        bin_values = np.take_along_axis(bins.highest, binned, axis=1).T.copy()
+        stages = range(0, ensemble.n_stages, math.ceil(ensemble.n_stages / MILESTONES))
+        scores = ensemble.staged_scores(bin_values, stages)
+        return cls(X, bins, binned, bin_values, dict(zip(stages, scores, strict=True)))
+
+    def scores(self, ensemble: Ensemble, stage: int) -> np.ndarray:
+        start = max(known for known in self.milestones if known <= stage)
+        trees = ensemble.trees[start * ensemble.n_scores : stage * ensemble.n_scores]
+        return add_trees(self.bin_values, trees, ensemble.rate, self.milestones[start].copy(), 1)
+
+
+@dataclass(frozen=True, eq=False)
 class Task:
     """What one tree was given: the training rows as they stood before it, and the rules."""
 
-    X: np.ndarray
+    training: Training
     residuals: np.ndarray
     hessians: np.ndarray
     #: Whether each row is in this stage's subsample.
     is_drawn: np.ndarray
-    bins: Bins
-    #: (column, row)
-    binned: np.ndarray
     loss: Loss
     rules: Rules
 
     @classmethod
-    def of(cls, run: Run, stage: int, k: int = 0) -> Self:
+    def of(cls, run: Run, training: Training, stage: int, k: int) -> Self:
         """For the `k`th tree of `stage`, which counts from 1."""
-        model, X, target = run.model, run.train.features.to_numpy(float), run.train.target
+        model, ensemble, target = run.model, run.model.ensemble_, run.train.target
         loss = REGRESSION_LOSSES[model.loss] if run.train.is_regression else LOG_LOSS
-        ones = np.ones(len(X))
+        hessians = ones = np.ones(len(target))
         rules = rules_for(model, loss, target, ones, 1.0)
-        bins, binned = _binned(X, rules.exact, model.max_bins)
-        # In training a row goes where its bin goes, even if a threshold runs through that bin.
-        as_binned = np.take_along_axis(bins.highest, binned, axis=1).T
-        before = model.ensemble_.at_stage(stage - 1)
-        scores, hessians = before.scores(np.ascontiguousarray(as_binned), 1), ones
+        scores = training.scores(ensemble, stage - 1)
         if loss.has_classes:
-            own = k if before.n_scores > 1 else 1
-            chances = before.probabilities(scores)[:, own]
+            own = k if ensemble.n_scores > 1 else 1
+            chances = ensemble.probabilities(scores)[:, own]
             residuals = residual(1.0 * (target == model.classes_[own]), chances)
             if has_hessians(loss, rules):
-                hessians = hessian(chances, before.n_scores)
+                hessians = hessian(chances, ensemble.n_scores)
         else:
             residuals = _tamed(residual(target, scores[:, 0]), loss, rules.alpha)
-        is_drawn = drawn_rows(model, stage - 1) if rules.n_sampled < len(X) else ones > 0
-        return cls(X, residuals, hessians, is_drawn, bins, binned, loss, rules)
+        is_drawn = drawn_rows(model, stage - 1) if rules.n_sampled < rules.n_rows else ones > 0
+        return cls(training, residuals, hessians, is_drawn, loss, rules)
 
     def sums(self, rows: np.ndarray) -> Sums:
         parts = self.residuals[rows].sum(), self.hessians[rows].sum(), len(rows)
@@ -84,12 +109,12 @@ class Task:
 
     def cuts(self, rows: np.ndarray, column: int) -> Cuts:
         """A threshold lies between every two neighbouring bins that hold some of these rows."""
-        rules, whole = self.rules, self.sums(rows)
-        occupied, places = np.unique(self.binned[column, rows], return_inverse=True)
+        rules, bins, whole = self.rules, self.training.bins, self.sums(rows)
+        occupied, places = np.unique(self.training.binned[column, rows], return_inverse=True)
         terms = self.residuals[rows], self.hessians[rows], None
         left = Sums(*(np.bincount(places, term).cumsum()[:-1] for term in terms))
         right = Sums(*(total - part for total, part in zip(whole, left, strict=True)))
-        below, above = self.bins.highest[column, occupied], self.bins.lowest[column, occupied]
+        below, above = bins.highest[column, occupied], bins.lowest[column, occupied]
         middles = below[:-1] / 2 + above[1:] / 2
         thresholds = np.where(middles < above[1:], middles, below[:-1])
         is_allowed = np.minimum(left.rows, right.rows) >= rules.min_rows

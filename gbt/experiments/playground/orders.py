@@ -14,7 +14,7 @@ import numpy as np
 from gbt.booster.draws import tried_columns
 from gbt.booster.formulas import worth
 from gbt.booster.trees import LEAF
-from gbt.experiments.playground.cuts import Cuts, Task
+from gbt.experiments.playground.cuts import Cuts, Task, Training
 from gbt.experiments.playground.run import Run
 
 Order = Literal["level", "best"]
@@ -60,8 +60,8 @@ class Search(NamedTuple):
 class Replay:
     """The `k`th tree of a `stage`, which counts from 1, grown again."""
 
-    def __init__(self, run: Run, stage: int, k: int = 0) -> None:
-        self.model, self.task = run.model, Task.of(run, stage, k)
+    def __init__(self, run: Run, training: Training, stage: int, k: int = 0) -> None:
+        self.model, self.task = run.model, Task.of(run, training, stage, k)
         self.tree = (stage - 1) * self.model.n_trees_per_iteration_ + k
         self.real = self.model.trees_[self.tree].nodes
 
@@ -72,7 +72,7 @@ class Replay:
     def grow(self, order: Order) -> Growth:
         rules, unused = self.task.rules, count(len(self.real))
         is_what_if = order == "level" and rules.best_first
-        everywhere = np.tile([-np.inf, np.inf], (self.task.X.shape[1], 1))
+        everywhere = np.tile([-np.inf, np.inf], (self.task.training.X.shape[1], 1))
         leaves, splits = [Node(0, 0, np.flatnonzero(self.task.is_drawn), everywhere)], []
         waiting = leaves.copy()
         while waiting and len(leaves) < rules.max_leaves:
@@ -140,7 +140,7 @@ class Replay:
         return Choice(column, float(cuts.thresholds[at]), float(cuts.gains[at]))
 
     def _divide(self, node: Node, choice: Choice, new_number: Callable[[], int]) -> None:
-        goes_left = self.task.X[node.rows, choice.column] <= choice.threshold
+        goes_left = self.task.training.X[node.rows, choice.column] <= choice.threshold
         for side, rows in enumerate((node.rows[goes_left], node.rows[~goes_left])):
             number = (
                 int(self.real["left"][node.number]) + side if self._made(node) else new_number()

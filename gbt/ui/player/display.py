@@ -53,7 +53,7 @@ def message(
 
     With a `scene`, the player opens on that view and keeps its own, apart from the address.
     """
-    described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS))
+    described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS), settings)
     of_data = (*(generator_options if scatter.train.truth else ()), *controls.SPLIT_OPTIONS)
     if scatter.train.is_regression:
         described["Loss"] = LOSSES[loss]
@@ -62,7 +62,7 @@ def message(
         "loss": loss,
         "overlays": [overlay._asdict() for overlay in overlays],
         "settings": described,
-        "dataSettings": _described(of_data),
+        "dataSettings": _described(of_data, settings),
         "notes": [*cut_short(scatter, settings), *notes],
         "canDraw": can_draw,
         "drawing": _own_drawing() if can_draw else None,
@@ -78,8 +78,9 @@ def unfitted_message(drawing: Dataset, problem: str) -> Part:
     return _scatter_part(unsplit) | rest | {"drawing": _own_drawing()}
 
 
-def _described(options: Sequence[Option[Any]]) -> Part:
-    return {option.label: chosen(option) for option in options}
+def _described(options: Sequence[Option[Any]], settings: Settings) -> Part:
+    """A lesson's settings are not the visitor's."""
+    return {option.label: getattr(settings, option.name, chosen(option)) for option in options}
 
 
 def _own_drawing() -> np.ndarray | None:

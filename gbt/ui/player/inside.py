@@ -7,7 +7,7 @@ import numpy as np
 from gbt.booster.formulas import worth
 from gbt.data.errors import DataError
 from gbt.experiments.plane import Axis
-from gbt.experiments.playground.cuts import Cuts, Sums, Task, finite, has_hessians
+from gbt.experiments.playground.cuts import Cuts, Sums, Task, Training, finite, has_hessians
 from gbt.experiments.playground.orders import Growth, Node, Order, Replay, Search
 from gbt.experiments.playground.run import Run
 from gbt.experiments.playground.scatter import Scatter
@@ -19,12 +19,12 @@ MOST_THRESHOLDS = 400
 LARGEST_LEVEL = 127
 
 
-def answer_inside(run: Run, question: Question) -> bytes:
+def answer_inside(run: Run, training: Training, question: Question) -> bytes:
     """Whatever lies beyond the run or the tree becomes the nearest that there is."""
     ensemble, axes = run.model.ensemble_, (run.scatter.plane.x, run.scatter.plane.y)
     stage = _within(question.get("stage"), 1, ensemble.n_stages)
     k = _within(question.get("k"), 0, ensemble.n_scores - 1)
-    replay = Replay(run, stage, k)
+    replay = Replay(run, training, stage, k)
     growths = {order: replay.grow(order) for order in get_args(Order)}
     order = asked if (asked := str(question.get("growth"))) in growths else replay.own_order
     nodes = _steps(growths[order])

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from gbt.experiments.playground.cuts import Training
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.settings import Settings
 from gbt.ui.player.fits import fitted
 from gbt.ui.player.inside import answer_inside
 from gbt.ui.player.payload import Part, pack
 from gbt.ui.player.rivals import answer_rival, entrants
+from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.questions import Question, offer
 
 #: Parts of the view, by their names in links, that a page sets for itself.
@@ -29,7 +31,7 @@ def layouts_part(
 
 def _inside(scatter: Scatter, settings: Settings, loss: str, question: Question) -> bytes:
     run = fitted(scatter, settings, loss=loss if scatter.train.is_regression else "")
-    return answer_inside(run, question)
+    return answer_inside(run, remember(Training.of, run), question)
 
 
 def _only_about(subject: str, answer: Callable[[Question], bytes]) -> Callable[[Question], bytes]:

@@ -10,7 +10,7 @@ const LAYOUTS = {
   inside: ["Inside one tree", "Grow the current tree, split by split.", "inside"],
 };
 
-/** @typedef {{ element: HTMLElement, isDrawn: boolean, draw: () => void }} Board */
+/** @typedef {{ element: HTMLElement, isDrawn: boolean, stage?: number, draw: () => void }} Board */
 
 export class Layouts {
   /** @type {Map<string, Board | null>} */
@@ -59,11 +59,12 @@ export class Layouts {
     this.player.redraw();
   }
 
-  /** Returns whether the layout that the view names is on screen. */
+  /** Returns the stage on screen, or null until the layout that the view names is drawn. */
   draw() {
     const { name } = this;
     const offered = this.#offered;
     this.element.hidden = offered.length < 2 || this.isFixed;
+    this.player.element.classList.toggle("fixed", this.isFixed);
     for (const toggle of this.buttons) {
       toggle.ariaPressed = toggle.name === name;
       toggle.hidden = !offered.includes(toggle.name);
@@ -71,10 +72,10 @@ export class Layouts {
     if (!this.#boards.has(name)) this.#load(name);
     const board = this.#boards.get(name);
     if (changed(this, name)) this.player.element.dataset.layout = name;
-    if (!board) return false;
+    if (!board) return null;
     if (board !== this.board) this.board.element.replaceWith(board.element);
     this.board = board;
     board.draw();
-    return board.isDrawn;
+    return board.isDrawn ? (board.stage ?? this.player.stage) : null;
   }
 }

@@ -170,8 +170,9 @@ export class Player extends Playback {
       this.element.classList.toggle("unfitted", !run.model);
     }
     this.transport.draw();
+    this.transport.pin.hidden = this.layouts.isFixed;
     this.easel.draw();
-    if (this.layouts.draw())
-      Object.assign(this.element.dataset, { stage: this.stage, run: this.#runs });
+    const stage = this.layouts.draw();
+    if (stage !== null) Object.assign(this.element.dataset, { stage, run: this.#runs });
   }
 }

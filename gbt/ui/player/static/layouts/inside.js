@@ -66,6 +66,11 @@ export default class Inside {
     return this.picture.plot.width > 0 && this.answer !== null;
   }
 
+  // An answer may be a few frames behind the slider.
+  get stage() {
+    return this.answer.isNext ? 0 : this.answer.stage;
+  }
+
   /** @returns {any[]} The splits in their order, and then the leaves. */
   get nodes() {
     return this.answer.trees[this.answer.order].nodes;
