@@ -43,6 +43,8 @@ def replay_of(run, stage, k=0):
 
 
 def best_gain(search):
+    if search.drawn:
+        return max(search.columns[column].gains[at] for column, at in search.drawn.items())
     tried = [cuts for cuts, is_tried in zip(*search[:2], strict=True) if is_tried]
     return max((gain for cuts in tried for gain in cuts.gains[cuts.is_allowed]), default=0.0)
 
@@ -57,6 +59,7 @@ def best_gain(search):
         leaf_values=st.sampled_from(["newton", "gradient"]),
         subsample=st.sampled_from([1.0, 0.6]),
         column_share=st.sampled_from([1.0, 0.5]),
+        splitter=st.sampled_from(["best", "best", "random"]),
         l2=st.sampled_from([0.0, 3.0]),
         min_gain=st.sampled_from([0.0, 0.3]),
         min_leaf=st.sampled_from([1, 12]),

@@ -43,6 +43,10 @@ class Cuts:
     #: Whether both sides would be large enough for a leaf.
     is_allowed: np.ndarray
 
+    @property
+    def merits(self) -> np.ndarray:
+        return np.where(self.is_allowed, self.gains, -np.inf)
+
 
 @dataclass(frozen=True, eq=False)
 class Training:

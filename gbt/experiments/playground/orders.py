@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gbt.booster.draws import tried_columns
+from gbt.booster.draws import draw_cut, mixed, tried_columns
 from gbt.booster.formulas import worth
 from gbt.booster.trees import LEAF
 from gbt.experiments.playground.cuts import Cuts, Task, Training
@@ -53,6 +53,8 @@ class Growth(NamedTuple):
 class Search(NamedTuple):
     columns: list[Cuts]
     is_tried: np.ndarray
+    #: With thresholds drawn at random, the place of each column's one among all of its own.
+    drawn: dict[int, int]
     #: The best cut, whether or not it is made: its column, and its place among the thresholds.
     winner: tuple[int, int] | None
 
@@ -90,19 +92,21 @@ class Replay:
 
     def search(self, node: Node) -> Search:
         columns = [self.task.cuts(node.rows, column) for column in range(len(node.bounds))]
-        is_tried = tried_columns(self.model, self.tree, node.number)
-        is_tried |= node.depth >= self.task.rules.max_depth  # No draw is made there.
-        # Between gains that are equal but for rounding, the booster's choice stands.
-        if made := self._made(node):
-            at = np.searchsorted(columns[made.column].thresholds, made.threshold)
-            return Search(columns, is_tried, (made.column, int(at)))
-        winners = [
-            (column, int(np.where(cuts.is_allowed, cuts.gains, -np.inf).argmax()))
+        is_tried = np.ones(len(columns), bool)
+        is_searched = node.depth < self.task.rules.max_depth  # Otherwise nothing was drawn.
+        if is_searched:
+            is_tried = tried_columns(self.model, self.tree, node.number)
+        is_random = is_searched and self.task.rules.draws_cuts
+        offers = {
+            column: self._drawn(node, column, cuts) if is_random else int(cuts.merits.argmax())
             for column, cuts in enumerate(columns)
             if is_tried[column] and cuts.is_allowed.any()
-        ]
-        winner = max(winners, key=lambda each: columns[each[0]].gains[each[1]], default=None)
-        return Search(columns, is_tried, winner)
+        }
+        winner = max(offers.items(), key=lambda cut: columns[cut[0]].gains[cut[1]], default=None)
+        # Between gains that are equal but for rounding, the booster's choice stands.
+        if made := self._made(node):
+            winner = made.column, int(columns[made.column].thresholds.searchsorted(made.threshold))
+        return Search(columns, is_tried, offers if is_random else {}, winner)
 
     def stop(self, leaf: Node, search: Search, growth: Growth) -> Stop:
         rules = self.task.rules
@@ -120,6 +124,11 @@ class Replay:
         if node.number >= len(self.real) or (real := self.real[node.number])["feature"] == LEAF:
             return None
         return Choice(int(real["feature"]), float(real["threshold"]), float(real["gain"]))
+
+    def _drawn(self, node: Node, column: int, cuts: Cuts) -> int:
+        allowed = np.flatnonzero(cuts.is_allowed)
+        seed = mixed(mixed(self.task.rules.seed, self.tree), node.number)
+        return int(allowed[draw_cut(0, len(allowed), seed, column)])
 
     def _turn(self, node: Node) -> float:
         """Best first, the lowest is next. The booster numbers children as it makes them."""

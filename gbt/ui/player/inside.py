@@ -78,7 +78,9 @@ def _growth_part(growth: Growth, replay: Replay, axes: tuple[Axis, Axis]) -> Par
 def _search_part(search: Search, task: Task, axes: tuple[Axis, Axis]) -> Part:
     columns, winner = [], None
     for column, cuts in enumerate(search.columns):
-        shown = _thinned(cuts)
+        shown, drawn = _thinned(cuts), search.drawn.get(column)
+        if drawn is not None:
+            shown = np.union1d(shown, [drawn])
         if search.winner and search.winner[0] == column:
             shown = np.union1d(shown, [search.winner[1]])
             winner = {"column": column, "at": int(shown.searchsorted(search.winner[1]))}
@@ -86,6 +88,7 @@ def _search_part(search: Search, task: Task, axes: tuple[Axis, Axis]) -> Part:
             {
                 "count": len(cuts.thresholds),
                 "isTried": bool(search.is_tried[column]),
+                "drawn": None if drawn is None else int(shown.searchsorted(drawn)),
                 "thresholds": cuts.thresholds[shown],
                 "places": places_of(cuts.thresholds[shown], axes[column]),
                 "gains": cuts.gains[shown],
@@ -101,7 +104,7 @@ def _search_part(search: Search, task: Task, axes: tuple[Axis, Axis]) -> Part:
 def _thinned(cuts: Cuts) -> np.ndarray:
     """The best of each run of neighbouring thresholds, so that no peak is lost."""
     size = len(cuts.gains) // (MOST_THRESHOLDS + 1) + 1
-    merits = np.where(cuts.is_allowed, cuts.gains, -np.inf)
+    merits = cuts.merits
     runs = np.pad(merits, (0, -len(merits) % size), constant_values=-np.inf).reshape(-1, size)
     return size * np.arange(len(runs)) + runs.argmax(axis=1)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gbt.booster import Ensemble
+from gbt.booster import Ensemble, Trees
 from gbt.data import drawing
 from gbt.data.dataset import Dataset
 from gbt.experiments.plane import Axis
@@ -115,8 +115,16 @@ def trees_part(ensemble: Ensemble, is_exact: bool) -> Part:
         "feature": nodes["feature"].astype(np.int16 if trees.n_features > 127 else np.int8),
         "children": small(np.column_stack([nodes["left"], nodes["left"] + 1])),
         "value": nodes["value"].astype(np.float64 if is_exact else np.float32),
-        "rows": small(nodes["n_rows"]),
+        "rows": small(nodes["n_rows"]) if ensemble.cover_unit is None else _shares(trees),
+        "hasShares": ensemble.cover_unit is not None,
     }
+
+
+def _shares(trees: Trees) -> np.ndarray:
+    """Of each node's root, where the nodes hold weights and not counts of rows."""
+    covers = trees.nodes["n_rows"]
+    roots = np.repeat(covers[trees.starts[:-1]], np.diff(trees.starts))
+    return (covers / np.maximum(roots, 1)).astype(np.float32)
 
 
 def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:

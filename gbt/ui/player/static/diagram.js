@@ -5,7 +5,7 @@
 import { valueLabel } from "./axis.js";
 import { button, changed, element, setText, svg } from "./dom.js";
 import { leafColour } from "./leaves.js";
-import { clamp, counted, signed, short } from "./numbers.js";
+import { clamp, counted, percent, signed, short } from "./numbers.js";
 
 const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
@@ -203,11 +203,8 @@ export class Diagram {
       3,
       model.rows[node] > 9999 && isNarrow ? { notation: "compact" } : {},
     );
-    const rows = element(
-      "small",
-      {},
-      isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`,
-    );
+    const size = isNarrow ? count : `${count} ${model.rows[node] === 1 ? "row" : "rows"}`;
+    const rows = element("small", {}, model.hasShares ? percent(model.rows[node]) : size);
     const box = element("button.node", {
       type: "button",
       ariaLabel: this.#describe(node),
@@ -249,7 +246,9 @@ export class Diagram {
   #describe(node) {
     const { run } = this.player;
     const { model } = run;
-    const rows = counted(model.rows[node], "training row");
+    const rows = model.hasShares
+      ? `${percent(model.rows[node])} of the training weight`
+      : counted(model.rows[node], "training row");
     const rule = this.style.ruleOf(run, node);
     if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
     return `Leaf of ${rows}, value ${this.style.label?.(node) ?? signed(model.value[node])}: ${rule}.`;

@@ -84,6 +84,7 @@ export class GainPlot {
     if (leastGain) plot.segment(spot(0, leastGain), spot(1, leastGain), colours.ink, 1, [2, 3]);
     /** @type {[any, string, string][]} */
     const marks = [
+      [cuts.drawn === null ? null : { column, at: cuts.drawn }, colours.paper, colours.train],
       [answer.search.winner, node.children.length ? colours.test : colours.paper, colours.test],
       [pointed, colours.ink, colours.ink],
     ];

@@ -14,6 +14,9 @@ const RESIDUALS = {
   sign: "the residuals' signs",
 };
 
+/** @param {any} search */
+const isRandom = ({ columns }) => columns.some((/** @type {any} */ { drawn }) => drawn !== null);
+
 /** @param {any} rules */
 export function sumsWords({ residual, hasHessians }) {
   const H = hasHessians ? "H their hessians" : "H counts the rows";
@@ -43,13 +46,16 @@ export function cutWords({ answer, inHand, node }) {
 function whyALeaf({ search, rules }) {
   if (search.stop === "depth") return "it is as deep as Tree depth allows";
   if (search.stop === "leaves") return `the tree has used up its ${rules.mostLeaves} leaves`;
+  const isDrawn = isRandom(search) || search.columns.some((/** @type {any} */ { isTried }) => !isTried);
+  const cut = isDrawn ? "cut that it drew" : "cut";
   if (search.stop === "gain")
-    return rules.leastGain ? "no cut beats the least gain" : "no cut gains anything";
+    return `no ${cut} ${rules.leastGain ? "beats the least gain" : "gains anything"}`;
   const tried = search.columns.filter((/** @type {any} */ { isTried }) => isTried);
-  if (!tried.some((/** @type {any} */ { count }) => count)) return "no threshold lies between its points";
+  if (!tried.some((/** @type {any} */ { count }) => count))
+    return `no threshold${isDrawn ? " of the column that it drew" : ""} lies between its points`;
   return rules.hasHessians
-    ? "every cut would leave too few rows, or too little hessian, on one side"
-    : `every cut would leave fewer than ${counted(rules.minRows, "row")} on one side`;
+    ? `every ${cut} would leave too few rows, or too little hessian, on one side`
+    : `every ${cut} would leave fewer than ${counted(rules.minRows, "row")} on one side`;
 }
 
 /** @param {Inside} inside */
@@ -63,7 +69,12 @@ export function stepWords({ answer, node }) {
     return `This node of ${rows} stays a leaf${value}: ${whyALeaf(answer)}.`;
   }
   const count = columns.reduce((sum, { count, isTried }) => sum + (isTried ? count : 0), 0);
-  const words = [`Of ${counted(count, "threshold")} among ${rows}, ${question(answer, search.winner)} gains most.`];
+  const cut = question(answer, search.winner);
+  const words = [
+    isRandom(search)
+      ? `A column offers only one threshold, drawn at random. Of those marked, ${cut} gains most.`
+      : `Of ${counted(count, "threshold")} among ${rows}, ${cut} gains most.`,
+  ];
   const other = 1 - search.winner.column;
   if (columns[other]?.isTried === false) words.push(`This node did not draw ${run.axes[other].name}.`);
   if (columns.some(({ isAllowed }) => isAllowed.includes(0))) words.push("Grey cuts leave too small a leaf.");
