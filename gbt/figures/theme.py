@@ -32,7 +32,7 @@ MODEL_COLOURS = (
     *("#a8503a", "#2f62d9", "#74b72e", "#f0793c"),
 )
 #: For models that are not in `MODELS`: the visitor's own booster, and the Playground's rivals.
-OTHER_MODEL_COLOURS = {OWN: "#e0329a", "bagging": "#5f7fa8", "adaboost": "#e0457b"}
+OTHER_MODEL_COLOURS = {OWN: "#12966b", "bagging": "#5f7fa8", "adaboost": "#e0457b"}
 LOSS_COLOURS = {"squared_error": CLASS_COLOURS[1], "absolute_error": "#cc79a7", "huber": "#3fb6c6"}
 #: Surfaces stay paler than the points on them.
 SURFACE_OPACITY = 0.7

@@ -20,6 +20,8 @@ from gbt.booster.parameters import rules_for
 from gbt.experiments.playground.run import Run
 
 MILESTONES = 16
+#: A sum that is below this share of its terms is taken for zero.
+ROUNDING = 1e-12
 
 
 class Sums(NamedTuple):
@@ -108,7 +110,10 @@ class Task:
         return cls(training, residuals, hessians, is_drawn, loss, rules)
 
     def sums(self, rows: np.ndarray) -> Sums:
-        parts = self.residuals[rows].sum(), self.hessians[rows].sum(), len(rows)
+        residuals = self.residuals[rows]
+        # At the first root they cancel out, and what is left over is only rounding.
+        is_zero = abs(R := residuals.sum()) < ROUNDING * np.abs(residuals).sum()
+        parts = 0.0 if is_zero else R, self.hessians[rows].sum(), len(rows)
         return Sums(*(np.array([part]) for part in parts))
 
     def cuts(self, rows: np.ndarray, column: int) -> Cuts:

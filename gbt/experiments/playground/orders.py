@@ -14,14 +14,12 @@ import numpy as np
 from gbt.booster.draws import draw_cut, mixed, tried_columns
 from gbt.booster.formulas import worth
 from gbt.booster.trees import LEAF
-from gbt.experiments.playground.cuts import Cuts, Task, Training
+from gbt.experiments.playground.cuts import ROUNDING, Cuts, Task, Training
 from gbt.experiments.playground.run import Run
 
 Order = Literal["level", "best"]
 #: Why a node stays a leaf: the depth, the most leaves, no gain, or no cut that is allowed.
 Stop = Literal["depth", "leaves", "gain", "size"]
-#: A gain below this share of its two leaves' worth is rounding.
-ROUNDING = 1e-12
 
 
 class Choice(NamedTuple):

@@ -59,7 +59,7 @@ def _growth_part(growth: Growth, replay: Replay, axes: tuple[Axis, Axis]) -> Par
     boxes = np.tile([0.0, 1.0], (len(nodes), 2, 1))
     for column, bounds in enumerate(np.stack([node.bounds for node in nodes], axis=1)):
         boxes[:, column] = places_of(bounds, axes[column]).clip(0, 1)
-    gains = [node.choice.gain for node in growth.splits if node.choice]
+    gains = [node.choice.gain - replay.task.rules.min_gain for node in growth.splits if node.choice]
     return {
         "nodes": [
             {

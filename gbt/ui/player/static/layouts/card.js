@@ -54,7 +54,8 @@ export class Card {
     this.element.ariaBusy = isDue;
     this.notice.hidden = !isDue && !refusal;
     this.retry.hidden = isDue;
-    setText(this.status, isDue ? "Fitting…" : (refusal ?? ""));
+    const wait = seat.player.isTrial ? "Waits until you let go" : "Fitting…";
+    setText(this.status, isDue ? wait : (refusal ?? ""));
     if (changed(this, seat.run, seat.stage)) this.#describe();
   }
 

@@ -72,13 +72,14 @@ export class NodePicture {
         ? { title: "residual", ticks: roundTicks(-reach, reach, 4) }
         : scaleOf(run.axes[1], y, search.columns.length > 1 ? span : 1, plot.height),
     );
-    if (!changed(this.legend, run, k, rules.isSampled)) return;
+    if (!changed(this.legend, run, k, rules.isSampled, rules.leastGain)) return;
     const [down, up] = colours.pair(run, k).map((/** @type {number} */ paint) => colours.solid(paint));
     this.legend.replaceChildren(
       key("dot", down, "residual below 0"),
       key("dot", up, "above 0"),
       ...(rules.isSampled ? [key("ring", colours.faint, "not drawn")] : []),
       key("line", colours.test, "winning cut"),
+      ...(rules.leastGain ? [key("dotted", colours.ink, "least gain")] : []),
     );
   }
 

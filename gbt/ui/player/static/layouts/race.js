@@ -120,20 +120,16 @@ export class Race {
     const { stage, lastStage } = this.rivals.player;
     const [leader] = runners.toSorted((a, b) => lossAt(a, stage) - lossAt(b, stage));
     const words = [`Lowest at stage ${whole(stage)}: ${leader.title}, ${steady(lossAt(leader, stage))}.`];
-    /** @type {string[]} */
-    const steadies = [];
     for (const { title, model } of runners.filter(({ model }) => model.stages > 1)) {
       const curve = model.loss.test.subarray(0, lastStage + 1);
       const least = Math.min(...curve);
-      const hasRisen = curve.at(-1) - least > RISE * (curve[0] - least);
-      if (!hasRisen) steadies.push(title);
-      else if (least === curve[0]) words.push(`${title} never beats its first guess.`);
-      else words.push(`${title} gets worse after stage ${whole(curve.indexOf(least))}.`);
+      if (least === curve[0]) words.push(`${title} never beats its first guess.`);
+      // An average wanders with the luck of its first trees, which is no trend.
+      else if (!model.isAverage && curve.at(-1) - least > RISE * (curve[0] - least))
+        words.push(`${title} gets worse after stage ${whole(curve.indexOf(least))}.`);
     }
-    const verb = steadies.length > 1 ? "end near their" : "ends near its";
-    if (steadies.length) words.push(`${LIST.format(steadies)} ${verb} best.`);
     const above = runners.filter((runner) => this.up(lossAt(runner, stage)) > 1);
-    if (above.length) words.push(`Above the chart: ${above.map(({ title }) => title).join(", ")}.`);
+    if (above.length) words.push(`Above the chart: ${LIST.format(above.map(({ title }) => title))}.`);
     return words.join(" ");
   }
 }
