@@ -9,7 +9,9 @@ simple, so that thousands of comparisons are quick. The splits and the verdicts 
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -128,19 +130,20 @@ SCENES = (
 )
 
 
+def table_row(scene: Scene, n_tables: int) -> list[str]:
+    with threadpool_limits(1):
+        rates = [*scene.rates(0, n_tables), *scene.rates(LEAD, n_tables)]
+    return [scene.title, *(f"{rate:.1%}" for rate in rates)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=100, help="for each figure")
     n_tables = parser.parse_args().tables
     ways = ("one split", "outer folds")
-    with threadpool_limits(1):
-        print_table(
-            ["300 rows", *(f"{what}, {way}" for what in ("equal", "lead found") for way in ways)],
-            (
-                [scene.title, *(f"{r:.1%}" for x in (0, LEAD) for r in scene.rates(x, n_tables))]
-                for scene in SCENES
-            ),
-        )
+    header = ["300 rows", *(f"{what}, {way}" for what in ("equal", "lead found") for way in ways)]
+    with ProcessPoolExecutor() as pool:
+        print_table(header, pool.map(partial(table_row, n_tables=n_tables), SCENES))
 
 
 if __name__ == "__main__":
