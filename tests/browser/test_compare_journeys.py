@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.serving import ROOT
 
 CHURNS, STAYS = "=gone <b>", "stays"
+BOOSTER = "Gradient boosting"
 
 
 def customers(rows, seed):
@@ -132,6 +133,8 @@ def test_costs_on_a_ready_made_table_reach_the_files_and_a_row_opens(visit, tmp_
     page.get_by_test_id("stDataFrame").hover(position={"x": 35, "y": 52})
     page.get_by_test_id("stDataFrame").click(position={"x": 36, "y": 53})
     page.wait_for_url(re.compile(rf"/model\?.*row={worst - 1}\b"))
+    loss = scores.log_loss["Your booster" if scores.index[0] == "Your booster" else BOOSTER]
+    expect(page.get_by_text("At the last stage")).to_contain_text(f"{loss:.3f}", timeout=90_000)
 
 
 def chance_of_actual(held_out, title):

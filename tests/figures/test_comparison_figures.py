@@ -131,7 +131,7 @@ def test_each_model_is_said_to_rely_on_its_own_longest_bar(binary):
 
     split = caption([[0.4, 0.01, 0.01], [0.0, 0.05, 0.04]])
     assert f"{first} relies most on “a”. {second} and {third} rely most on “b”." in split
-    assert f"{second} and {third} rely most on “a”." in caption([[0.3] * 3, [0.1] * 3])
+    assert "Every model relies most on “a”." in caption([[0.3] * 3, [0.1] * 3])
     assert "most on" not in caption([[0.0, -0.1, 1e-6], [-0.1] * 3])
 
 

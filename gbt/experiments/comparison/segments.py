@@ -42,7 +42,9 @@ class Segments:
             yield _span(self.ranges, low, high), list(range(low, high + 1))
         if not self.ranges and len(self.names) > 2:
             for code in every:
-                yield f"not {words[code]}", [other for other in every if other != code]
+                others = [other for other in every if other != code]
+                named = " or ".join(words[other] for other in others)
+                yield named if len(others) == 2 else f"not {words[code]}", others
 
 
 type Parts = tuple[np.ndarray, list[str], list[tuple[str, str]]]

@@ -1,5 +1,6 @@
 """How the held-out predictions are right and wrong: one class against the rest, or as values."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from gbt.figures.theme import figure
 from gbt.figures.trends import leaders
 from gbt.models.metrics import MAE
 
+MOST_IN_A_CORNER = 6
 MOST_CURVE_POINTS, MOST_DOTS = 120, 1500
 SHARE = "{:.3f}".format
 
@@ -48,11 +50,14 @@ def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _unit_chart(
     lines: list[Any], x_title: str, y_title: str, corner: tuple[float, float], top: float = 1.0
 ) -> go.Figure:
-    """The legend sits in the `corner` that the curves leave empty."""
+    """The legend sits in the `corner` that the curves leave empty or, if too long, above them."""
+    unit = {"range": (-0.02 * top, 1.02 * top)}
+    if (n_named := sum("name" in line for line in lines)) > MOST_IN_A_CORNER:
+        height = USUAL_HEIGHT + 20 * math.ceil(n_named / 2)
+        return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, height=height)
     x, y = corner
     legend = {"x": x, "y": y, "xanchor": "auto", "yanchor": "auto", "orientation": "v"}
     legend |= {"bgcolor": "rgba(0,0,0,0)"}
-    unit = {"range": (-0.02 * top, 1.02 * top)}
     return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, legend=legend, margin={"t": 5})
 
 

@@ -111,6 +111,8 @@ def _reliance(costs: pd.DataFrame, metric: Metric) -> str:
     for title, cost in costs.items():
         if cost.max() > 0 and metric.text(cost.max()) != metric.text(0):
             by_column.setdefault(cost.idxmax(), []).append(title)
+    if list(by_column.values()) == [list(costs)] and len(costs.columns) > 1:
+        return f"Every model relies most on {quoted(next(iter(by_column)))}."
     sentences = [
         f"{joined(titles)} {'relies' if len(titles) == 1 else 'rely'} most on {quoted(column)}."
         for column, titles in by_column.items()

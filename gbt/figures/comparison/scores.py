@@ -124,7 +124,7 @@ def loss_by_trees(found: Comparison, explanation: Explanation, dataset: Dataset)
     drawn.update_yaxes(range=(low - 0.08 * (high - low), high + 0.15 * (high - low)))
     lowest, best = leaders(last, min, loss_text)
     caption = (
-        "Boosting adds its trees up and a forest averages them; dashed models have no trees. The "
+        "Boosting adds its trees up and a forest averages them; dashed models do neither. The "
         f"lowest final {loss}, {lowest}, is that of {best}."
     )
     return Chart("Loss as trees are added", drawn, caption)

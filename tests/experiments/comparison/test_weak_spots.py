@@ -99,7 +99,7 @@ def test_churners_on_long_contracts_are_missed(shared_data):
     result = compare(read_table(shared_data / "real" / "telco_churn.csv"))
     spots = result.weak_spots().set_index(["column", "kind"])
     spot = spots.loc["Contract", "misses"]
-    assert spot["values"] == "not “Month-to-month”"
+    assert spot["values"] == "“One year” or “Two year”"
     assert spot.rate_low > 0.8 > 0.5 > spot.rate_elsewhere
 
     contract = result.dataset.features.Contract.iloc[result.test_rows].to_numpy()
