@@ -47,6 +47,25 @@ def filled_codes(features: pd.DataFrame) -> Any:
     return make_pipeline(category_codes(features), imputer)
 
 
+def numbered(features: pd.DataFrame) -> Any:
+    """For other libraries' boosters: no names that they could refuse, and no gap in a category."""
+    sizes = {
+        place: len(dtype.categories)
+        for place, dtype in enumerate(features.dtypes)
+        if dtype == "category"
+    }
+
+    def as_table(numbers: np.ndarray) -> pd.DataFrame:
+        table = pd.DataFrame(numbers)
+        for place, size in sizes.items():
+            table[place] = pd.Categorical(table[place].astype(int) + 1, range(size + 1))
+        return table.add_prefix("x")
+
+    return make_pipeline(
+        FunctionTransformer(_as_numbers), _ScaledNumbers(list(sizes)), FunctionTransformer(as_table)
+    )
+
+
 def standardised(features: pd.DataFrame) -> Any:
     """Numbers imputed and scaled, and an indicator for each category."""
     is_category = (features.dtypes == "category").to_numpy()
@@ -76,3 +95,16 @@ class _TotalVariance(TransformerMixin, BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return X * self.factor_
+
+
+class _ScaledNumbers(RobustScaler):
+    """Brings all but the `kept` columns to a scale that float32 can hold."""
+
+    def __init__(self, kept: list[int]) -> None:
+        super().__init__(quantile_range=(5, 95))
+        self.kept = kept
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        scaled = _clipped(super().transform(X))
+        scaled[:, self.kept] = X[:, self.kept]
+        return scaled

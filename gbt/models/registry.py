@@ -13,6 +13,7 @@ from sklearn import ensemble
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
@@ -20,9 +21,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.dataset import Dataset
-from gbt.models import encoders
-
-Parameters = dict[str, Any]
+from gbt.models import encoders, recipes
+from gbt.models.libraries import INSTALLED, Library, LibraryRegressor
+from gbt.models.recipes import Parameters
+from gbt.models.recipes import trees_per_stage as trees_per_stage
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,15 @@ class Grid:
     candidates: Sequence[Parameters]
     #: Changes to the chosen candidate. More trees only improve a forest, so it is tuned with few.
     final: Parameters = field(default_factory=dict)
+    #: (the chosen candidate, the rows in its fits) -> what to fit to all the training rows.
+    finish: Callable[[Parameters, int], Parameters] = lambda chosen, _: chosen
+    #: The leader of the first round -> candidates that are worth a try only beside it.
+    beyond: Callable[[Parameters], list[Parameters]] = lambda _: []
+    #: Whether loss alone decides. AUC could not tell a booster when to stop.
+    by_loss: bool = False
+    #: The share of a candidate's probability that is spread over all classes. A few trees often
+    #: give the true class no vote, which would count against small leaves in a full-size forest.
+    doubt: float = 0.0
 
 
 def grid(final: Parameters | None = None, /, **values: Sequence) -> Grid:
@@ -42,12 +53,9 @@ class Model:
     #: (training data, seed, **parameters) -> an unfitted scikit-learn estimator.
     make: Callable[..., Any]
     encoder: Callable[[pd.DataFrame], Any]
-    #: The data -> what to try. Without a `full` grid, the quick one serves for both.
+    #: The training data -> what to try. Without a `full` grid, the quick one serves for both.
     quick: Callable[[Dataset], Grid] = lambda _: grid()
     full: Callable[[Dataset], Grid] | None = None
-    #: With a `light` grid it is a rival on the Playground, where it learns from few rows.
-    light: Callable[[Dataset], Grid] | None = None
-    max_light_rows: int | None = None
     #: (fitted ensemble, X, tree counts) -> what its first trees predict, for each count.
     prefixes: Callable[[Any, Any, Sequence[int]], Iterator[np.ndarray]] | None = None
     #: Caps for a model whose cost grows faster than the number of rows.
@@ -75,11 +83,7 @@ def output(estimator: Any, X: Any) -> np.ndarray:
     return next(getattr(estimator, name) for name in methods if hasattr(estimator, name))(X)
 
 
-def trees_per_stage(data: Dataset) -> int:
-    return len(data.classes) if len(data.classes) > 2 else 1
-
-
-QUICK_TREE_COUNTS = (20, 35, 60, 100, 170, 280, 450)
+MANY_COLUMNS = 100
 FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 
@@ -98,13 +102,24 @@ def _booster_prefixes(booster: Any, X: Any, counts: Sequence[int]) -> Iterator[n
     return (booster.staged_predict_proba if is_classifier else booster.staged_predict)(X, counts)
 
 
-def _quick_booster_grid(data: Dataset) -> Grid:
-    shapes = ((1, 5), (2, 10), (4, 5), (6, 20))
-    # In a wide table, searching every column's bins costs far more than filling them.
-    shared: Parameters = {"max_bins": 31} if data.features.shape[1] > 200 else {}
-    shared |= {"learning_rate": 0.1, "subsample": 0.8}
-    candidates = [{"max_depth": depth, "min_samples_leaf": leaf} | shared for depth, leaf in shapes]
-    return Grid([each | {"n_estimators": n} for each in candidates for n in QUICK_TREE_COUNTS])
+def _quick_booster_grid(shapes: Callable[[Dataset], list[Parameters]], data: Dataset) -> Grid:
+    finish = partial(recipes.in_shorter_steps, data)
+    return Grid(recipes.at_every_length(shapes(data)), finish=finish, by_loss=True)
+
+
+def plain_booster_grid(data: Dataset) -> Grid:
+    return grid(n_estimators=FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3])
+
+
+def _library_model(library: Library) -> Model:
+    return Model(
+        library.title,
+        library.make,
+        encoders.numbered,
+        quick=partial(_quick_booster_grid, library.recipes),
+        prefixes=LibraryRegressor.prefixes,
+        on_request=True,
+    )
 
 
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
@@ -134,12 +149,20 @@ def _features_per_split(data: Dataset) -> list[int]:
 
 def _quick_forest_grid(data: Dataset) -> Grid:
     few, many = min(_features_per_split(data)), max(_features_per_split(data))
-    shapes = ((few, 1), (many, 3), (few, 6), (few, 25))
-    candidates = [{"max_features": columns, "min_samples_leaf": leaf} for columns, leaf in shapes]
-    return Grid([each | {"n_estimators": 40} for each in candidates], {"n_estimators": 200})
+    shapes = [(few, 1), (many, 3), (few, 4), (few, 16)][: 4 if len(data) > 300 else 3]
+    # More trees only improve a forest, so it is tuned with few. On many rows they gain little.
+    final = {"n_estimators": 120 if len(data) < 10_000 else 80}
+    return Grid(
+        [{"max_features": n, "min_samples_leaf": leaf, "n_estimators": 25} for n, leaf in shapes],
+        finish=lambda chosen, _: chosen | final,
+        doubt=0.02,
+    )
 
 
 def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
+    if data.features.shape[1] > MANY_COLUMNS:
+        # The same kernel as one product of matrices: libsvm would take the rows a pair at a time.
+        parameters["kernel"] = partial(rbf_kernel, gamma=parameters["gamma"])
     if data.is_regression:
         return TransformedTargetRegressor(
             SVR(**parameters), transformer=StandardScaler(), check_inverse=False
@@ -150,13 +173,16 @@ def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
 def _quick_svm_grid(data: Dataset) -> Grid:
     # Unweighted margins barely rank a rare class. Calibration restores the classes' real shares.
     weights: Parameters = {"class_weight": ["balanced"]} if len(data.classes) == 2 else {}
-    values: Parameters = {"C": (1, 10, 100), "gamma": (1, 6, 40), "max_iter": [50_000]}
-    return grid(**values, **weights)
+    values: Parameters = {"C": (1, 10), "gamma": (1, 6, 40), "max_iter": [50_000], "tol": [0.01]}
+    # The highest C is much the slowest to fit, and seldom wins unless its neighbour leads.
+    further = partial(_past_the_edge, {"C": {1: 0.3, 10: 100}, "gamma": {40: 80}})
+    return replace(grid(**values, **weights), beyond=further)
 
 
-def _light_svm_grid(data: Dataset) -> Grid:
-    usual = _quick_svm_grid(data).candidates[0]
-    return Grid([usual | {"C": C, "gamma": gamma} for C, gamma in ((3, 3), (1, 30), (10, 100))])
+def _past_the_edge(after: dict[str, dict[float, float]], leader: Parameters) -> list[Parameters]:
+    """The leader, with those of its values that lie at the grid's edge taken a step further."""
+    moved = {name: to[leader[name]] for name, to in after.items() if leader[name] in to}
+    return [leader | moved] if moved else []
 
 
 def _svm_caveat(svm: Any) -> str:
@@ -165,11 +191,7 @@ def _svm_caveat(svm: Any) -> str:
 
 
 def _linear(data: Dataset, seed: int, C: float) -> Any:
-    if data.is_regression:
-        return Ridge(alpha=1 / C)
-    # C multiplies every row's loss, and so does this. scikit-learn 1.9 has only `C` for it, which
-    # 1.10 deprecates in favour of `alpha`.
-    return LogisticRegression(class_weight=dict.fromkeys(np.unique(data.target), C), max_iter=300)
+    return Ridge(1 / C) if data.is_regression else LogisticRegression(alpha=1 / C, max_iter=300)
 
 
 def _baseline(data: Dataset, seed: int) -> Any:
@@ -201,8 +223,8 @@ MODELS = {
         "Gradient boosting",
         _booster,
         encoders.unchanged,
-        quick=_quick_booster_grid,
-        full=lambda _: grid(n_estimators=FULL_TREE_COUNTS, learning_rate=[0.1], max_depth=[3]),
+        quick=partial(_quick_booster_grid, recipes.own_recipes),
+        full=plain_booster_grid,
         prefixes=_booster_prefixes,
     ),
     "forest": Model(
@@ -213,10 +235,6 @@ MODELS = {
         full=lambda data: grid(
             n_estimators=FULL_TREE_COUNTS, max_features=_features_per_split(data)
         ),
-        light=lambda _: grid(
-            {"n_estimators": 40}, n_estimators=[10], min_samples_leaf=(2, 8, 30), max_features=[1]
-        ),
-        max_light_rows=7000,
         prefixes=_forest_prefixes,
         caveat=_forest_caveat,
     ),
@@ -226,8 +244,6 @@ MODELS = {
         encoders.unit_square_spread,
         quick=_quick_svm_grid,
         full=lambda _: grid(C=(1e3, 1e4, 1e5), gamma=(100, 10, 1, 0.1), max_iter=[1_000_000]),
-        light=_light_svm_grid,
-        max_light_rows=1500,
         max_rows=5000,
         max_tuning_rows=2000,
         caveat=_svm_caveat,
@@ -236,9 +252,10 @@ MODELS = {
         "Logistic regression",
         _linear,
         encoders.standardised,
-        quick=lambda _: grid(C=(0.01, 0.1, 1, 10, 100)),
+        quick=lambda _: replace(
+            grid(C=(0.1, 1, 10)), beyond=partial(_past_the_edge, {"C": {0.1: 0.01, 10: 100}})
+        ),
         max_rows=30_000,
-        on_request=True,
         regression_title="Linear regression",
     ),
     "tree": Model(
@@ -248,4 +265,5 @@ MODELS = {
         quick=lambda _: grid(max_depth=(3, 6, 12), min_samples_leaf=(3, 20)),
         on_request=True,
     ),
+    **{library.module: _library_model(library) for library in INSTALLED},
 }

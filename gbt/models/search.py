@@ -1,8 +1,8 @@
-"""Every candidate tried on the same folds, and the choice among them."""
+"""Candidates tried on the same folds, and the choice among them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from gbt.data.dataset import Dataset
 from gbt.data.split import N_FOLDS, Fold
 from gbt.models.fitted import Encoded, Map, calibrated, fit_calibration
 from gbt.models.metrics import ROC_AUC, metrics_for, row_losses
-from gbt.models.registry import Model, Parameters
+from gbt.models.registry import Grid, Model, Parameters
 
 #: AUC ignores calibration, so among candidates this close to the best, log-loss decides.
 AUC_TIE = 0.001
@@ -37,6 +37,9 @@ class Trial:
     #: Only the winner keeps these.
     out_of_fold: OutOfFold | None = field(default=None, compare=False)
 
+    def without_rows(self) -> Trial:
+        return replace(self, out_of_fold=None)
+
 
 @dataclass(frozen=True)
 class Tuned:
@@ -48,6 +51,87 @@ class Tuned:
     test_scores: dict[str, float] | None = None
 
 
+@dataclass(eq=False)
+class Family:
+    """Candidates that differ only in their number of trees, and so share every fit."""
+
+    #: Fewest trees first.
+    candidates: list[Parameters]
+    #: For each fold so far, each candidate's predictions.
+    by_fold: list[list[np.ndarray]] = field(default_factory=list)
+
+
+def families_of(candidates: Iterable[Parameters]) -> list[Family]:
+    alike = defaultdict(list)
+    for candidate in candidates:
+        alike[repr(candidate | {"n_estimators": None})].append(candidate)
+    return [Family(sorted(f, key=lambda each: each.get("n_estimators", 0))) for f in alike.values()]
+
+
+@dataclass(frozen=True)
+class Validation:
+    """One model's fits to some folds."""
+
+    model: Model
+    dataset: Dataset
+    folds: Sequence[Fold]
+    seed: int
+    map_: Map = map
+    #: As in Grid.
+    doubt: float = 0.0
+    _encoded: dict[int, tuple[Encoded, Any]] = field(default_factory=dict, init=False)
+
+    def extend(self, families: Sequence[Family], n_folds: int) -> Iterator[Family]:
+        """Take families that have had the same folds on to `n_folds`. Each is yielded when done."""
+        folds = range(len(families[0].by_fold), n_folds)
+        predictions = self.map_(self._predict, product(families, self.map_(self._encode, folds)))
+        for family in families:
+            family.by_fold += [next(predictions) for _ in folds]
+            yield family
+
+    def trials(self, family: Family) -> list[Trial]:
+        # Earlier folds may hold predictions for numbers of trees that have since been dropped.
+        return list(map(self._trial, family.candidates, *family.by_fold, strict=False))
+
+    def doubted(self, predicted: np.ndarray) -> np.ndarray:
+        n_classes = len(self.dataset.classes)
+        return (1 - self.doubt) * predicted + self.doubt / n_classes if n_classes else predicted
+
+    def _encode(self, fold: int) -> tuple[Encoded, Any]:
+        if fold not in self._encoded:
+            fitted, unseen = self.folds[fold]
+            encoded = Encoded.of(self.model, self.dataset.with_rows(fitted))
+            self._encoded[fold] = (
+                encoded,
+                encoded.encoder.transform(self.dataset.features.iloc[unseen]),
+            )
+        return self._encoded[fold]
+
+    def _predict(self, task: tuple[Family, tuple[Encoded, Any]]) -> list[np.ndarray]:
+        family, (encoded, unseen) = task
+        fitted = encoded.fit(family.candidates[-1], self.seed)
+        if len(family.candidates) == 1:
+            return [fitted.predict_encoded(unseen)]
+        counts = [each["n_estimators"] for each in family.candidates]
+        return list(fitted.predict_prefixes(unseen, counts))
+
+    def _trial(self, parameters: Parameters, *by_fold: np.ndarray) -> Trial:
+        data, unseen = self.dataset, [rows for _, rows in self.folds[: len(by_fold)]]
+        rows, pooled, calibration = np.concatenate(unseen), np.concatenate(by_fold), None
+        target, metric = data.target[rows], metrics_for(len(data.classes))[0]
+        if data.classes and not hasattr(
+            self.model.make(data, self.seed, **parameters), "predict_proba"
+        ):
+            calibration = fit_calibration(pooled, target)
+            pooled = calibrated(calibration, pooled)
+        if metric is ROC_AUC:
+            score = _mean_auc([data.target[each] for each in unseen], by_fold)
+        else:
+            score = metric(target, self.doubted(pooled))
+        loss = float(row_losses(target, self.doubted(pooled)).mean())
+        return Trial(parameters, score, loss, calibration, len(by_fold), OutOfFold(rows, pooled))
+
+
 def cross_validate(
     model: Model,
     candidates: Sequence[Parameters],
@@ -55,43 +139,20 @@ def cross_validate(
     folds: Sequence[Fold],
     seed: int,
     map_: Map = map,
-    keeps_predictions: bool = False,
 ) -> Iterator[list[Trial]]:
     """The trials so far, after each fit. Candidates that differ only in trees share a fit."""
-    n_classes, targets = len(dataset.classes), [dataset.target[unseen] for _, unseen in folds]
-    target, metric = np.concatenate(targets), metrics_for(n_classes)[0]
-    fits = defaultdict(list)
-    for candidate in candidates:
-        fits[repr(candidate | {"n_estimators": None})].append(candidate)
+    steps = try_all(Validation(model, dataset, folds, seed, map_), Grid(candidates))
+    return (step.trials for step in steps if not step.chosen)
 
-    def encode(fold: Fold) -> tuple[Encoded, Any]:
-        encoded = Encoded.of(model, dataset.with_rows(fold[0]))
-        return encoded, encoded.encoder.transform(dataset.features.iloc[fold[1]])
 
-    def predict(task: tuple[list[Parameters], tuple[Encoded, Any]]) -> list[np.ndarray]:
-        sharing, (encoded, unseen) = task
-        fitted = encoded.fit(sharing[-1], seed)
-        if len(sharing) == 1:
-            return [fitted.predict_encoded(unseen)]
-        return list(fitted.predict_prefixes(unseen, [each["n_estimators"] for each in sharing]))
-
-    def trial(parameters: Parameters, *by_fold: np.ndarray) -> Trial:
-        pooled, calibration = np.concatenate(by_fold), None
-        if n_classes and not hasattr(model.make(dataset, seed, **parameters), "predict_proba"):
-            calibration = fit_calibration(pooled, target)
-            pooled = calibrated(calibration, pooled)
-        score = _mean_auc(targets, by_fold) if metric is ROC_AUC else metric(target, pooled)
-        loss, rows = float(row_losses(target, pooled).mean()), np.concatenate([f[1] for f in folds])
-        kept = OutOfFold(rows, pooled) if keeps_predictions else None
-        return Trial(parameters, score, loss, calibration, len(folds), kept)
-
-    for sharing in fits.values():
-        sharing.sort(key=lambda each: each.get("n_estimators", 0))
-    predictions = map_(predict, product(fits.values(), map_(encode, folds)))
+def try_all(validation: Validation, grid: Grid) -> Iterator[Tuned]:
+    """Every candidate on every fold. The last result names the winner."""
     trials: list[Trial] = []
-    for sharing in fits.values():
-        trials = [*trials, *map(trial, sharing, *(next(predictions) for _ in folds), strict=True)]
-        yield trials
+    for family in validation.extend(families_of(grid.candidates), len(validation.folds)):
+        trials += validation.trials(family)
+        family.by_fold.clear()
+        yield Tuned(plain := [trial.without_rows() for trial in trials])
+    yield Tuned(plain, best_trial(trials, len(validation.dataset.classes)))
 
 
 def _mean_auc(targets: Sequence[np.ndarray], predictions: Sequence[np.ndarray]) -> float:

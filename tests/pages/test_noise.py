@@ -8,7 +8,7 @@ import pytest
 
 from gbt import compare, limits
 from gbt.data.preparing import prepare
-from gbt.experiments.comparison.steps import compare_and_explain
+from gbt.experiments.comparison.steps import score_models
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
 from gbt.ui.player import fits
 from gbt.ui.runtime import jobs, visitor
@@ -114,7 +114,7 @@ def test_no_page_finds_skill_in_noise(tour, make, has_classes):
         "race": [loss_in(entry.scores) for entry in results[algorithms.race]],
         "bins": list(results[algorithms.fewer_bins].test_loss.values()),
         "variance": [scale * (spread.bias + spread.variance) for spread in spreads],
-        "compare page": losses_of(results[compare_and_explain]),
+        "compare page": losses_of(results[score_models]),
         "gbt.compare": losses_of(compare(table, "y")),
     }
     # A walk's squared error is about its distance in days from the nearest known one.
@@ -135,9 +135,9 @@ def test_every_page_tests_on_the_same_rows(tour, monkeypatch, make):
     dataset = prepare(table, "y").dataset
     runs, given, results = tour(dataset, test=0.4, seed=3, trees=3)
     found = compare(table, "y", test_size=0.4, random_state=3)
-    assert np.array_equal(found.test_rows, results[compare_and_explain].test_rows)
+    assert np.array_equal(found.test_rows, results[score_models].test_rows)
     train, test = set(dataset.target[found.train_rows]), set(found.target)
-    del given[compare_and_explain]
+    del given[score_models]
     for parts in (*runs.values(), *given.values()):
         assert set(parts.train.target) <= train and set(parts.test.target) <= test
         assert len(parts.test) == pytest.approx(100, abs=10)

@@ -11,7 +11,7 @@ FOLDER = Path(__file__).parent / "version_1"
 @pytest.mark.filterwarnings("ignore::gbt.TableNote")
 @pytest.mark.parametrize(
     ("name", "rows", "models"),
-    [("file", 60, 5), ("bundled", 150, 4), ("generator", 100, 5), ("drawing", 40, 4)],
+    [("file", 60, 5), ("bundled", 150, 5), ("generator", 100, 6), ("drawing", 40, 5)],
 )
 def test_a_downloaded_script_still_compares_its_rows(name, rows, models, monkeypatch, capsys):
     monkeypatch.chdir(FOLDER)

@@ -11,7 +11,8 @@ from gbt.data.phrases import counted, listed
 from gbt.data.split import Split, left_out_note
 from gbt.experiments.settings import Settings
 from gbt.models.fitted import Fitted
-from gbt.models.registry import MODELS, OWN, OWN_TITLE, Grid, Model, trees_per_stage
+from gbt.models.recipes import trees_per_stage
+from gbt.models.registry import MODELS, OWN, OWN_TITLE, Grid, Model, plain_booster_grid
 
 if TYPE_CHECKING:
     from gbt.experiments.comparison.explanation import Explanation
@@ -32,6 +33,8 @@ class Request:
     seed: int = 0
     #: A booster that joins the comparison as it is, untuned.
     own: Settings | None = None
+    #: Tune only the booster's number of trees, as the full grid does. The face experiment does so.
+    plain_booster: bool = False
 
     def __post_init__(self) -> None:
         if unknown := sorted(set(self.extra_models) - set(MODELS)):
@@ -47,6 +50,8 @@ class Request:
         return [*asked, OWN] if self.own else [*asked]
 
     def model(self, name: str) -> Model:
+        if name == "boosting" and self.plain_booster:
+            return replace(MODELS[name], quick=plain_booster_grid)
         if name != OWN:
             return MODELS[name]
         assert self.own

@@ -1,4 +1,4 @@
-from collections import deque
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,10 @@ from gbt.experiments.comparison.explanation import (
     partial_dependence,
     permutation_importance,
 )
-from gbt.experiments.comparison.plan import Request
+from gbt.experiments.comparison.plan import Known, Request
 from gbt.experiments.comparison.predictions import as_table, predict_new_rows, worst_rows
-from gbt.experiments.comparison.steps import compare_and_explain
-from gbt.experiments.progress import Progress
+from gbt.experiments.comparison.steps import explain_models, score_models
+from gbt.experiments.progress import Progress, last_result
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,9 @@ def dataset():
 
 @pytest.fixture(scope="module")
 def updates(dataset):
-    return deque(compare_and_explain(dataset, Request()))
+    *steps, found = score_models(dataset, Request())
+    explanation = last_result(explain_models(dataset, Request(), Known(found.outcomes)))
+    return [*steps, replace(found, explanation=explanation)]
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +43,9 @@ def direct(dataset):
 @pytest.mark.slow
 def test_the_page_gets_the_librarys_scores_model_by_model(updates, direct):
     results = [update for update in updates if not isinstance(update, Progress)]
-    assert [len(result.outcomes) for result in results] == [1, 2, 3, 4, 4]
+    assert [len(result.outcomes) for result in results] == [1, 2, 3, 4, 5]
     shares = [update.share for update in updates if isinstance(update, Progress)]
-    assert len(shares) > 20 and shares == sorted(shares)
+    assert shares and shares == sorted(shares)
     assert not any(result.models for result in results)
     assert updates[-1].scores.rmse.equals(direct.scores.rmse)
 
