@@ -65,6 +65,4 @@ class Settings:
 
     def booster(self, dataset: Dataset, **extra: Any) -> BoostingClassifier | BoostingRegressor:
         """`model`, unfitted, for a page that waits for this one fit."""
-        # A browser on the same machine would keep a second thread waiting.
-        threads = {"n_jobs": 1 if len(dataset) < 30_000 else None}
-        return self.model.make(dataset, self.seed, **threads | extra)
+        return self.model.make(dataset, self.seed, **{"n_jobs": None} | extra)

@@ -13,6 +13,8 @@ from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.experiments.comparison import plan
 from gbt.experiments.comparison.plan import Request, capped_split, plan_notes, tuning_rows
+from gbt.experiments.comparison.steps import score_split
+from gbt.experiments.progress import last_result
 from gbt.models import registry
 
 CONTENDERS = ["Gradient boosting", "Random forest", "SVM"]
@@ -32,8 +34,12 @@ def test_importing_gbt_loads_no_streamlit():
         "BoostingRegressor",
         "DataError",
         "TableNote",
+        "TreeModel",
         "compare",
+        "load_model",
         "read_table",
+        "save_model",
+        "tune",
     ]
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{names} False\n"
 
@@ -41,7 +47,8 @@ def test_importing_gbt_loads_no_streamlit():
 @pytest.mark.slow
 def test_the_svm_wins_on_the_noisy_face():
     face = generate("face", 7000)
-    found = compare(face, test_size=5 / 7)
+    request = Request(test_size=5 / 7, plain_booster=True)
+    found = last_result(score_split(capped_split(face, request), request))
     assert (len(found.train_rows), len(found.test_rows)) == (2000, 5000)
     assert found.verdict.startswith("SVM is best.")
     test, auc = face.with_rows(found.test_rows), found.scores["roc_auc"]
@@ -172,7 +179,7 @@ def test_the_full_grid_is_the_face_experiments(monkeypatch):
     monkeypatch.setattr(registry, "FULL_TREE_COUNTS", (2, 5, 10, 20, 30))
     found = compare(generate("clean-face", 80), full_grid=True)
     tried = {outcome.name: [t.parameters for t in outcome.trials] for outcome in found.contenders}
-    assert [len(trials) for trials in tried.values()] == [5, 10, 12]
+    assert [len(tried[name]) for name in ("boosting", "forest", "svm")] == [5, 10, 12]
     assert {p["C"] for p in tried["svm"]} == {1e3, 1e4, 1e5}
     assert {p["max_features"] for p in tried["forest"]} == {1, 2}
 
