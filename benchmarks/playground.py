@@ -1,7 +1,7 @@
 """The Playground beside a plain scikit-learn app in headless Chromium, on the noisy circle.
 
 Every time runs from the input event to the frame after the new picture was drawn.
-Run it with `python -m benchmarks.playground [race] [drags] [largest]`, by default the first two.
+Run `python -m benchmarks.playground [race] [drags] [layouts] [largest]`; the last is not a default.
 """
 
 import sys
@@ -247,6 +247,16 @@ def drags(browser: Browser, url: str) -> None:
     )
 
 
+def layouts(browser: Browser, url: str) -> None:
+    rows = []
+    for layout in ("boosting", "rivals", "inside"):
+        page = open_player(browser, f"{url}/?{DRAGGED}&layout={layout}")
+        page.wait_for_selector(".player [aria-busy=true]", state="detached")
+        rows.append([layout, scrub(page), 60])
+        page.close()
+    print_table(["scrubbed, on 2,000 points and 300 trees", "frames a second", "target"], rows)
+
+
 def largest(browser: Browser, url: str) -> None:
     measures = ["stages", "opens (s)", "payload (MB)", "step (ms)", "jump (ms)", "frames/s"]
     print_table(
@@ -255,9 +265,9 @@ def largest(browser: Browser, url: str) -> None:
     )
 
 
-PARTS = {"race": race, "drags": drags, "largest": largest}
+PARTS = {"race": race, "drags": drags, "layouts": layouts, "largest": largest}
 
 if __name__ == "__main__":
     with headless_browser() as chromium, serve() as server:
-        for part in sys.argv[1:] or ("race", "drags"):
+        for part in sys.argv[1:] or ("race", "drags", "layouts"):
             PARTS[part](chromium, server.url)
