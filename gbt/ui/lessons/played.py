@@ -58,7 +58,7 @@ PLAYED = {
     ),
     "forests": Played(
         Settings(data="moons", points=500, noise=1.5, rate=0.3, depth=3, trees=100),
-        {"layout": "rivals", "rivals": "bagging_forest", "stage": 1},
+        {"layout": "rivals", "rivals": "bagging_forest", "forest_depth": 14, "stage": 1},
         NOISE,
         "Drag **Stage**: the averages calm down, while boosting sharpens.",
     ),
@@ -75,7 +75,7 @@ PLAYED = {
         "Step through the stages, and see which points grow. Then add noise.",
     ),
     "libraries": Played(
-        Settings(data="face", points=2000, rate=0.3, depth=6, trees=30, leaves=8, l2=1.0),
+        Settings(data="spiral", points=1000, rate=0.3, depth=8, trees=30, leaves=10, l2=1.0),
         {"layout": "inside", "stage": 1, "split": 3, "growth": "best"},
         replace(LEAVES, stops=range(2, 17)),
         "Compare the two trees that the same number of leaves buys.",
