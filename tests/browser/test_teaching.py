@@ -4,6 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.playground import grab
 from gbt.ui.lessons.course import LESSONS
 
 PATIENT = {"timeout": 90_000}
@@ -70,3 +71,18 @@ def test_a_lessons_formulas_fit_a_phone(visit, name):
         }"""
     )
     assert not too_wide
+
+
+def test_a_lessons_picture_follows_its_slider_and_the_next_lesson_has_its_own(visit):
+    page = visit("/learn?lesson=libraries")
+    steps = page.locator(".stepper .count")
+    expect(steps).to_have_text("Split 4 of 9", **PATIENT)
+    grab(page, "Most leaves")(1.1)
+    expect(steps).to_have_text("Split 4 of 15", **PATIENT)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("lesson_leaves=16"), **PATIENT)
+    page.get_by_role("radio", name="Relatives").click()
+    expect(page.locator(".card")).to_have_count(3, **PATIENT)
+    page.get_by_role("link", name="Open in the Playground").click()
+    expect(page.get_by_role("heading", name="Playground")).to_be_visible(**PATIENT)
+    expect(page.locator(".card h2")).to_contain_text(["Boosting", "Bagging", "forest"], **PATIENT)
