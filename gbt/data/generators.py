@@ -63,7 +63,8 @@ class Clusters:
         distances = _rotate(self.centres, turn)[..., None] - ticks
         logs = np.maximum(-0.5 * (distances / self._spread(noise)) ** 2, FAINTEST_FACTOR)
         across, up = np.exp(logs).transpose(2, 0, 1, 3)
-        return up.mT @ across
+        # Not by @, whose threads would go on spinning while the booster fits.
+        return np.einsum("kbr,kbc->krc", up, across)
 
     def points(self, rng: np.random.Generator, size: int, noise: float, turn: float) -> np.ndarray:
         centres = _rotate(self.centres.reshape(-1, 2), turn)
