@@ -6,7 +6,9 @@ import psutil
 import pytest
 
 
-@pytest.mark.parametrize("link", ["", "learn", "stages", "regression", "tuning", "data", "compare"])
+@pytest.mark.parametrize(
+    "link", ["", "model", "learn", "stages", "regression", "tuning", "data", "compare"]
+)
 def test_a_page_asks_nothing_of_the_outside_world(visit, server, link):
     page, hosts = visit("/_stcore/health"), set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
