@@ -155,6 +155,13 @@ COLUMN_SHARE = Number(
     Settings.column_share,
     SUBSAMPLE.stops,
 )
+SPLITTER = Choice(
+    "splitter",
+    "Thresholds",
+    "Best tries every threshold. Random draws one for each column, which smooths the model.",
+    Settings.splitter,
+    {"best": "Best", "random": "Random"},
+)
 MIN_GAIN = Number(
     "min_gain",
     "Least gain",
@@ -174,7 +181,7 @@ GENERATOR_OPTIONS: tuple[Option[Any], ...] = (POINTS, NOISE, ROTATION)
 SPLIT_OPTIONS: tuple[Option[Any], ...] = (TEST, SEED)
 MAIN_OPTIONS: tuple[Option[Any], ...] = (RATE, DEPTH, TREES)
 FINER_OPTIONS: tuple[Option[Any], ...] = (
-    *(SUBSAMPLE, COLUMN_SHARE),
+    *(SUBSAMPLE, COLUMN_SHARE, SPLITTER),
     *(MIN_LEAF, LEAVES, MIN_GAIN, L2, LEAF_VALUES),
     *(ALGORITHM, BINS),
 )
