@@ -1,6 +1,7 @@
 """What the server answers while a control is held."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -125,3 +126,15 @@ def test_a_run_cut_short_is_the_shorter_fit(data, trees, subsample, algorithm):
     assert cut.model.get_params() == fresh.model.get_params()
     assert (cut.digest, cut.best_stage) == (fresh.digest, fresh.best_stage)
     assert cut.train_loss == pytest.approx(fresh.train_loss)
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "absolute_error", "huber"])
+def test_the_training_curve_is_the_squared_error_whatever_is_minimised(loss):
+    data = replace(generate("moons", 200), classes=(), truth=None)
+    data = replace(data, target=data.target + data.features["x1"].to_numpy())
+    scatter = split_scatter(Split.of(data, 0.3, 0))
+    run = fit_run(scatter, Settings(trees=9), loss=loss)
+    stages = run.model.staged_predict(run.train.features.to_numpy())
+    assert run.train_loss[1:] == pytest.approx(
+        [np.mean((run.train.target - p) ** 2) for p in stages]
+    )

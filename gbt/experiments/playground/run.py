@@ -97,7 +97,7 @@ def fit_run(
     train, test = scatter.train, scatter.test
     # Plain arrays spare the booster its look at column types, a large part of a small fit.
     features = train.features.to_numpy()
-    model = settings.booster(train, **extra).fit(features, train.target, monitor=monitor)
-    train_loss = model.staged_loss(features, train.target)
+    model = settings.booster(train, n_jobs=None, **extra)
+    model.fit(features, train.target, monitor=monitor, record_loss=True)
     test_loss = model.staged_loss(test.features.to_numpy(), test.target)
-    return Run(scatter, settings, model, train_loss, test_loss)
+    return Run(scatter, settings, model, model.train_loss_, test_loss)
