@@ -88,6 +88,18 @@ def test_a_killed_worker_costs_one_visitor_a_message(server):
     asyncio.run(story())
 
 
+def test_a_class_that_drags_takes_turns_and_everyone_gets_pictures(server):
+    async def drag(seed):
+        async with visit(server, query=f"points=500&trees=50&seed={seed}") as student:
+            await student.until(lambda: student.pictures)
+            return await student.drag("rate", (0.2, 0.3, 0.4, 0.5), 0.5), student.errors
+
+    async def story():
+        return await asyncio.gather(*map(drag, range(6)))
+
+    assert all(pictures and not errors for pictures, errors in asyncio.run(story()))
+
+
 def test_a_hundred_visitors_who_ask_at_once_cost_one_computation():
     calls, together = [], threading.Barrier(100)
 

@@ -18,7 +18,7 @@ from gbt.experiments.settings import Settings
 from gbt.ui.controls import DATA, SETTINGS_OPTIONS
 from gbt.ui.options import Number
 from gbt.ui.player.payload import Part, pack
-from gbt.ui.runtime.questions import Question, offer
+from gbt.ui.runtime.questions import HELD, Question, offer
 from gbt.ui.runtime.visitor import Visitor, acting_as, choose, chosen, visitor
 
 #: Cells × trees × depth: about half a second's fitting.
@@ -45,7 +45,7 @@ def live(make: Callable[[], Part], *own_sliders: Number[Any]) -> bytes:
         known = {name for name, sign in signs.items() if has.get(name) == sign}
         return pack({name: part for name, part in message.items() if name not in known})
 
-    offer("live", answer)
+    offer(HELD, answer)
     return pack(_signed(make(), sliders))
 
 

@@ -1,10 +1,13 @@
 """Questions that the browser asks of the page in view, and that are answered without a rerun."""
 
+import asyncio
 import gzip
 import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
+from joblib import cpu_count
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -18,6 +21,10 @@ from gbt.ui.runtime.visitor import VISITORS, Visitor, acting_as, visitor
 #: Room for a whole drawing.
 MOST_BYTES = 2 << 20
 Question = dict[str, Any]
+#: The question of a held control. It comes as fast as it is answered, so those who ask it take
+#: turns on half the cores, and a class that drags leaves the rest for the pages' own runs.
+HELD = "live"
+_turns = asyncio.Semaphore(max(cpu_count() // 2, 1))
 
 
 def offer(name: str, answer: Callable[[Question], bytes]) -> None:
@@ -60,7 +67,8 @@ async def _take_question(request: Request) -> Response:
         raise HTTPException(413)
     name, body = request.path_params["name"], await request.body()
     is_squeezed = "gzip" in request.headers.get("accept-encoding", "") and not _is_nearby(request)
-    return await run_in_threadpool(_answer, asker, name, body, is_squeezed)
+    async with _turns if name == HELD else nullcontext():
+        return await run_in_threadpool(_answer, asker, name, body, is_squeezed)
 
 
 ROUTE = Route(under_base("ask/{name}"), _take_question, methods=["POST"])
