@@ -140,14 +140,15 @@ def test_lessons_page_links_and_challenges_are_one_step_each(visit):
         lambda: click(page, "button", "Next:"),
         lambda: click(page, "link", "Open in the Playground"),
         lambda: click(page, "link", "New to boosting?"),
-        lambda: page.get_by_text("Challenges", exact=True).click(),
+        lambda: click(page, "radio", "Your turn"),
+        lambda: click(page, "radio", "Challenges"),
         lambda: click(page, "link", "1. "),
         lambda: (refit(page), go_to(page, 2)),
         lambda: click(page, "button", "Restart"),
     )
     assert "zoom" in seen[1]["link"]
     assert "zoom" not in seen[2]["link"]
-    assert seen[7] == seen[5]
+    assert seen[8] == seen[6]
 
 
 @pytest.mark.parametrize("link", ["", "?data=moons"])
