@@ -22,7 +22,7 @@ lint: .venv/.test node_modules
 benchmarks: .venv/.benchmarks
 
 lock:
-	uv pip compile pyproject.toml --universal --fork-strategy fewest --python-version 3.14 --no-annotate \
+	uv pip compile pyproject.toml --extra exchange --universal --fork-strategy fewest --python-version 3.14 --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.txt
 
 .venv/.run: requirements.txt

@@ -1,9 +1,9 @@
-"""Fit the booster to every column of a table, and play through its stages."""
+"""Play through the stages of a model of a whole table: our booster, or one from a file."""
 
 import streamlit as st
 
 from gbt.ui.controls import booster_controls, phone_controls
-from gbt.ui.model import choices, display
+from gbt.ui.model import choices, display, files
 from gbt.ui.model.fits import current_exhibit
 from gbt.ui.player.component import mount_table
 from gbt.ui.player.fits import cleared_after
@@ -16,13 +16,24 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Model", anchor=False, width="content")
 summary, status = heading.empty(), heading.empty()
 
+file = files.shown_file()
+table = choices.shown_table() if file else None
 with st.sidebar:
-    choices.data_controls()
-    booster_controls()
+    choices.data_controls(has_split=not table)
+    own_controls = st.container()
+    files.upload_control()
+files.settle_file()
+
+with own_controls:
+    if file and table:
+        files.training_rows_control(file, table)
+    else:
+        booster_controls()
 
 with cleared_after(status):
     picture = live(display.message)
 display.offer_answers()
 mount_table(picture, choices.take_constraints)
-phone_controls()
+if not table:
+    phone_controls()
 summary.caption(literal(remember(display.summary, current_exhibit())))

@@ -132,4 +132,4 @@ def warm_up() -> None:
     model.apply(X)
     model.contributions(X)
     sent_left(model.trees_, X.T)
-    leaf_sums(model.trees_, model.baseline_, 1.0, True, Sample(X, np.arange(2), np.ones(2)))
+    leaf_sums(model.ensemble_, Sample(X, np.arange(2), np.ones(2)))

@@ -95,7 +95,9 @@ def test_every_answer_works_for_every_task_and_bad_questions_are_refused(
     n_trees = 18 if len(classes) == 3 else 6
     row = ask(page, "row", row=10**9, edits=[[0, None]])
     assert (
-        row["part"] == "held out" and np.isnan(row["values"][0]) and len(row["leaves"]) == n_trees
+        row["standing"] == "held out"
+        and np.isnan(row["values"][0])
+        and len(row["leaves"]) == n_trees
     )
     assert len(ask(page, "crowd")["leaves"]) == 90 * n_trees
     if columns > 1:
@@ -109,4 +111,6 @@ def test_every_answer_works_for_every_task_and_bad_questions_are_refused(
 def test_it_says_what_it_sampled(open_page, monkeypatch):
     monkeypatch.setattr(plan, "TRAINING_BUDGET", (1, 100, 100))
     page = bring(open_page("model", trees=5), table(3, rows=1000))
-    assert "a random 100 of 1,000 rows" in message_of(page)["notes"][0]
+    assert (
+        "a random 100 training rows and 300 held-out ones, of 1,000" in message_of(page)["notes"][0]
+    )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gbt.booster.ensemble import Ensemble
 from gbt.booster.formulas import hessian, residual
 from gbt.booster.inputs import Sample
 from gbt.booster.kernels.compiler import entry_point
@@ -26,17 +27,21 @@ def _send_left(nodes: np.ndarray, values: np.ndarray, bits: np.ndarray) -> None:
             bits[number] |= np.uint64(is_left) << np.uint64(place)
 
 
-def leaf_sums(
-    trees: Trees, baseline: np.ndarray, rate: float, is_odds: bool, sample: Sample
-) -> np.ndarray:
-    """(node, 2): in each leaf, these rows' residuals and hessians just before its tree is added."""
-    transform = np.exp if is_odds else np.asarray
-    changes, sums = transform(rate * trees.nodes["value"]), np.zeros((len(trees.nodes), 2))
+def leaf_sums(ensemble: Ensemble, sample: Sample) -> np.ndarray:
+    """(node, 2): in each leaf, these rows' residuals and hessians just before its tree is added.
+
+    The trees of an average do not build on each other, so each meets the baseline.
+    """
+    trees, baseline = ensemble.trees, ensemble.baseline
+    is_odds, is_log = ensemble.output == "log_odds", ensemble.output == "log_value"
+    transform = np.exp if is_odds or is_log else np.asarray
+    changes = transform((0 if ensemble.is_average else ensemble.rate) * trees.nodes["value"])
+    sums = np.zeros((len(trees.nodes), 2))
 
     def add(task: Task, rows: slice) -> None:
         target = np.array(sample.target[rows], float)
         scores = np.repeat(transform(baseline)[:, None], len(target), axis=1)
-        _sum_in_leaves(task, target, scores, is_odds, changes, np.empty(BLOCK), sums)
+        _sum_in_leaves(task, target, scores, is_odds, is_log, changes, np.empty(BLOCK), sums)
 
     in_tasks(sample.X, trees, 1, add)
     return sums
@@ -48,6 +53,7 @@ def _sum_in_leaves(
     target: np.ndarray,
     scores: np.ndarray,
     is_odds: bool,
+    is_log: bool,
     changes: np.ndarray,
     all_odds: np.ndarray,
     sums: np.ndarray,
@@ -62,12 +68,14 @@ def _sum_in_leaves(
             block, change, own = scores[k, first:], changes[root:], sums[root:]
             for row in range(descend(task, first, tree)):
                 leaf, score = task.at[row], block[row]
-                block[row] = changed(score, change[leaf], is_odds)
+                block[row] = changed(score, change[leaf], is_odds or is_log)
+                observed = 1.0 * (answers[row] == k) if is_many else answers[row]
                 if is_odds:
                     chance = score / (max(all_odds[row], score) if is_many else 1 + score)
-                    own[leaf, 0] += residual(1.0 * (answers[row] == (k if is_many else 1)), chance)
+                    own[leaf, 0] += residual(observed, chance)
                     own[leaf, 1] += hessian(chance, 1)
                     all_odds[row] += block[row] - score
                 else:
-                    own[leaf, 0] += residual(answers[row], score)
-                    own[leaf, 1] += 1.0
+                    slope = score if is_log else 1.0  # Of the amount, as its score changes.
+                    own[leaf, 0] += slope * residual(observed, score)
+                    own[leaf, 1] += slope**2

@@ -2,7 +2,11 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
+import pandas as pd
+
+from gbt.data.preparing import Prepared
 from gbt.experiments.model.matrix import Matrix
 from gbt.experiments.model.rows import RowNames
 from gbt.experiments.model.run import TableRun
@@ -17,6 +21,15 @@ class Exhibit:
     units: Mapping[str, str] = field(default_factory=dict)
     #: What tells this model from others on the same matrix.
     origin: Hashable = None
+    #: What had to be assumed or left out.
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_table(
+        cls, matrix: Matrix, run: TableRun, frame: pd.DataFrame, prepared: Prepared, **rest: Any
+    ) -> Self:
+        units = {name: each.unit for name, each in prepared.schema.columns.items() if each.unit}
+        return cls(matrix, run, RowNames(len(matrix.dataset), (frame, prepared)), units, **rest)
 
     # Like a data set's, these two decide where results made from it are cached.
     @property

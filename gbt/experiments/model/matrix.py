@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from gbt.experiments.model.profiles import Profile
 
 #: (cells, fewest rows, most rows) of the training part, for its gains and its columns' profiles.
 MEASURED = (2_000_000, 2000, 30_000)
+#: What a model has to do with rows that are not divided into two parts.
+type Standing = Literal["training", "held out", "unknown"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +28,23 @@ class Matrix:
     measured: Sample
     held_out: Sample
     profiles: tuple[Profile, ...]
+    #: If it is given, both parts of the split hold the same rows.
+    standing: Standing | None
 
     @classmethod
-    def of(cls, split: Split) -> Self:
+    def of(
+        cls,
+        split: Split,
+        categories: Categories | None = None,
+        classes: tuple[int, ...] | None = None,
+        standing: Standing | None = None,
+    ) -> Self:
+        """A model that is fitted already brings its own categories and classes."""
         dataset, train, (cells, fewest, most) = split.dataset, split.train, MEASURED
-        categories = find_categories(train.features)
+        categories = categories or find_categories(train.features)
         size = min(max(cells // len(categories), fewest), most)
-        classes = () if dataset.is_regression else tuple(np.unique(train.target).tolist())
+        if classes is None:
+            classes = () if dataset.is_regression else tuple(np.unique(train.target).tolist())
 
         def sample(rows: np.ndarray) -> Sample:
             part = dataset.with_rows(rows)
@@ -45,7 +57,7 @@ class Matrix:
             Profile.of(name, column, known, name in dataset.dates)
             for name, column, known in zip(dataset.features, measured.X.T, categories, strict=True)
         )
-        return cls(split, train, classes, categories, measured, held_out, profiles)
+        return cls(split, train, classes, categories, measured, held_out, profiles, standing)
 
     @property
     def dataset(self) -> Dataset:
@@ -59,13 +71,18 @@ class Matrix:
     def probes(self) -> np.ndarray:
         return np.array([profile.probes for profile in self.profiles])
 
+    def standing_of(self, row: int) -> Standing | Literal["not used"]:
+        if self.standing or row in self.split.test_rows:
+            return self.standing or "held out"
+        return "training" if row in self.split.train_rows else "not used"
+
     def numbers(self, rows: np.ndarray) -> np.ndarray:
         return as_numbers(self.dataset.features.iloc[rows], self.categories)
 
     # Like a data set's, these two decide where results made from it are cached.
     @property
     def digest(self) -> Hashable:
-        return self.split.digest
+        return self.split.digest, self.standing
 
     @property
     def private(self) -> bool:

@@ -69,13 +69,16 @@ def fit_table(
 
 def run_of(matrix: Matrix, ensemble: Ensemble) -> TableRun:
     anatomy = Anatomy(ensemble)
+    test_loss = ensemble.staged_loss(matrix.held_out, 1)
+    test_gains = column_gains(anatomy, matrix.held_out)
+    is_one = matrix.standing is not None
     return TableRun(
         ensemble,
-        train_loss=ensemble.staged_loss(matrix.measured, 1),
-        test_loss=ensemble.staged_loss(matrix.held_out, 1),
+        train_loss=test_loss if is_one else ensemble.staged_loss(matrix.measured, 1),
+        test_loss=test_loss,
         curves=Effects(anatomy, matrix.probes).curves(),
-        train_gains=column_gains(anatomy, matrix.measured),
-        test_gains=column_gains(anatomy, matrix.held_out),
+        train_gains=test_gains if is_one else column_gains(anatomy, matrix.measured),
+        test_gains=test_gains,
     )
 
 
@@ -83,7 +86,7 @@ def held_out_predictions(matrix: Matrix, ensemble: Ensemble) -> np.ndarray:
     """As Compare scores them: amounts, or a probability for each of the table's classes."""
     scores = ensemble.scores(matrix.held_out.X, 1)
     if not matrix.classes:
-        return scores[:, 0]
+        return ensemble.amounts(scores)
     seen, n_classes = np.array(matrix.classes), len(matrix.dataset.classes)
     return over_all_classes(ensemble.probabilities(scores), seen, n_classes)
 

@@ -4,8 +4,10 @@ A `Draft` is a file with the choices on the page, and may fail. The last draft t
 the `Upload`, which every page uses, so that a failure loses nothing.
 """
 
+import hashlib
 import logging
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import streamlit as st
 
@@ -62,6 +64,13 @@ class Upload:
     draft: Draft
     table: Table
     prepared: Prepared
+
+    @cached_property
+    def digest(self) -> str:
+        """For caches. Unlike the data set's, it tells of the columns that are left out too."""
+        digest = hashlib.sha256(self.draft.content)
+        digest.update(repr(self.prepared.schema).encode())
+        return digest.hexdigest()
 
 
 def current_upload() -> Upload | None:

@@ -12,6 +12,7 @@ from gbt.data.files.workbooks import sheet_names
 from gbt.data.schema import ReadOptions, Schema
 from gbt.ui.comparison.second_file import SecondFile
 from gbt.ui.data.upload import Draft, take
+from gbt.ui.model.files import ModelFile
 from gbt.ui.runtime.work import Work
 
 #: A tab may outlive the release that packed its work, so a change here needs a migration.
@@ -38,6 +39,8 @@ def pack(work: Work) -> dict[str, bytes]:
         index["draft"] = file(work.draft)
     if second := work.second_file:
         index["second_file"] = second.name, part(second.content), second.options.keywords()
+    if model := work.model_file:
+        index["model_file"] = model.name, part(model.content)
     if "drawn" in work.own_data:
         index["drawing"] = part(as_points(work.own_data["drawn"]).astype("<f8").tobytes())
     if work.pin:
@@ -62,6 +65,9 @@ def unpack(work: Work) -> None:
     work.solved, work.private_choices = set(index["solved"]), index["private_choices"]
     if "pin" in index:
         work.pin = part(index["pin"])
+    if "model_file" in index:
+        name, content = index["model_file"]
+        work.model_file = ModelFile(name, part(content))
     if "drawing" in index:
         work.own_data["drawn"] = drawn(np.frombuffer(part(index["drawing"]), "<f8").tolist())
     for name in ("upload", "draft"):

@@ -32,11 +32,10 @@ def _row(exhibit: Exhibit, asked: Question, _: Keep) -> Part:
         raise DataError("A changed value must be a number.") from None
     own = matrix.numbers(np.array([row]))[0]
     values, target = edited(matrix, own, edits), dataset.target[row].item()
-    parts = {"held out": matrix.split.test_rows, "in training": matrix.split.train_rows}
     return {
         "row": row,
         "name": names.name(row),
-        "part": next((part for part, rows in parts.items() if row in rows), "not used"),
+        "standing": matrix.standing_of(row),
         "target": dataset.classes[target] if dataset.classes else target,
         "own": own,
         "values": values,

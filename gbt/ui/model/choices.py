@@ -43,14 +43,14 @@ def _choose_table(name: str) -> None:
     choose(CONSTRAINTS, "")
 
 
-def data_controls() -> None:
+def data_controls(has_split: bool) -> None:
     name, titles = data_name(), controls.DATA.titles
     own = [each for each in ("uploaded", name) if each == name or each in visitor().work.own_data]
     tables = {each: titles[each] for each in own if each in titles} | ready_made()
     purpose = "A ready-made table, or your own from the Your data page."
     menu("model_data", "Data", purpose, tables, name, _choose_table)
     with st.expander("Data settings"):
-        for option in controls.SPLIT_OPTIONS:
+        for option in controls.SPLIT_OPTIONS if has_split else ():
             control(option)
         controls.forget_button()
 

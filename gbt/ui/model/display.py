@@ -23,17 +23,19 @@ from gbt.ui.player.payload import Part, pack
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.questions import Question, offer
 
+ROWS = {"held out": "held-out row", "training": "training row", "unknown": "row"}
+
 
 def message() -> Part:
     exhibit = current_exhibit()
     matrix, recipe, found = exhibit.matrix, exhibit.origin, message_of(exhibit, remember)
-    if data_name() == EXAMPLE:
-        truth = remember(example_truth, matrix)
-        found |= {"truth": truth.curves.astype(np.float32), "floor": truth.floor}
     if isinstance(recipe, Recipe):
         found["rules"] = dict(recipe.constraints.rules)
         found["notes"] = [*cut_short(matrix, current_settings()), *found["notes"]]
         found["free"] = remember(_free_part, exhibit, recipe) if found["rules"] else None
+        if data_name() == EXAMPLE:
+            truth = remember(example_truth, matrix)
+            found |= {"truth": truth.curves.astype(np.float32), "floor": truth.floor}
     return found
 
 
@@ -68,6 +70,6 @@ def summary(exhibit: Exhibit) -> str:
     columns = counted(len(matrix.names) - n_left_out, "column")
     scores = held_out_scores(matrix, exhibit.run.ensemble)
     said = joined([f"{metric.title} {metric.text(score)}" for metric, score in scores.items()])
-    rows = counted(len(matrix.split.test_rows), "held-out row")
+    rows = counted(len(matrix.split.test_rows), ROWS[matrix.standing or "held out"])
     aim = f"{dataset.name}: predicting {quoted(dataset.target_name)} from {columns}."
     return f"{aim} At the last stage, {said} on {rows}."

@@ -13,6 +13,7 @@ from gbt.experiments.playground.run import playable, trees_per_stage
 from gbt.experiments.settings import Settings
 from gbt.ui.controls import current_settings
 from gbt.ui.model.choices import constraints_on, data_name, shown_data, shown_table
+from gbt.ui.model.files import imported_exhibit, shown_file
 from gbt.ui.player.fits import watched_fit
 from gbt.ui.runtime.cache import remember, remember_at_least
 
@@ -24,18 +25,16 @@ class Recipe(NamedTuple):
 
 def current_exhibit() -> Exhibit:
     dataset, table, settings = shown_data(), shown_table(), current_settings()
+    if table and (file := shown_file()):
+        return imported_exhibit(file, table)
     # Compare's rows, so that the same settings give the same model.
     split = remember(capped_split, dataset, Request(test_size=settings.test, seed=settings.seed))
     matrix, constraints = remember(Matrix.of, split), constraints_on(dataset)
     settings = playable(matrix, replace(settings, data=data_name()))
-    columns = table.prepared.schema.columns if table else {}
-    return Exhibit(
-        matrix,
-        fitted(matrix, settings, constraints),
-        RowNames(len(dataset), (table.table.frame, table.prepared) if table else None),
-        {name: column.unit for name, column in columns.items() if column.unit},
-        Recipe(settings, constraints),
-    )
+    run, origin = fitted(matrix, settings, constraints), Recipe(settings, constraints)
+    if table is None:
+        return Exhibit(matrix, run, RowNames(len(dataset), None), origin=origin)
+    return Exhibit.of_table(matrix, run, table.table.frame, table.prepared, origin=origin)
 
 
 def fitted(matrix: Matrix, settings: Settings, constraints: Constraints) -> TableRun:

@@ -27,7 +27,8 @@ def message_of(exhibit: Exhibit, keep: Keep) -> Part:
         "units": [units.get(name, "") for name in matrix.names],
         "targetUnit": units.get(matrix.dataset.target_name, ""),
         "model": keep(_model_part, exhibit),
-        "notes": _samples(matrix),
+        "notes": [*exhibit.notes, *_samples(matrix)],
+        "standing": matrix.standing,
     }
 
 
@@ -72,6 +73,8 @@ def _model_part(exhibit: Exhibit) -> Part:
     most_categories = max(len(profile.axis.categories) for profile in matrix.profiles)
     on_categories = nodes[nodes["is_categorical"]]
     return trees_part(run.ensemble, is_exact=not matrix.classes) | {
+        "output": run.ensemble.output,
+        "isMean": run.ensemble.is_average,
         "threshold": nodes["threshold"].copy(),
         "missingLeft": nodes["missing_left"].astype(np.uint8),
         # Only splits on categories have a set, so each node tells which is its own.
@@ -90,10 +93,15 @@ def _model_part(exhibit: Exhibit) -> Part:
 def _samples(matrix: Matrix) -> list[str]:
     split, notes = matrix.split, []
     n_train, n_test = len(split.train_rows), len(split.test_rows)
+    if matrix.standing:
+        is_sampled = n_test < len(split.dataset)
+        return [
+            f"To stay quick, this uses a random {n_test:,} of {len(split.dataset):,} rows."
+        ] * is_sampled
     if n_train + n_test + split.n_left_out < len(split.dataset):
         notes.append(
-            f"To stay quick, this learns from a random {n_train:,} of {len(split.dataset):,} rows, "
-            f"and is tested on {n_test:,}."
+            f"To stay quick, this uses a random {n_train:,} training rows and {n_test:,} held-out "
+            f"ones, of {len(split.dataset):,} rows."
         )
     if (n_measured := len(matrix.measured.X)) < n_train:
         rows = counted(n_measured, "training row")

@@ -11,6 +11,7 @@ from gbt.data.dataset import Dataset
 if TYPE_CHECKING:
     from gbt.ui.comparison.second_file import SecondFile
     from gbt.ui.data.upload import Draft, Upload
+    from gbt.ui.model.files import ModelFile
     from gbt.ui.runtime.jobs import Job
 
 
@@ -24,6 +25,7 @@ class Work:
     draft: Draft | None = None
     upload: Upload | None = None
     second_file: SecondFile | None = None
+    model_file: ModelFile | None = None
     pin: bytes | None = None
     solved: set[str] = field(default_factory=set)
     #: Choices that no link may show, such as the names of columns.

@@ -82,8 +82,8 @@ export class Card {
       setText(this.name, column.name);
       this.name.title = `${column.name}: ${isAlone ? "back to all columns" : "look closer"}.`;
       this.switches.forEach((toggle, i) => {
-        toggle.hidden = !column.canBeMonotonic;
-        toggle.ariaPressed = String(run.rules[place] === toggle.name);
+        toggle.hidden = !column.canBeMonotonic || !run.rules;
+        toggle.ariaPressed = String(run.rules?.[place] === toggle.name);
         setText(toggle, SWITCHES[i][1] + (isAlone ? ` ${SWITCHES[i][2]}` : ""));
       });
     }

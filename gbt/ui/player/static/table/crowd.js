@@ -48,7 +48,7 @@ export class Crowd {
   constructor(player) {
     this.player = player;
     this.answer = new Answer("crowd", player);
-    this.plot = new Plot("Held-out rows, each at its prediction", () => player.redraw());
+    this.plot = new Plot("Some rows, each at its prediction", () => player.redraw());
     this.element = this.plot.element;
     this.element.classList.add("crowd");
   }
@@ -65,9 +65,11 @@ export class Crowd {
       { length: count * outputs },
       (_, i) => model.baseline[i % outputs],
     );
+    const weight = model.weightAt(stage);
     for (let tree = 0; tree < Math.min(stage, model.stages) * outputs; tree++) {
       for (let dot = 0; dot < count; dot++)
-        scores[dot * outputs + (tree % outputs)] += model.step(tree, leaves[tree * count + dot]);
+        scores[dot * outputs + (tree % outputs)] +=
+          weight * model.step(tree, leaves[tree * count + dot]);
     }
     const predictions = model.predictions(scores);
 
@@ -94,7 +96,7 @@ export class Crowd {
     const ticks = run.isRegression
       ? roundTicks(low, high, 5)
       : [0, 0.25, 0.5, 0.75, 1].map((chance) => [across(chance), percent(chance)]);
-    const title = `${run.isRegression ? "predicted" : "probability of"} ${player.aim}: click a held-out row`;
+    const title = `${run.isRegression ? "predicted" : "probability of"} ${player.aim}: click a ${player.rowName}`;
     plot.label({ title, ticks }, { title: "really", ticks: lanes });
     plot.begin();
     drawRows(

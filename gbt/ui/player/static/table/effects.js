@@ -59,7 +59,7 @@ export class EffectsPanel {
   /** @returns {number[]} */
   get #ranking() {
     const { model, rules } = this.player.run;
-    return model.ranking.filter((/** @type {number} */ place) => rules[place] !== "out");
+    return model.ranking.filter((/** @type {number} */ place) => rules?.[place] !== "out");
   }
 
   get #perPage() {
@@ -154,9 +154,10 @@ export class EffectsPanel {
   /** @param {number[]} ranking */
   #sentence(ranking) {
     const { run, stage, aim } = this.player;
-    const what = run.isRegression
-      ? `the predicted ${aim}`
-      : `the ${this.player.scoreName} of ${aim}`;
+    const what =
+      run.model.part.output === "value"
+        ? `the predicted ${aim}`
+        : `the ${this.player.scoreName}${run.isRegression ? "" : ` of ${aim}`}`;
     const opening = `How each value moves ${what}, with the other columns averaged`;
     const [gains] = run.model.gainsAt(stage);
     const leader = ranking.reduce((best, place) => (gains[place] > gains[best] ? place : best));

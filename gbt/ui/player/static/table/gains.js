@@ -37,8 +37,12 @@ export class GainsPanel {
     this.element = element("div.gains", {}, this.list, axis, tools, this.caption);
   }
 
+  get #isTested() {
+    return [null, "held out"].includes(this.player.run.standing);
+  }
+
   get #leftOut() {
-    const { rules } = this.player.run;
+    const { rules = {} } = this.player.run;
     return Object.keys(rules)
       .map(Number)
       .filter((place) => rules[place] === "out");
@@ -70,6 +74,8 @@ export class GainsPanel {
         this.player.constrain({ [place]: isOut ? null : "out" }),
       );
       Object.assign(toggle, { ariaLabel: `${act} ${name}`, disabled: !isOut && used.length === 1 });
+      toggle.hidden = !run.rules;
+      bars[0].hidden = Boolean(run.standing);
       const parts = [
         element("span.name", { title: name }, name),
         element("div.lane", {}, ...bars, verdict),
@@ -96,11 +102,16 @@ export class GainsPanel {
         element("span", { style: `--at: ${100 * Number(at)}%` }, label),
       ),
     );
-    setText(this.title, `fall in ${run.lossName}`);
-    this.legend.replaceChildren(
-      key("line", colours.train, "training rows"),
-      key("line", colours.test, "held-out rows"),
+    const loss = model.part.output === "probability" ? "squared error" : run.lossName;
+    setText(
+      this.title,
+      `fall in ${loss}${model.part.isMean ? ", for the average tree by itself" : ""}`,
     );
+    this.legend.replaceChildren(
+      ...(run.standing ? [] : [key("line", colours.train, "training rows")]),
+      key("line", colours.test, `${this.player.rowName}s`),
+    );
+    this.element.classList.toggle("single", Boolean(run.standing));
     this.restore.hidden = !leftOut.length;
   }
 
@@ -116,9 +127,9 @@ export class GainsPanel {
     if (!changed(this, run, stage)) return;
     const [train, test] = run.model.gainsAt(stage);
     const verdictOn = (/** @type {number} */ place) => {
-      if (run.rules[place] === "out") return "left out";
+      if (run.rules?.[place] === "out") return "left out";
       if (train[place] <= ROUNDING * this.#range[1]) return "not used yet";
-      if (test[place] > 0) return "";
+      if (test[place] > 0 || !this.#isTested) return "";
       return stage > run.model.best && this.#atBest[place] > 0 ? "overfitted" : "only noise";
     };
     const zero = this.#across(0);
@@ -139,7 +150,8 @@ export class GainsPanel {
     );
     this.#noise = [...verdicts.keys()].filter((place) => verdicts[place] === "only noise");
     const count = this.#noise.length;
-    this.dropAll.hidden = count < 2 || count + this.#leftOut.length === run.columns.length;
+    this.dropAll.hidden =
+      !run.rules || count < 2 || count + this.#leftOut.length === run.columns.length;
     setText(this.dropAll, `Leave out the ${whole(count)} that fit only noise`);
     setText(this.caption, this.#sentence(verdicts.includes("overfitted")));
   }
@@ -147,10 +159,13 @@ export class GainsPanel {
   /** @param {boolean} isAnyOverfitted */
   #sentence(isAnyOverfitted) {
     const { run, stage } = this.player;
-    const opening =
-      "A column overfits by as much as its held-out bar falls short of its training bar";
+    if (!this.#isTested)
+      return "What each column's splits have gained on these rows. Only rows that the model has never seen can show where it overfits.";
+    const opening = run.standing
+      ? "What each column's splits have gained on held-out rows"
+      : "A column overfits by as much as its held-out bar falls short of its training bar";
     const names = this.#noise.map((place) => run.columns[place].name);
-    if (!stage) return `${opening}; before any tree, neither has gained.`;
+    if (!stage) return `${opening}; before any tree, nothing is gained.`;
     if (!names.length)
       return `${opening}; ${isAnyOverfitted ? "some have by now lost all that they had gained" : "so far, every column in use helps on held-out rows"}.`;
     const which =

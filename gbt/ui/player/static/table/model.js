@@ -2,6 +2,7 @@
 // A model of a whole table: its trees, and what they add up to at any stage.
 
 import { Ensemble } from "../ensemble.js";
+import { clamp } from "../numbers.js";
 import { PROBES } from "./columns.js";
 import { running, Sums } from "./sums.js";
 
@@ -10,10 +11,12 @@ export class TableModel extends Ensemble {
   constructor(part, isRegression) {
     super(part, isRegression);
     this.part = part;
+    /** Its leaves are predictions by themselves, and are coloured as such. */
+    this.isAverage = part.isMean && ["value", "probability"].includes(part.output);
     /** @type {number[]} The columns, the most important first. */
     this.ranking = [...part.ranking];
-    this.curveSums = new Sums(part.curves, this.outputs);
-    this.gainSums = [part.gains.train, part.gains.test].map((each) => new Sums(each, this.outputs));
+    this.curveSums = new Sums(part.curves, this);
+    this.gainSums = [part.gains.train, part.gains.test].map((each) => new Sums(each, this));
     this.parent = new Int32Array(this.feature.length).fill(-1);
     for (let tree = 0; tree < this.trees; tree++) {
       for (let node = this.starts[tree]; node < this.starts[tree + 1]; node++) {
@@ -33,6 +36,19 @@ export class TableModel extends Ensemble {
     for (let stage = best; stage > 0 && loss.test[stage] <= nearly; stage--)
       if (help(stage) > help(opening)) opening = stage;
     return opening;
+  }
+
+  /** Each tree of an average weighs more while there are fewer. @param {number} stage */
+  weightAt(stage) {
+    return this.part.isMean && stage > 0 ? this.stages / Math.min(stage, this.stages) : 1;
+  }
+
+  /** @param {Float64Array | number[]} given */
+  predictions(given) {
+    const scores = Float64Array.from(given);
+    if (this.part.output === "log_value") return scores.map(Math.exp);
+    if (this.part.output === "probability") return scores.map((score) => clamp(score, 0, 1));
+    return super.predictions(scores);
   }
 
   /** @param {number} node @param {number} other */
@@ -68,7 +84,7 @@ export class TableModel extends Ensemble {
   #scores(stage, amount) {
     const scores = Float64Array.from(this.baseline);
     for (let tree = 0; tree < Math.min(stage, this.stages) * this.outputs; tree++)
-      scores[tree % this.outputs] += amount(tree);
+      scores[tree % this.outputs] += this.weightAt(stage) * amount(tree);
     return scores;
   }
 

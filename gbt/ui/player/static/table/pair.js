@@ -96,7 +96,7 @@ export class PairPanel {
       layOut(columns[side], pixels, Math.max(Math.floor(pixels / BAND_PIXELS[side]), 3)),
     );
     if (changed(this.menus, found)) {
-      this.#sums = new Sums(found.surface, model.outputs);
+      this.#sums = new Sums(found.surface, model);
       const names = model.ranking.map((/** @type {number} */ place) => [
         place,
         run.columns[place].name,
@@ -183,11 +183,11 @@ export class PairPanel {
         ? "These two interact the most."
         : `The pair that interacts most is ${names}.`;
     const others = [...columns.keys()].filter(
-      (place) => !pair.includes(place) && rules[place] !== "out",
+      (place) => !pair.includes(place) && rules?.[place] !== "out",
     ).length;
     const averaged = others
       ? ` Splits on the ${others > 1 ? counted(others, "other column") : "other column"} are averaged, by the training rows that went each way.`
       : "";
-    return `${opening}${isMulticlass ? " Colour is the likeliest class." : ""}${averaged} Dots are held-out rows: click one.`;
+    return `${opening}${isMulticlass ? " Colour is the likeliest class." : ""}${averaged} Dots are ${this.player.rowName}s: click one.`;
   }
 }

@@ -142,6 +142,19 @@ export class TablePlayer extends Playback {
     return this.run.model.starts[this.tree] + value.leaves[this.tree];
   }
 
+  /** Of the rows that are drawn as dots. Only its owner can say what an imported model has not seen. */
+  get rowName() {
+    return (
+      { training: "training row", unknown: "row" }[/** @type {string} */ (this.run.standing)] ??
+      "held-out row"
+    );
+  }
+
+  // A model that was fitted elsewhere opens as it is.
+  get chosenStage() {
+    return this.view.stage === null && !this.run.rules ? this.lastStage : super.chosenStage;
+  }
+
   /** What a higher score stands for. */
   get aim() {
     const { isRegression, targetName, classes, isMulticlass } = this.run;
@@ -151,6 +164,9 @@ export class TablePlayer extends Playback {
   /** What scores are counted in. */
   get scoreName() {
     const { isRegression, isMulticlass, targetName, targetUnit } = this.run;
+    const { output } = this.run.model.part;
+    if (output === "log_value") return `log of ${targetName}`;
+    if (output === "probability") return "probability";
     if (isRegression) return targetUnit ? `${targetName} (${targetUnit})` : targetName;
     return isMulticlass ? "score" : "log-odds";
   }

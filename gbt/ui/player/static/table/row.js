@@ -13,6 +13,14 @@ const LINE_EMS = 1.8;
 /** The base value, the other columns and the prediction. */
 const OTHER_LINES = 3;
 
+/** @type {Record<string, string>} */
+const STANDINGS = {
+  training: " · in training",
+  "held out": " · held out",
+  "not used": " · not used",
+  unknown: "",
+};
+
 export class RowPanel {
   /** @type {Map<number, number>} The values that the visitor has changed, by column. */
   #edits = new Map();
@@ -133,7 +141,7 @@ export class RowPanel {
     if (this.answer.refusal) setText(this.caption, this.answer.refusal);
     if (!found || !this.#room) return;
     const { model } = found;
-    if (changed(this.answer.questions, found)) this.#sums = new Sums(found.parts, model.outputs);
+    if (changed(this.answer.questions, found)) this.#sums = new Sums(found.parts, model);
     const isRebuilt = changed(
       waterfall.list,
       model,
@@ -166,7 +174,7 @@ export class RowPanel {
     const really = run.isRegression ? player.predictionText(found.target) : found.target;
     this.name.replaceChildren(
       element("b", {}, found.name),
-      ` · ${found.part} · ${run.targetName} is ${really}`,
+      `${STANDINGS[found.standing]} · ${run.targetName} is ${really}`,
     );
     this.name.title = this.name.textContent;
     setText(this.caption, this.answer.refusal || this.#sentence(found, account.parts, now, own));

@@ -9,9 +9,13 @@
 export class Sums {
   #stage = 0;
 
-  /** @param {ByTree} part @param {number} outputs How many trees a stage has. */
-  constructor(part, outputs) {
+  /** @param {ByTree} part @param {{ outputs: number, weightAt: (stage: number) => number }} model */
+  constructor(part, model) {
+    const { outputs } = model;
     this.part = part;
+    this.model = model;
+    /** @type {Float64Array[]} */
+    this.weighted = [];
     this.outputs = outputs;
     this.totals = Array.from({ length: outputs }, () => new Float64Array(part.size));
   }
@@ -26,9 +30,13 @@ export class Sums {
       const total = totals[tree % outputs];
       for (let i = starts[tree]; i < starts[tree + 1]; i++) total[cells[i]] += sign * amounts[i];
     }
+    const weight = this.model.weightAt(to);
     if (to === 0) for (const total of totals) total.fill(0);
+    if (to !== from || !this.weighted.length)
+      this.weighted =
+        weight === 1 ? totals : totals.map((total) => total.map((sum) => weight * sum));
     this.#stage = to;
-    return totals;
+    return this.weighted;
   }
 }
 

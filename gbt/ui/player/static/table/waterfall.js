@@ -110,7 +110,7 @@ export class Waterfall {
         color: ${isTotal ? colours.ink : colours.solid(paints[Number(to > from)])}`;
       bar.className = to > from ? "up" : "down";
       const decimals = (/** @type {number} */ value) =>
-        run.isRegression ? value : Number(value.toFixed(2));
+        run.model.part.output === "value" ? value : Number(value.toFixed(2));
       setText(figure, isTotal ? short(decimals(to), 4) : signed(decimals(to - from)));
       node.classList.toggle("edited", edited.has(this.places[i - 1]));
     });
