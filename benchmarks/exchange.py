@@ -60,7 +60,7 @@ def our_jobs(data: bytes, rows: np.ndarray) -> list[Callable[[], Any]]:
 
 
 def measured() -> Iterator[list[object]]:
-    files = {
+    files: dict[str, Callable[..., bytes]] = {
         "XGBoost JSON": partial(xgboost_file, "json"),
         "XGBoost UBJSON": partial(xgboost_file, "ubj"),
         "LightGBM": lightgbm_file,

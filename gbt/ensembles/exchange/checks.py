@@ -20,6 +20,8 @@ from gbt.ensembles.exchange.model import Library, TreeModel
 CATEGORY_BITS = 8 * NODE["left_categories"].itemsize
 #: Sums of a million such numbers, and their squares, are still finite.
 LARGEST = 1e140
+#: About as many lists, objects and strings as XGBoost writes for a tree.
+PARTS_EACH = 45
 #: What reading raises when a part is absent, or is not what it should be.
 DAMAGE = (
     ArithmeticError,
@@ -68,6 +70,17 @@ def check_size(n_trees: int, n_nodes: int, n_columns: int) -> None:
     check_limit(n_nodes, "MAX_MODEL_NODES", "nodes")
     check_limit(n_columns, "MAX_MODEL_COLUMNS", "columns")
     require(n_columns > 0, "it has no columns")
+
+
+def check_listed(n_categories: int) -> None:
+    """Of the categories that all splits list. Each takes a fraction of the memory of a node."""
+    check_limit(n_categories / 10, "MAX_MODEL_NODES", "nodes, with their lists of categories")
+
+
+def check_parts(n_parts: int) -> None:
+    """Of a document's lists, objects and strings, each of which costs more than its few bytes."""
+    most = PARTS_EACH * (limits.MAX_MODEL_TREES + limits.MAX_MODEL_COLUMNS)
+    require(n_parts <= most, "it has more parts than any model within the limits")
 
 
 def check_depth(depth: int) -> None:

@@ -16,7 +16,14 @@ from gbt import limits
 from gbt.data.errors import DataError
 from gbt.data.files.sizes import MEGABYTE
 from gbt.ensembles.exchange.archive import Archive
-from gbt.ensembles.exchange.checks import check_bytes, checked, reading, refusal
+from gbt.ensembles.exchange.checks import (
+    check_bytes,
+    check_parts,
+    check_size,
+    checked,
+    reading,
+    refusal,
+)
 from gbt.ensembles.exchange.model import TreeModel
 from gbt.ensembles.exchange.model_part import model_in
 from gbt.ensembles.exchange.readers import catboost, lightgbm, scikit_learn, xgboost
@@ -28,6 +35,8 @@ READERS = {
     ("lightgbm", "predict"): lightgbm.from_fitted,
     ("catboost", "save_model"): catboost.from_fitted,
 }
+#: XGBoost writes nine, and a few more if the node lists categories.
+NUMBERS_PER_NODE = 12
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -71,6 +80,8 @@ def _from_file(file: IO[bytes]) -> TreeModel:
 
 
 def _from_json(data: bytes) -> TreeModel:
+    check_parts(data.count(b"{") + data.count(b"[") + data.count(b'"') // 2)
+    check_size(0, data.count(b",") // NUMBERS_PER_NODE, 1)
     document = json.loads(data, object_pairs_hook=_without_repeats)
     if "learner" in document:
         return xgboost.from_json(data, document)

@@ -148,6 +148,8 @@ def rezipped(changes, method=zipfile.ZIP_DEFLATED):
         (lambda: b'{"a": 1}', "JSON, but not a model"),
         (lambda: b'{"a":' * 200_000, "damaged"),
         (lambda: b"{i\x01a" + b"[" * 200_000, "damaged"),
+        (lambda: b'{"a":[' + b"[]," * 10_000_000, "more parts than any model"),
+        (lambda: b"{i\x01a[#l\x01\0\0\0" + b"Z" * 2**24, "more parts than any model"),
         (lambda: zipped({"table.csv": "a,b"}), "not a .gbt file"),
         (lambda: packed({"table": Part({})}), "has no “model”"),
         (lambda: rezipped({"model/value": bytes(20_000_000)}), "damaged"),

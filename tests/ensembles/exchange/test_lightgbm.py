@@ -104,6 +104,8 @@ def test_ordered_categories_are_found_among_the_numbers():
     ordered = X.assign(colour=X["colour"].cat.as_ordered())
     model = load_model(estimator := fitted(2, ordered))
     assert model.categories[1].tolist() == list("rgb")
+    nodes = model.ensemble.trees.nodes
+    assert set(nodes["is_categorical"][nodes["feature"] == 1]) == {True}
     assert_same_predictions(model, estimator, awkward_rows(model, ordered))
 
 

@@ -1,6 +1,7 @@
-import json
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost as xgb
 
@@ -15,7 +16,7 @@ from tests.ensembles.exchange.tables import (
     target,
 )
 
-X = table()
+X, STORED = table(), Path(__file__).parent / "stored"
 
 
 def fitted(kind, X=X, **parameters):
@@ -112,10 +113,25 @@ def test_a_column_may_be_called_cats():
         assert_same_predictions(model, estimator, renamed)
 
 
-def test_labels_are_found_under_their_older_key():
-    estimator = fitted(2)
-    older = estimator.get_booster().save_raw("json").replace(b"utf8_bytes", b"values")
-    assert_same_predictions(load_model(json.dumps(json.loads(older)).encode()), estimator, X)
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16, np.uint32, np.int64])
+def test_labels_that_are_large_whole_numbers(kind):
+    labels = pd.Index([1, 2, np.iinfo(kind).max], kind)
+    rows = X.assign(floor=X["floor"].cat.rename_categories(labels))
+    estimator = fitted(2, rows)
+    assert load_model(estimator).categories[-1].tolist() == labels.tolist()
+    assert_same_predictions(load_model(estimator), estimator, rows)
+
+
+def test_files_of_older_versions_give_what_those_versions_predicted():
+    dart, rows = (
+        load_model(STORED / "xgboost_1.7_dart.json"),
+        [[0, 1], [0, 2], [np.nan] * 2, [2, 4]],
+    )
+    assert_close(dart.predict_proba(rows)[:, 1], [0.6061869, 0.306376, 0.7623023, 0.6733206])
+    labelled = load_model(STORED / "xgboost_3.1.ubj")
+    assert_close(labelled.predict(pd.DataFrame({"c": ["e", "cd"]})), [1.5641676, 1.0595546])
+    with pytest.raises(DataError, match="not ASCII"):
+        load_model(STORED / "xgboost_3.1_accents.ubj")
 
 
 @pytest.mark.parametrize(

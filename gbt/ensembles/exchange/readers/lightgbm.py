@@ -14,7 +14,7 @@ from gbt.booster.columns import MAX_CATEGORIES
 from gbt.booster.ensemble import Output
 from gbt.booster.inputs import Categories
 from gbt.data.phrases import quoted
-from gbt.ensembles.exchange.checks import check_size, refusal, require
+from gbt.ensembles.exchange.checks import check_listed, check_size, refusal, require
 from gbt.ensembles.exchange.model import Source, TreeModel
 from gbt.ensembles.exchange.readers import treelite
 from gbt.ensembles.exchange.readers.assembly import LooseTrees, assembled, with_baseline_drawn_out
@@ -59,18 +59,22 @@ def from_fitted(model: Any) -> TreeModel:
 def from_text(text: str) -> TreeModel:
     body, end, tail = text.replace("\r\n", "\n").partition("\nend of trees\n")
     require(end and "\0" not in body, "it is cut short")
-    require(len(re.findall(r"\nTree\b", body)) == body.count("\nTree="), "a tree has no number")
+    require(not re.search(r"\nTree(?!=)", body), "a tree has no number")
     check_size(body.count("\nTree="), 0, 1)
     header, *trees = map(_fields, body.split("\nTree="))
-    objective, *options = header.get("objective", "custom").split(" ")
+    objective, *options = header.get("objective", "custom").split(" ", 9)
     if objective not in OUTPUTS or "sqrt" in options:
         kind = "ranking objective" if "rank" in objective else "objective"
         raise refusal(f"LightGBM's {kind} {quoted('reg_sqrt' if 'sqrt' in options else objective)}")
     n_columns, n_scores = int(header["max_feature_idx"]) + 1, int(header["num_class"])
     n_nodes = sum(2 * abs(int(tree["num_leaves"])) - 1 for tree in trees)
     check_size(n_scores, n_nodes, n_columns)
-    n_listed = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(trees)
+    n_listed = (
+        len(header["tree_sizes"].split(None, len(trees))) if "tree_sizes" in header else len(trees)
+    )
     require(n_scores > 0 and n_listed == len(trees), "it lacks some of its trees")
+    check_listed(sum(tree.get("cat_threshold", "").count(" ") for tree in trees))
+    check_listed(sum(map(_count_listed, trees)))
     for tree in trees:
         _check_tree(tree)
 
@@ -78,10 +82,12 @@ def from_text(text: str) -> TreeModel:
     loose = treelite.loose_trees(parsed, "data_count")
     edge = np.where(loose.threshold < 0, np.nextafter(-NEAR_ZERO, -1), NEAR_ZERO)
     loose.threshold = np.where(np.abs(loose.threshold) <= NEAR_ZERO, edge, loose.threshold)
-    given, ranges = tuple(header["feature_names"].split(" ")), header["feature_infos"].split(" ")
+    given = tuple(header["feature_names"].split(" ", n_columns))
+    ranges = header["feature_infos"].split(" ", n_columns)
     require(len(given) == len(ranges) == n_columns, "names are amiss")
     names = None if given == tuple(f"Column_{n}" for n in range(n_columns)) else given
     categories = _number_categories(loose, _labels(ranges, tail), ranges, names)
+    _list_ordered_categories(loose, categories)
 
     ensemble = assembled(loose, n_columns, np.zeros(n_scores), OUTPUTS[objective], True)
     slopes = [float(option[8:]) for option in options if option.startswith("sigmoid:")]
@@ -132,8 +138,12 @@ def _check_tree(tree: dict[str, str]) -> None:
         require(is_sound and is_tiled, "categories are amiss")
 
 
+def _count_listed(tree: dict[str, str]) -> int:
+    return np.bitwise_count(_numbers(tree.get("cat_threshold") or "0").astype(np.uint32)).sum()
+
+
 def _numbers(line: str) -> np.ndarray:
-    return np.array(line.split(" "), np.int64)
+    return np.fromstring(line, np.int64, sep=" ")
 
 
 def _labels(ranges: list[str], tail: str) -> dict[int, list[Any]]:
@@ -175,19 +185,37 @@ def _number_categories(
 ) -> Categories:
     """Each column's categories. The splits in `loose` are changed to count among these."""
     categories: Categories = [None] * len(ranges)
+    owners = loose.feature[loose.sending_nodes]
+    by_column = np.argsort(owners, stable=True)
+    starts = owners[by_column].searchsorted(np.arange(len(ranges) + 1))
     for column, seen in enumerate(ranges):
         if column in labels:
             categories[column] = pd.Index(labels[column])
         if seen[0] in "[n":
             continue
-        is_own = loose.feature[loose.sending_nodes] == column
-        sent = loose.sent_categories[is_own]
+        own = by_column[starts[column] : starts[column + 1]]
+        sent = loose.sent_categories[own]
         codes = np.arange(len(labels[column])) if column in labels else np.array(_seen(seen), int)
         # A category that no split lists goes right at every one, as a missing value does.
         codes = np.unique(sent) if len(codes) > MAX_CATEGORIES else np.union1d(codes, sent)
         treelite.check_category_count(len(codes), names, column)
-        loose.sent_categories[is_own] = codes.searchsorted(sent)
+        loose.sent_categories[own] = codes.searchsorted(sent)
         categories[column] = (
             pd.Index(labels[column])[codes] if column in labels else pd.Index(codes)
         )
     return categories
+
+
+def _list_ordered_categories(loose: LooseTrees, categories: Categories) -> None:
+    """A threshold among ordered categories becomes the list of those up to it."""
+    counts = np.array([0 if known is None else len(known) for known in categories])
+    splits = np.flatnonzero((loose.left >= 0) & ~loose.is_categorical)
+    n_known = counts[loose.feature[splits]]
+    splits = splits[(n_known > 0) & (n_known <= MAX_CATEGORIES)]
+    last = np.minimum(loose.threshold[splits], counts[loose.feature[splits]] - 1)
+    require(not np.isnan(last).any(), "a threshold is not a number")
+    check_listed((last.clip(0) + 1).sum())
+    senders, sent = (np.arange(MAX_CATEGORIES) <= last[:, None]).nonzero()
+    loose.is_categorical[splits] = True
+    loose.sending_nodes = np.append(loose.sending_nodes, splits[senders])
+    loose.sent_categories = np.append(loose.sent_categories, sent)

@@ -5,22 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from gbt import limits
-from gbt.ensembles.exchange.checks import require
+from gbt.ensembles.exchange.checks import check_parts, require
 
 CODES = {b"i": "b", b"U": "B", b"I": "h", b"l": "i", b"L": "q", b"d": "f", b"D": "d"}
 NUMBERS = {marker: struct.Struct(f">{code}") for marker, code in CODES.items()}
 CONSTANTS = {b"T": True, b"F": False, b"Z": None}
-#: More than XGBoost writes for any tree or column, apart from arrays of one type.
-VALUES_EACH = 30
 
 
 class Document:
     """The decoded `value`. An array of one type is a view of the bytes, so it costs nothing."""
 
     def __init__(self, data: bytes) -> None:
-        self.data, self.at = data, 0
-        self.allowance = VALUES_EACH * (limits.MAX_MODEL_TREES + limits.MAX_MODEL_COLUMNS)
+        self.data, self.at, self.n_values = data, 0, 0
         #: Where the last object under each key lies.
         self.spans: dict[str, slice] = {}
         self.value = self._value()
@@ -51,8 +47,9 @@ class Document:
         return self._take(self._length()).decode()
 
     def _value(self) -> Any:
-        self.allowance -= 1
-        require(self.allowance > 0, "it has more parts than any model within the limits")
+        self.n_values += 1
+        if self.n_values % 1000 == 0:
+            check_parts(2 * self.n_values)  # Most come with a key.
         match marker := self._take(1):
             case b"[":
                 return self._array()
@@ -70,7 +67,8 @@ class Document:
             self.at += array.nbytes
             return array
         if self._skips(b"#"):
-            return [self._value() for _ in range(self._length())]
+            check_parts(length := self._length())
+            return [self._value() for _ in range(length)]
         items = []
         while not self._skips(b"]"):
             items.append(self._value())

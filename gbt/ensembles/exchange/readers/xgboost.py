@@ -13,7 +13,7 @@ from gbt.booster.columns import MAX_CATEGORIES
 from gbt.booster.ensemble import Output
 from gbt.data.errors import DataError
 from gbt.data.phrases import quoted
-from gbt.ensembles.exchange.checks import check_size, refusal, require
+from gbt.ensembles.exchange.checks import check_listed, check_size, refusal, require
 from gbt.ensembles.exchange.model import Source, TreeModel
 from gbt.ensembles.exchange.readers import treelite, ubjson
 from gbt.ensembles.exchange.readers.assembly import assembled
@@ -34,6 +34,8 @@ OUTPUTS: dict[str, Output] = {
     "reg:gamma": "log_value",
     "reg:tweedie": "log_value",
 }
+#: By XGBoost's numbers for them, the types of label that its UBJSON writes as if they had a sign.
+UNSIGNED = {10: np.uint8, 12: np.uint16, 14: np.uint32}
 #: Arrays that treelite takes to have an entry for each node.
 BY_NODE = ("left_children", "right_children", "split_indices", "sum_hessian", "loss_changes")
 
@@ -70,7 +72,7 @@ def from_json(data: bytes, document: Any) -> TreeModel:
 
 
 def _forest(learner: Any) -> Any:
-    booster = learner["gradient_booster"]
+    booster = learner["gradient_booster"]  # Older XGBoost wraps a second one around dropout.
     return booster.get("gbtree", booster)["model"]
 
 
@@ -79,6 +81,8 @@ def _learner(document: Any) -> Any:
     if "learner" not in document:
         raise DataError("The file is not an XGBoost model: write one with save_model.")
     learner = document["learner"]
+    has_two = {"gbtree", "model"} <= set(learner["gradient_booster"]) or "Model" in document
+    require(not has_two, "a part appears twice")
     objective, shape = learner["objective"]["name"], learner["learner_model_param"]
     if learner["gradient_booster"]["name"] == "gblinear":
         raise refusal("XGBoost's linear booster, which has no trees")
@@ -95,6 +99,7 @@ def _learner(document: Any) -> Any:
     is_sound = scores.shape == (len(trees),) and ((scores >= 0) & (scores < n_scores)).all()
     require(is_sound, "its trees do not match its classes")
     require((n_scores > 1) == objective.startswith("multi:"), "its classes do not suit its scores")
+    check_listed(sum(len(tree.get("categories", ())) for tree in trees))
     for tree in trees:
         _check_tree(tree, n_scores)
     return learner
@@ -102,6 +107,11 @@ def _learner(document: Any) -> Any:
 
 def _check_tree(tree: Any, n_scores: int) -> None:
     size, width = (int(tree["tree_param"][key]) for key in ("num_nodes", "size_leaf_vector"))
+    if width > 1 and "sum_hessian" not in tree:
+        raise refusal(
+            "an older XGBoost's multi_output_tree, which does not record how its rows were divided",
+            "Train the model with the latest XGBoost.",
+        )
     is_whole = all(len(tree[key]) == size for key in BY_NODE) and width in (0, 1, n_scores)
     require(is_whole and size, "a tree lacks some of its nodes")
     if "leaf_weights" in tree:  # A leaf's right child is then its row of these.
@@ -129,10 +139,11 @@ def _model(learner: Any, parsed: Any, stops_at_best: bool | None) -> TreeModel:
 
     names = tuple(learner.get("feature_names", ())) or None
     categories = _labels(_forest(learner), n_columns)
+    n_codes = np.full(n_columns, MAX_CATEGORIES)
+    np.maximum.at(n_codes, loose.feature[loose.sending_nodes], loose.sent_categories + 1)
     for column in np.unique(loose.feature[loose.is_categorical]):
         if categories[column] is None:  # The table is to hold the codes themselves.
-            codes = loose.sent_categories[loose.feature[loose.sending_nodes] == column]
-            categories[column] = pd.RangeIndex(max(MAX_CATEGORIES, codes.max(initial=0) + 1))
+            categories[column] = pd.RangeIndex(n_codes[column])
         treelite.check_category_count(len(categories[column]), names, column)
 
     objective, baseline = learner["objective"]["name"], treelite.header_field(parsed, "base_scores")
@@ -146,16 +157,24 @@ def _labels(forest: Any, n_columns: int) -> list[Any]:
     categories: list[pd.Index | None] = [None] * n_columns
     for column, coded in enumerate(forest.get("cats", {}).get("enc", ())):
         if len(coded.get("offsets", ())):
-            cells = coded["utf8_bytes"] if "utf8_bytes" in coded else coded["values"]
-            text, ends = np.asarray(cells).astype(np.uint8).tobytes(), coded["offsets"]
-            require((np.diff(ends) >= 0).all() and ends[0] == 0, "categories are amiss")
-            require(
-                ends[-1] == len(text), "its labels are cut short, as older XGBoost cuts accents"
-            )
-            categories[column] = pd.Index([text[a:b].decode() for a, b in pairwise(ends)])
+            categories[column] = pd.Index(_texts(coded))
         elif len(coded.get("values", ())):
-            categories[column] = pd.Index(np.asarray(coded["values"]).tolist())
+            numbers = np.asarray(coded["values"]).astype(UNSIGNED.get(coded["type"], np.int64))
+            categories[column] = pd.Index(numbers.tolist())
     return categories
+
+
+def _texts(coded: Any) -> list[str]:
+    is_old, ends = "utf8_bytes" not in coded, coded["offsets"]
+    text = np.asarray(coded["values" if is_old else "utf8_bytes"]).astype(np.uint8).tobytes()
+    if is_old and not text.isascii():  # It counts characters, but cuts the bytes by those counts.
+        raise refusal(
+            "category labels that are not ASCII, which older XGBoost garbles when it saves them",
+            "Train the model with the latest XGBoost.",
+        )
+    is_tiled = ends[0] == 0 and (np.diff(ends) >= 0).all() and ends[-1] == len(text)
+    require(is_tiled, "categories are amiss")
+    return [text[start:end].decode() for start, end in pairwise(ends)]
 
 
 def _stage_by_stage(learner: Any, n_trees_per_stage: int, stops_at_best: bool | None) -> np.ndarray:
