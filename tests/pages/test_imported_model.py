@@ -58,9 +58,10 @@ def bring_model(page, content, name="model.bin"):
     return page.file_uploader[0].set_value((name, content, "application/octet-stream")).run()
 
 
-def answer(page, title):
+def answer(page, title, name):
     menu = next(menu for menu in page.selectbox if menu.label == QUESTION)
-    return menu.select_index(menu.options.index(title)).run()
+    assert title in menu.options
+    return menu.select(name).run()
 
 
 @pytest.mark.parametrize("library", ["LightGBM", "XGBoost"])
@@ -79,7 +80,8 @@ def test_a_file_plays_with_its_own_numbers_and_no_row_is_held_out_unasked(
     score = shap.sum() + message["model"]["baseline"][0]
     assert 1 / (1 + np.exp(-score)) == pytest.approx(chances[6], abs=1e-5)
 
-    message, is_held = message_of(answer(page, "Those where part is fit")), table.part == "check"
+    answer(page, "Those where part is fit", repr(("part", "fit")))
+    message, is_held = message_of(page), table.part == "check"
     for name, rows in (("test", is_held), ("train", ~is_held)):
         expected = log_loss(y[rows], chances[rows])
         assert message["model"]["loss"][name][-1] == pytest.approx(expected, abs=1e-5)
