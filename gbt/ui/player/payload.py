@@ -134,7 +134,14 @@ def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
         cuts, low, high, dots = ranked(lower[:, feature], upper[:, feature], values)
         places = places_of(cuts, (scatter.plane.x, scatter.plane.y)[feature])
         sides.append({"cuts": cuts, "places": places, "low": low, "high": high, "dots": dots})
-    return trees_part(ensemble, scatter.train.is_regression) | {"sides": sides}
+    return trees_part(ensemble, scatter.train.is_regression) | {
+        "sides": sides,
+        "rate": ensemble.rate,
+        "output": ensemble.output,
+        "isMean": ensemble.is_average,
+        # Then each leaf is a prediction by itself, not a step.
+        "isAverage": ensemble.is_average and ensemble.output in ("value", "probability"),
+    }
 
 
 def run_part(run: Run) -> Part:

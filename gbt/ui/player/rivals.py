@@ -108,7 +108,7 @@ def _rival_part(trained: Trained, name: str, scatter: Scatter) -> Part:
             "atDots": model.at_dots.astype(values),
         }
     else:
-        part = model_part(model, scatter) | {"rate": model.rate, "isAverage": model.is_average}
+        part = model_part(model, scatter)
     return part | {
         "loss": {"train": trained.train_loss, "test": trained.test_loss},
         "knobs": {option.name: trained.parameters[parameter] for parameter, option in knobs},

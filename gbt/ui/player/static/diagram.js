@@ -4,8 +4,8 @@
 
 import { valueLabel } from "./axis.js";
 import { button, changed, element, setText, svg } from "./dom.js";
-import { leafColour } from "./leaves.js";
-import { clamp, counted, percent, signed, short } from "./numbers.js";
+import { leafColour, predictionOf } from "./leaves.js";
+import { clamp, counted, percent, signed, short, whole } from "./numbers.js";
 
 const SLOT_PIXELS = 33;
 const LEVEL_PIXELS = 42;
@@ -36,7 +36,7 @@ function question({ model, axes }, tree, node, room) {
   const bounds = boundsOf(model.sides[side], model.childrenOf(tree, node)[0]);
   const tests = axis.categories.length
     ? LIST_LENGTHS.map((most) => `is ${categoriesBetween(axis, bounds, most)}`)
-    : [`≤ ${valueLabel(axis, bounds[1])}`];
+    : [bounds[1] === undefined ? "is known" : `≤ ${valueLabel(axis, bounds[1])}`];
   const fitting = tests
     .map((test) => `${axis.name} ${test}`)
     .find((words) => LETTER_PIXELS * (words.length + 1) <= room);
@@ -83,8 +83,7 @@ export class Diagram {
   width = 0;
   height = 0;
 
-  // A table's trees have their own words, which need wider slots. An average has its own
-  // label(leaf) and summary().
+  // A table's trees have their own words, which need wider slots.
   constructor(player, style = {}) {
     this.player = player;
     this.style = { question, ruleOf, narrowest: SLOT_PIXELS, widest: 120, ...style };
@@ -216,7 +215,7 @@ export class Diagram {
     if (isLeaf) {
       box.classList.add("leaf");
       box.style.background = leafColour(player, tree, node);
-      box.append(element("b", {}, this.style.label?.(node) ?? leafLabel(model.value[node], isNarrow)), rows);
+      box.append(element("b", {}, this.#prediction(node) ?? leafLabel(model.value[node], isNarrow)), rows);
     } else if (isEnd) {
       Object.assign(box, { onclick: () => this.#open(node), title: "Open this branch." });
       box.classList.add("branch");
@@ -243,6 +242,14 @@ export class Diagram {
     return element("span.chips", { onpointerleave: () => player.light(branch) }, ...chips);
   }
 
+  // A leaf of an average holds a prediction, not a step.
+  #prediction(leaf) {
+    const { run, tree } = this.player;
+    if (!run.model.isAverage) return null;
+    const value = predictionOf(run, tree, leaf);
+    return run.isRegression ? short(value) : `${Math.round(100 * value) + 0}%`;
+  }
+
   #describe(node) {
     const { run } = this.player;
     const { model } = run;
@@ -251,7 +258,7 @@ export class Diagram {
       : counted(model.rows[node], "training row");
     const rule = this.style.ruleOf(run, node);
     if (model.feature[node] >= 0) return `Branch of ${rows}: ${rule}.`;
-    return `Leaf of ${rows}, value ${this.style.label?.(node) ?? signed(model.value[node])}: ${rule}.`;
+    return `Leaf of ${rows}, value ${this.#prediction(node) ?? signed(model.value[node])}: ${rule}.`;
   }
 
   #sentence(marked) {
@@ -260,8 +267,12 @@ export class Diagram {
     if (tree === null)
       return `Before any tree, every row gets the same score, ${short(model.baseline[k])}.`;
     if (marked !== null) return this.#describe(marked);
-    if (this.style.summary) return this.style.summary();
     const leaves = model.leaves(tree);
+    if (model.isAverage) {
+      const holds = run.isRegression ? "mean" : `share of ${run.classes[run.isMulticlass ? k : 1].title}`;
+      const which = leaves.length > 1 ? `Each of its ${whole(leaves.length)} leaves` : "Its one leaf";
+      return `${which} holds its rows' ${holds}.`;
+    }
     const weight = (leaf) => model.rows[leaf] * model.value[leaf] ** 2;
     const main = leaves.reduce((best, leaf) => (weight(leaf) > weight(best) ? leaf : best));
     if (leaves.length === 1) return "This tree found nothing left to split.";

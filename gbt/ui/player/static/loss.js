@@ -15,6 +15,10 @@ const MEANINGS = {
   floor: "The test loss of the truth itself, the best that a model can hope for, but for luck.",
 };
 
+// Where a run has a `standing`, its rows are one part, whose loss is both "train" and "test".
+const ROWS = { training: "training rows", "held out": "held-out rows", unknown: "these rows" };
+const partsOf = (run) => (run.standing ? ["test"] : PARTS);
+
 const explained = (name, node) => Object.assign(node, { title: MEANINGS[name] });
 
 function lossScale(values, canBeLog, count) {
@@ -55,6 +59,7 @@ export class LossPanel {
   // Beside other losses, the test curve takes its own loss's colour, as it has in the picture.
   #colour(part) {
     const { run, colours } = this.player;
+    if (run.standing === "training") return colours.train;
     return part === "test" && run.otherLosses.length ? colours.lineOf(run.loss) : colours[part];
   }
 
@@ -63,7 +68,7 @@ export class LossPanel {
     const { loss } = run.model;
     if (!this.plot.width || !this.plot.height) return;
     if (changed(this, run, pinned, this.plot.size)) this.#drawCurves();
-    this.plot.drawCursor(PARTS.map((part) => [this.up(loss[part][stage]), this.#colour(part)]));
+    this.plot.drawCursor(partsOf(run).map((part) => [this.up(loss[part][stage]), this.#colour(part)]));
     for (const part of PARTS) setText(this.figures[part], steady(loss[part][stage]));
     if (!pinned) return;
     const { stages, loss: theirs } = pinned.model;
@@ -88,11 +93,18 @@ export class LossPanel {
       plot.curve(pinned.model.loss[part], up, colours[part], 1.5, [5, 4]);
     for (const { name, model } of run.otherLosses)
       plot.curve(model.loss.test, up, colours.lineOf(name), 1.5);
-    for (const part of PARTS) plot.curve(run.model.loss[part], up, this.#colour(part), 2.25);
+    for (const part of partsOf(run)) plot.curve(run.model.loss[part], up, this.#colour(part), 2.25);
     const { best } = run.model;
     const stroke = this.#colour("test");
     plot.circle(best / plot.last, up(run.model.loss.test[best]), 6, { stroke });
     plot.keepBackdrop();
+    const rows = ROWS[run.standing];
+    plot.canvas.ariaLabel = `${rows ? `The loss on ${rows}` : "Train and test loss"} at every stage`;
+    if (rows) {
+      this.legend.replaceChildren(key("line", stroke, `${rows} `, figures.test));
+      this.caption.textContent = course(run);
+      return;
+    }
     const keyOf = (part, name = part) =>
       explained(part, key("line", this.#colour(part), `${name} `, figures[part]));
     this.legend.replaceChildren(
@@ -110,6 +122,12 @@ export class LossPanel {
 
 function lowest({ model }) {
   return `${steady(model.loss.test[model.best])} at stage ${whole(model.best)}`;
+}
+
+function course(run) {
+  const { loss, best, stages } = run.model;
+  const end = `On ${ROWS[run.standing]} the loss ends at ${steady(loss.test[stages])}`;
+  return best === stages ? `${end}, its lowest.` : `${end}; it is lowest, ${lowest(run)}.`;
 }
 
 function verdict(run) {

@@ -4,6 +4,9 @@
 import { Ensemble } from "./ensemble.js";
 import { DotSums, GridSums } from "./sums.js";
 
+// Leaves travel in single precision, which must not break a tie between two classes.
+const PROBABILITY_STEPS = 1e5;
+
 export class Model extends Ensemble {
   constructor(part, isRegression) {
     super(part, isRegression);
@@ -18,7 +21,17 @@ export class Model extends Ensemble {
 
   // What the sum of the trees up to a stage is multiplied by.
   weightAt(stage) {
-    return this.rate;
+    return this.isMean ? this.rate / Math.max(stage, 1) : this.rate;
+  }
+
+  predictions(scores, into = new Float64Array(scores.length)) {
+    if (this.output === "log_value") {
+      for (let i = 0; i < scores.length; i++) into[i] = Math.exp(scores[i]);
+    } else if (this.output === "probability") {
+      for (let i = 0; i < scores.length; i++)
+        into[i] = Math.max(Math.round(scores[i] * PROBABILITY_STEPS), 0) / PROBABILITY_STEPS;
+    } else super.predictions(scores, into);
+    return into;
   }
 
   grid(window, width, height) {
@@ -62,12 +75,10 @@ export class Model extends Ensemble {
   // The scores of one place at every stage from 0, `outputs` to a stage.
   path(ranks) {
     const scores = new Float64Array((this.stages + 1) * this.outputs);
-    scores.set(this.baseline);
-    for (let tree = 0; tree < this.trees; tree++) {
-      const step = this.rate * this.value[this.leafHolding(tree, ranks)];
-      scores[tree + this.outputs] = scores[tree] + step;
-    }
-    return scores;
+    const { outputs, baseline } = this;
+    for (let tree = 0; tree < this.trees; tree++)
+      scores[tree + outputs] = scores[tree] + this.value[this.leafHolding(tree, ranks)];
+    return scores.map((sum, i) => baseline[i % outputs] + this.weightAt(Math.floor(i / outputs)) * sum);
   }
 }
 

@@ -21,6 +21,8 @@ const POINTS = {
   all: "All points",
   none: "No points",
 };
+// Where a run has a `standing`, its points are one part, which the player keeps as "train".
+const ONE_PART = { training: "training ", "held out": "test ", unknown: "" };
 const SWITCHES = {
   sized: ["Residuals", "Size each point by its residual, which the next tree will chase."],
   mistakes: ["Mistakes", "Ring the points that the model puts in the wrong class."],
@@ -156,13 +158,16 @@ export class ModelPanel {
       Object.entries(views).map(([name, { title }]) => [name, title]),
       name,
     );
-    fillMenu(this.pointMenu, Object.entries(POINTS), show);
+    const points = run.standing ? { train: POINTS.all, none: POINTS.none } : POINTS;
+    const hasDots = run.dots.x.length > 0 || run.canDraw;
+    fillMenu(this.pointMenu, Object.entries(points), show);
+    this.pointMenu.hidden = !hasDots;
     this.heading.hidden = !run.isCurve;
     this.viewMenu.hidden = !name;
     this.pointMenu.disabled = easel.isOpen;
     const applies = {
-      sized: run.model && !this.view?.isRelief,
-      mistakes: run.model && !run.isRegression,
+      sized: run.model && hasDots && !this.view?.isRelief,
+      mistakes: run.model && hasDots && !run.isRegression,
       boundary: !run.isRegression && run.truth,
     };
     for (const [name, toggle] of this.switches) {
@@ -190,14 +195,16 @@ export class ModelPanel {
     const { run, stage, view, show } = this.player;
     const { difference } = this.painted;
     const sample =
-      run.dots.x.length < run.rows ? ` The dots are a sample of the ${whole(run.rows)} rows.` : "";
+      run.dots.x.length && run.dots.x.length < run.rows ? ` The dots are a sample of the ${whole(run.rows)} rows.` : "";
     if (difference !== undefined) {
       const last = this.view.against.model?.stages;
       const end = stage > last ? ` The other model ends at stage ${whole(last)}.` : "";
       return `The two differ by ${short(difference, 2)} on average over this picture.${end}${sample}`;
     }
-    const dots = show === "none" ? shownDots(run, "test") : this.shown;
-    const which = `${whole(dots.length)} ${{ train: "training ", all: "" }[show] ?? "test "}points`;
+    if (!run.dots.x.length) return this.view?.sentence ? `${this.view.sentence}.` : "";
+    const dots = show === "none" ? shownDots(run, run.standing ? "all" : "test") : this.shown;
+    const part = ONE_PART[run.standing] ?? { train: "training ", all: "" }[show] ?? "test ";
+    const which = `${whole(dots.length)} ${part}points`;
     const perDot = run.isRegression ? residuals(run, stage) : mistakes(run, stage);
     const mean = dots.reduce((sum, dot) => sum + Math.abs(perDot[dot]), 0) / (dots.length || 1);
     const finding = run.isRegression
@@ -205,7 +212,7 @@ export class ModelPanel {
       : `model gets ${percent(mean)} of the ${which} wrong`;
     const isSized = view.sized && show === "train" && !run.isCurve && !this.view?.isRelief;
     const chase =
-      isSized && !sample && !this.view?.sentence
+      isSized && !run.isImported && !sample && !this.view?.sentence
         ? "; the next tree chases the large dots, whose residuals are greatest"
         : "";
     return `${this.view?.sentence ? `${this.view.sentence}; the` : "The"} ${finding}${chase}.${sample}`;

@@ -99,7 +99,7 @@ export class Player extends Playback {
     // The best stage of the first few strokes would say nothing about the finished drawing.
     else if (run.source === "drawn" && this.easel.isOpen)
       changes.stage = this.view.stage ?? DRAWING_STAGE;
-    else if (isKept && before !== this.chosenStage) changes.stage = this.view.stage ?? before;
+    else if (isKept && !run.isImported && before !== this.chosenStage) changes.stage = this.view.stage ?? before;
     this.set(this.address.isExact ? {} : changes);
     this.lit = this.preview = null;
     this.#runs++;
@@ -126,6 +126,11 @@ export class Player extends Playback {
     this.redraw();
   }
 
+  // A model that was fitted elsewhere opens as it is.
+  get chosenStage() {
+    return this.view.stage === null && this.run.isImported ? this.lastStage : super.chosenStage;
+  }
+
   get dot() {
     const { point } = this.view;
     return this.run.model && point !== null && point < this.run.dots.x.length ? point : null;
@@ -139,12 +144,13 @@ export class Player extends Playback {
 
   // While drawing, a new point must not vanish for being held out.
   get show() {
+    if (this.run.standing && this.view.show !== "none") return "train";
     return this.easel.isOpen ? "all" : this.view.show;
   }
 
   // Losses of different kinds cannot share an axis.
   get pinned() {
-    return pin.run?.lossName === this.run.lossName ? pin.run : null;
+    return pin.run?.lossName === this.run.lossName && !this.run.isImported ? pin.run : null;
   }
 
   togglePin() {
@@ -170,7 +176,7 @@ export class Player extends Playback {
       this.element.classList.toggle("unfitted", !run.model);
     }
     this.transport.draw();
-    this.transport.pin.hidden = this.layouts.isFixed;
+    this.transport.pin.hidden = this.layouts.isFixed || run.isImported || Boolean(run.portable);
     this.easel.draw();
     const stage = this.layouts.draw();
     if (stage !== null) Object.assign(this.element.dataset, { stage, run: this.#runs });

@@ -53,7 +53,7 @@ export class Relief {
     if (changed(this, run, view.zoom))
       this.grid = new GridSums(run.model, view.zoom, CELLS + 1, CELLS + 1);
     const grid = this.grid.moveTo(stage);
-    const level = (column, row) => this.level(grid.scores[grid.cellAt(column, row)]);
+    const level = (column, row) => this.level(grid.predictions[grid.cellAt(column, row)]);
     const neutral = mix(colours.paperRgb, colours.inkRgb, 0.1);
     const pieces = [];
     for (let row = 0; row < CELLS; row++) {

@@ -41,7 +41,7 @@ export function readRun(message) {
   run.otherLosses = run.overlays.filter((overlay) => overlay.model.loss);
   run.isMulticlass = run.classes.length > 2;
   run.lossName = run.isRegression ? "mean squared error" : "log-loss";
-  if (run.isRegression) run.scale = targetScale(run.dots.target);
+  if (run.isRegression) run.scale = targetScale(run.targetRange ?? run.dots.target);
   return run;
 }
 

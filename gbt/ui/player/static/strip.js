@@ -62,7 +62,8 @@ export class Strip {
     if (changed(this.track, trees, pitch))
       this.track.style.width = `${trees * pitch}px`;
     const count = `${whole(player.stage * model.outputs)} of ${whole(trees)}`;
-    const rule = this.rule?.() ?? `Each is multiplied by ${model.rate} and added: ${count} so far.`;
+    const added = model.rate === 1 ? "They are added up" : `Each is multiplied by ${model.rate} and added`;
+    const rule = this.rule?.() ?? `${model.isMean ? "They are grown apart, and averaged" : added}: ${count} so far.`;
     setText(this.caption, rule);
     const chosen = model.treeAt(chosenStage, Math.min(view.tree_of, model.outputs - 1));
     let offset = scroller.scrollLeft;

@@ -141,6 +141,7 @@ export class Transport {
   draw() {
     const { run, stage, chosenStage, lastStage, pinned } = this.player;
     this.playback.disabled = this.best.disabled = !run.model;
+    this.best.hidden = ["training", "unknown"].includes(run.standing);
     this.pin.disabled = !run.model && !pinned;
     this.slider.max = lastStage;
     this.slider.value = chosenStage;

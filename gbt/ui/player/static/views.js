@@ -81,7 +81,7 @@ function regressionViews({ run, colours }) {
     pair: [0, 1],
     ends: [middle - reach, middle + reach],
   };
-  const prediction = { title: "Prediction", cell: (grid, cell) => pixel(grid.scores[cell]), scale };
+  const prediction = { title: "Prediction", cell: (grid, cell) => pixel(grid.predictions[cell]), scale };
   const truthPixel = (x, y) => pixel(truthAt(run.truth, 0, x, y));
   return {
     prediction,
@@ -124,11 +124,12 @@ export function viewsOf(player) {
     ...differenceViews(player),
   };
   if (player.isAmongRivals) for (const name of ["score", "relief", "truth"]) delete views[name];
+  if (run.model.isMean) delete views.score;
   return views;
 }
 
 export function readout({ model, classes, isRegression, targetName }, grid, cell) {
-  if (isRegression) return `${targetName} ≈ ${short(grid.scores[cell], 4)}`;
+  if (isRegression) return `${targetName} ≈ ${short(grid.predictions[cell], 4)}`;
   const k = classes.length > 2 ? model.decision(grid.predictions, cell) : 1;
   return `P(${classes[k].name}) = ${percent(model.probability(grid.predictions, cell, k))}`;
 }

@@ -3,13 +3,15 @@
 import { placeLabel } from "./axis.js";
 import { ruleOf } from "./diagram.js";
 import { button, changed, element, setText } from "./dom.js";
+import { predictionOf } from "./leaves.js";
 import { key } from "./legend.js";
-import { counted, roundTicks, short, signed, whole } from "./numbers.js";
+import { counted, percent, roundTicks, short, signed, whole } from "./numbers.js";
 import { StagePlot } from "./stages.js";
 
 const DIGITS = 4;
 // How many other classes are named, the likeliest first.
 const MOST_OTHERS = 2;
+const POINT_NAMES = { training: "Training point", "held out": "Test point", unknown: "Point" };
 
 export class Worksheet {
   constructor(player) {
@@ -72,11 +74,8 @@ export class Worksheet {
       ? `class ${entry.name}`
       : `${run.targetName} = ${short(target[dot], DIGITS)}`;
     const colour = colours.solid(entry ? colours.paintOf(entry) : 0);
-    return key(
-      "dot",
-      colour,
-      `${isTest[dot] ? "Test" : "Training"} point at ${place.join(", ")}, ${label}`,
-    );
+    const name = POINT_NAMES[run.standing ?? (isTest[dot] ? "held out" : "training")];
+    return key("dot", colour, `${name} at ${place.join(", ")}, ${label}`);
   }
 
   #workOut() {
@@ -85,15 +84,18 @@ export class Worksheet {
     const at = (values, when) => values[when * model.outputs + k];
     const number = (value) => short(value, DIGITS);
     const before = Math.max(stage - 1, 0);
-    const link = run.isMulticlass ? "softmax" : "sigmoid";
+    const link = isRegression ? "exp" : run.isMulticlass ? "softmax" : "sigmoid";
     const residual = this.#aim - at(this.predictions, before);
+    const outcome = isRegression ? "prediction" : "probability";
+    const hasLink = ["log_odds", "log_value"].includes(model.output);
+    const score = hasLink || !model.isMean ? "score" : outcome;
     const steps = [
-      ["score", number(at(this.scores, before)), before ? `stage ${whole(before)}` : "the start"],
-      !isRegression && ["probability", number(at(this.predictions, before)), link],
+      [score, number(at(this.scores, before)), before ? `stage ${whole(before)}` : "the start"],
+      hasLink && [outcome, number(at(this.predictions, before)), link],
       [
         "residual",
         signed(residual, DIGITS),
-        `${number(this.#aim)} − ${isRegression ? "score" : "p"}`,
+        `${number(this.#aim)} − ${isRegression ? (hasLink ? outcome : score) : "p"}`,
       ],
     ];
     let sentence = "No tree has been added yet: step forward to see the first one move this point.";
@@ -101,16 +103,18 @@ export class Worksheet {
       const leaf = model.leafHolding(tree, model.ranksOfDot(dot));
       const [value, rows] = [model.value[leaf], model.rows[leaf]];
       steps.push(
-        ["its leaf", counted(rows, "row"), "in training"],
-        ["leaf value", signed(value, DIGITS), `tree ${whole(stage)}`],
-        ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
-        ["new score", number(at(this.scores, stage)), "the sum"],
-        !isRegression && ["new probability", number(at(this.predictions, stage)), link],
+        model.hasShares
+          ? ["its leaf", percent(rows), "of the weight"]
+          : ["its leaf", counted(rows, "row"), "in training"],
+        ["leaf value", model.isAverage ? number(predictionOf(run, tree, leaf)) : signed(value, DIGITS), `tree ${whole(stage)}`],
+        (model.rate !== 1 || !run.isImported) && ["shrinkage", signed(model.rate * value, DIGITS), `× ${model.rate}`],
+        [`new ${score}`, number(at(this.scores, stage)), model.isMean ? "the mean" : "the sum"],
+        hasLink && [`new ${outcome}`, number(at(this.predictions, stage)), link],
       );
       const isCloser = Math.abs(this.#aim - at(this.predictions, stage)) <= Math.abs(residual);
       const unseen = run.dots.isTest[dot] ? " Trees never see test points." : "";
       sentence = `Its leaf: ${ruleOf(run, leaf)}. This stage moves it ${isCloser ? "towards" : "away from"} its target.${unseen}`;
-      if (run.isMulticlass) sentence += ` ${this.#otherTrees()}`;
+      if (run.isMulticlass && hasLink) sentence += ` ${this.#otherTrees()}`;
     }
     const cell = ([name, value, how]) =>
       element(

@@ -1,28 +1,9 @@
 // @ts-check
-// The two kinds of model that only rivals are: an average of trees, and a smooth surface.
+// The kind of model that only a rival is: a smooth surface, without trees.
 
 import { Ensemble } from "../ensemble.js";
 import { Model } from "../model.js";
 import { clamp } from "../numbers.js";
-
-// Leaves travel in single precision, which must not break a tie between two classes.
-const PROBABILITY_STEPS = 1e5;
-
-/** Its scores are probabilities, or numbers, already. */
-class Average extends Model {
-  /** @param {number} stage */
-  weightAt(stage) {
-    return 1 / Math.max(stage, 1);
-  }
-
-  /** @param {Float64Array} scores */
-  predictions(scores, into = new Float64Array(scores.length)) {
-    if (this.isRegression) return super.predictions(scores, into);
-    for (let i = 0; i < scores.length; i++)
-      into[i] = Math.max(Math.round(scores[i] * PROBABILITY_STEPS), 0) / PROBABILITY_STEPS;
-    return into;
-  }
-}
 
 /** Known at the points, and on a grid between whose centres it is blended. It has no stages. */
 class Smooth extends Ensemble {
@@ -78,6 +59,6 @@ class Smooth extends Ensemble {
 
 /** @param {any} part @param {boolean} isRegression */
 export function readRival(part, isRegression) {
-  const Kind = part.onGrid ? Smooth : part.isAverage ? Average : Model;
+  const Kind = part.onGrid ? Smooth : Model;
   return new Kind(part, isRegression);
 }

@@ -4,8 +4,7 @@
 import { Diagram } from "../diagram.js";
 import { changed, element, setText } from "../dom.js";
 import { dotColours, shownDots, stamp, usualRadius } from "../dots.js";
-import { predictionOf } from "../leaves.js";
-import { counted, percent, short, whole } from "../numbers.js";
+import { counted, percent, short } from "../numbers.js";
 import { Strip } from "../strip.js";
 import { TreePanel } from "../tree.js";
 import { inWindow } from "../view.js";
@@ -85,35 +84,17 @@ class PulledTree extends TreePanel {
   }
 }
 
-/** A leaf of an average holds a prediction, not a step. @param {import("./seat.js").Seat} seat */
-function averageWords(seat) {
-  /** @param {number} leaf */
-  const label = (leaf) => {
-    const value = predictionOf(seat.run, seat.tree, leaf);
-    return seat.run.isRegression ? short(value) : `${Math.round(100 * value) + 0}%`;
-  };
-  const summary = () => {
-    const { model, isRegression, isMulticlass, classes } = seat.run;
-    const holds = isRegression ? "mean" : `share of ${classes[isMulticlass ? seat.k : 1].title}`;
-    const leaves = model.leaves(seat.tree).length;
-    return `${leaves > 1 ? `Each of its ${whole(leaves)} leaves` : "Its one leaf"} holds its points' ${holds}.`;
-  };
-  return { label, summary };
-}
-
 export class Opened {
   /** @param {import("./card.js").Card} card */
   constructor(card) {
     const { seat, entrant } = card;
-    const isBoosted = entrant.name === "adaboost";
-    const rule = () =>
-      isBoosted
-        ? `Each has a vote, larger if it makes fewer mistakes: ${counted(seat.stage, "vote")} so far.`
-        : `They are grown apart, and averaged: ${whole(seat.stage)} so far.`;
+    const votes = () =>
+      `Each has a vote, larger if it makes fewer mistakes: ${counted(seat.stage, "vote")} so far.`;
     this.card = card;
     this.tree = new PulledTree(seat);
-    const diagram = new Diagram(seat, isBoosted ? {} : averageWords(seat));
-    this.panels = [this.tree, diagram, ...(entrant.name === "tree" ? [] : [new Strip(seat, rule)])];
+    const diagram = new Diagram(seat);
+    const strip = new Strip(seat, entrant.name === "adaboost" ? votes : undefined);
+    this.panels = [this.tree, diagram, ...(entrant.name === "tree" ? [] : [strip])];
     this.elements = this.panels.map((panel) => panel.element);
   }
 
