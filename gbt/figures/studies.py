@@ -160,6 +160,48 @@ def search_scatter(trials: Sequence[Trial], winner: Trial | None, metric: Metric
     return drawn, f"The {metric.title} of {who} is {loss_text(best)}."
 
 
+def recipe_text(parameters: Parameters) -> str:
+    return "Depth {max_depth}, {splitter} thresholds".format_map(parameters)
+
+
+def recipe_dots(trials: Sequence[Trial], winner: Trial | None, dataset: Dataset) -> Picture:
+    """One dot for each recipe of a race, in the order of `trials`."""
+    most_folds = max(trial.n_folds for trial in trials)
+    kinds = {
+        "Winner": {"color": TRUTH_COLOUR},
+        counted(most_folds, "fold"): {"color": COLOURS[0]},
+        "Fewer folds": {"color": COLOURS[0], "symbol": "circle-open", "line": {"width": 2}},
+    }
+    kind_of = [
+        0 if winner and t.parameters == winner.parameters else 1 + (t.n_folds < most_folds)
+        for t in trials
+    ]
+    traces = [
+        {
+            "mode": "markers",
+            "name": name,
+            "x": [trials[place].loss for place in places],
+            "y": places,
+            "hovertemplate": "%{x:.4g}<extra></extra>",
+            "marker": {"size": 14, **marker},
+        }
+        for kind, (name, marker) in enumerate(kinds.items())
+        if (places := [place for place, own in enumerate(kind_of) if own == kind])
+    ]
+    drawn = figure(traces, f"Cross-validated {loss_name(dataset)}", "Recipe", height=230)
+    drawn.update_layout(showlegend=True)
+    drawn.update_yaxes(
+        tickvals=list(range(len(trials))),
+        ticktext=[recipe_text(trial.parameters) for trial in trials],
+        range=(len(trials) - 0.5, -0.5),
+        zeroline=False,
+    )
+    words = "Each recipe is shown at its best number of trees; further left is better."
+    if 2 in kind_of:
+        words += " A hollow one has had fewer folds, so its loss is on other rows."
+    return drawn, words
+
+
 def stopping_curve(stopping: Stopping, dataset: Dataset) -> Picture:
     loss, stopped, kept = stopping.validation_loss, stopping.stopped, stopping.kept
     curves = [Curve("Validation", loss[: stopped + 1], TEST_COLOUR, mark_best=True)]

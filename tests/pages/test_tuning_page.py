@@ -11,12 +11,17 @@ from sklearn.metrics import log_loss
 import gbt
 from gbt.data.generators import generate
 from gbt.data.split import Split
-from gbt.experiments.settings import Settings
+from gbt.experiments.settings import PARAMETERS, Settings
 from gbt.experiments.studies.budget import Budget
 from gbt.experiments.studies.search import SUSY_SETTINGS
-from gbt.ui.controls import DEPTH
-from gbt.ui.studies.searches import DRAWS
+from gbt.figures.curves import loss_text
+from gbt.models.recipes import at_every_length, in_shorter_steps, own_recipes
+from gbt.ui.controls import DEPTH, current_settings
+from gbt.ui.links import as_link
+from gbt.ui.runtime.visitor import Visitor, acting_as
+from gbt.ui.studies.searches import BOOSTER_OPTIONS, DRAWS
 from gbt.ui.studies.views import PATIENCE, STUDIES, VALIDATION
+from tests.pages.test_model_page import message_of
 
 
 @pytest.fixture
@@ -87,6 +92,26 @@ def test_the_search_names_compares_winner_whatever_the_visitors_booster(open_pag
     assert linked_settings(page) == expected
     assert shown_loss(page) == pytest.approx(booster.scores["log_loss"], abs=6e-4)
     assert not [caption for caption in page.caption if "will differ" in caption.value]
+
+
+@pytest.mark.parametrize("data", [{"data": "moons", "points": 400}, {"data": "diabetes"}])
+@pytest.mark.slow
+def test_the_winner_opens_on_the_model_page_with_its_held_out_score(open_page, data):
+    page = open_page("tuning", study="best", seed=4, test=0.4, subsample=0.1, **data)
+    link = dict(parse_qsl(page.get("page_link")[0].proto.query_string))
+    losses = message_of(open_page("model", **link))["model"]["loss"]["test"]
+    assert len(losses) - 1 == int(link["stage"]) == linked_settings(page).trees
+    name, loss = ("log-loss", losses[-1]) if "points" in data else ("RMSE", losses[-1] ** 0.5)
+    assert f"{name} {loss_text(loss)}" in words(page)
+
+
+def test_every_setting_of_every_recipe_has_a_control_and_survives_a_link():
+    data = generate("moons", 400)
+    assert {option.name for option in BOOSTER_OPTIONS} == set(PARAMETERS)
+    for tried in at_every_length(own_recipes(data)):
+        winner = Settings().with_parameters(in_shorter_steps(data, tried, 300))
+        with acting_as(Visitor(as_link(winner))):
+            assert current_settings() == winner
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """The two searches for the best settings, and the way from a winner to its model."""
 
+import pandas as pd
 import streamlit as st
 
 from gbt.data.dataset import Dataset
@@ -9,7 +10,7 @@ from gbt.experiments.comparison.steps import tune_booster
 from gbt.experiments.settings import PARAMETERS, Settings
 from gbt.experiments.studies import search
 from gbt.figures import studies as figures
-from gbt.figures.curves import loss_text
+from gbt.figures.curves import loss_name, loss_text
 from gbt.models.metrics import ROC_AUC, Metric, metrics_for
 from gbt.models.search import AUC_TIE, Tuned
 from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
@@ -40,24 +41,31 @@ def show_best(split: Split, settings: Settings) -> None:
     )
     st.caption(" ".join([how, *map(literal, split_notes(split))]))
     for tuned, key in results(tune_booster, split):
-        _show_search(tuned, settings.with_default_booster(), split, key)
+        with st.container():
+            _show_winner(tuned, settings.with_default_booster(), split)
+        trials = sorted(tuned.trials, key=lambda trial: (-trial.n_folds, trial.loss))
+        chart(*figures.recipe_dots(trials, tuned.chosen, split.dataset), key)
+        table = figures.trials_table(trials)
+        show_table(_labelled(table, {"loss": loss_name(split.dataset)}))
+        if tuned.chosen and tuned.parameters:
+            rate = tuned.chosen.parameters["learning_rate"]
+            st.caption(
+                f"Recipes are tried at rate {rate:g}. The winner's rate and trees are then scaled "
+                f"to all {len(split.train_rows):,} training rows."
+            )
 
 
 def show_random_search(split: Split, settings: Settings) -> None:
     draws, final = control(DRAWS, width=320), compares_split(settings)
-    for tuned, key in results(search.random_search, split, settings, draws, final):
-        _show_search(tuned, settings, final, key)
-
-
-def _show_search(tuned: Tuned, settings: Settings, final: Split, key: str) -> None:
     metric = metrics_for(len(final.dataset.classes))[0]
-    with st.container():
-        _show_winner(tuned, settings, final)
-    picture, ranking = st.columns(2, gap="medium")
-    with picture:
-        chart(*figures.search_scatter(tuned.trials, tuned.chosen, metric), key)
-    with ranking:
-        _show_ranking(tuned, metric)
+    for tuned, key in results(search.random_search, split, settings, draws, final):
+        with st.container():
+            _show_winner(tuned, settings, final)
+        picture, ranking = st.columns(2, gap="medium")
+        with picture:
+            chart(*figures.search_scatter(tuned.trials, tuned.chosen, metric), key)
+        with ranking:
+            _show_ranking(tuned, metric)
 
 
 def _show_winner(tuned: Tuned, settings: Settings, final: Split) -> None:
@@ -86,15 +94,17 @@ def _offer_links(winner: Settings, dataset: Dataset) -> None:
             st.caption(words, width="content")
 
 
+def _labelled(table: pd.DataFrame, scores: dict[str, str]) -> pd.DataFrame:
+    """These `scores`, and then the settings in which the candidates differ."""
+    labels = LABELS | {"folds": "Folds"}
+    differing = {n: label for n, label in labels.items() if n in table and table[n].nunique() > 1}
+    return table[[*scores, *differing]].rename(columns=scores | differing)
+
+
 def _show_ranking(tuned: Tuned, metric: Metric) -> None:
-    table = figures.trials_table(tuned.trials)
-    table = table.sort_values(["folds", "score"], ascending=[False, metric.sign < 0])
-    columns = {"score": metric.title} | ({"loss": "log-loss"} if metric is ROC_AUC else {})
-    for name, label in (LABELS | {"folds": "Folds"}).items():
-        if name in table and table[name].nunique() > 1:
-            columns[name] = label
-    height = figures.SEARCH_HEIGHT if len(table) > 8 else "content"
-    show_table(table[list(columns)].rename(columns=columns), height)
+    table = figures.trials_table(tuned.trials).sort_values("score", ascending=metric.sign < 0)
+    scores = {"score": metric.title} | ({"loss": "log-loss"} if metric is ROC_AUC else {})
+    show_table(_labelled(table, scores), figures.SEARCH_HEIGHT if len(table) > 8 else "content")
     words = "Cross-validated on the training part."
     if metric is ROC_AUC:
         words += f" Within {AUC_TIE} of the best AUC, log-loss decides."
