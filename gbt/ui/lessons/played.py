@@ -51,10 +51,10 @@ class Played:
 
 PLAYED = {
     "tree": Played(
-        Settings(data="moons", points=300, rate=0.3, depth=3, trees=30, algorithm="exact"),
+        Settings(data="moons", points=300, rate=0.3, depth=3, trees=30),
         {"layout": "inside", "stage": 1, "split": 0},
         MIN_GAIN,
-        "Press **Next** to make each cut. Then raise the least gain.",
+        "Press **Next →** to make each cut. Then raise the least gain.",
     ),
     "forests": Played(
         Settings(data="moons", points=500, noise=1.5, rate=0.3, depth=3, trees=100),
