@@ -198,7 +198,7 @@ def recipe_dots(trials: Sequence[Trial], winner: Trial | None, dataset: Dataset)
     )
     words = "Each recipe is shown at its best number of trees; further left is better."
     if 2 in kind_of:
-        words += " A hollow one has had fewer folds, so its loss is on other rows."
+        words += " A hollow one was scored on fewer rows, so it cannot be set against the winner."
     return drawn, words
 
 

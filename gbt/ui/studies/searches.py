@@ -50,8 +50,8 @@ def show_best(split: Split, settings: Settings) -> None:
         if tuned.chosen and tuned.parameters:
             rate = tuned.chosen.parameters["learning_rate"]
             st.caption(
-                f"Recipes are tried at rate {rate:g}. The winner's rate and trees are then scaled "
-                f"to all {len(split.train_rows):,} training rows."
+                f"Recipes are tried at rate {rate:g}, to be quick. The winner then gets a rate and "
+                f"a number of trees that suit all {len(split.train_rows):,} training rows."
             )
 
 
