@@ -14,6 +14,10 @@ BATCH = 50
 COUNT_RESAMPLES = 4000
 
 
+def count_resamples(predicted: np.ndarray) -> int:
+    return int(np.clip(20_000_000 // predicted.size, 200, 1000)) // BATCH * BATCH
+
+
 def resample_scores(
     metrics: Sequence[Metric], target: np.ndarray, predicted: np.ndarray, groups: np.ndarray
 ) -> dict[str, np.ndarray]:
@@ -25,7 +29,7 @@ def resample_scores(
     records, record = np.unique(groups, return_inverse=True)
     rng = np.random.default_rng(0)
     batches: dict[str, list[np.ndarray]] = {metric.name: [] for metric in metrics}
-    for _ in range(int(np.clip(20_000_000 // predicted.size, 200, 1000)) // BATCH):
+    for _ in range(count_resamples(predicted) // BATCH):
         weights = rng.standard_exponential((len(records), BATCH))[record].T
         for metric in metrics:
             batches[metric.name].append(metric.weighted(target, predicted, weights))

@@ -40,6 +40,12 @@ BAKE_OFF = Switch(
     f"Use {FACE_TRAIN:,} training and {FACE_TEST:,} test points, whatever the data settings say.",
     False,
 )
+TUNED = Switch(
+    "compare_tuned",
+    "Tune the booster fully",
+    "Otherwise the bake-off tunes only its number of trees, at depth 3 and a rate of 0.1.",
+    False,
+)
 OWN_BOOSTER = Switch(
     "compare_own", OWN_TITLE, "Add a booster with your own settings, as they are, untuned.", False
 )
@@ -68,6 +74,7 @@ def request_controls(dataset: Dataset, settings: Settings) -> Request:
     is_full = chosen(SEARCH) == "full"
     if is_full or _is_bake_off():
         control(SEARCH, buttons=True)
+    is_plain = _is_bake_off() and not is_full and not control(TUNED)
     st.markdown("**More models**")
     extras = []
     for name, model in MODELS.items():
@@ -78,7 +85,7 @@ def request_controls(dataset: Dataset, settings: Settings) -> Request:
     if has_own := control(OWN_BOOSTER):
         booster_controls()
     own = settings if has_own else None
-    return Request(tuple(extras), is_full, settings.test, settings.seed, own)
+    return Request(tuple(extras), is_full, settings.test, settings.seed, own, is_plain)
 
 
 def _offers_folds(found: Comparison, dataset: Dataset) -> bool:
