@@ -1,6 +1,9 @@
 """The booster beside the other libraries, through their public `fit` and `predict_proba`.
 
-python -m benchmarks.booster [plane] [wide] [broad] [tables] [exact] [predict] [memory] [compile]
+python -m benchmarks.booster [plane] [wide] [broad] [tables] [exact] [predict] [busy] [million]
+                             [memory] [compile]
+
+To time the kernels as compiled without AVX-512, set NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES="".
 """
 
 import multiprocessing
@@ -8,8 +11,11 @@ import os
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -151,6 +157,54 @@ def _staged_loss(model: Any, X: Any, y: np.ndarray) -> list[float]:
     return [np.log1p(np.exp(sign * scores)).mean() for scores in model.staged_decision_function(X)]
 
 
+@contextmanager
+def _busy_cores(count: int) -> Iterator[None]:
+    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+
+
+def _seconds_in_turns(work: Workload) -> list[float]:
+    """The mean, since the best would hide the stalls: on one thread, and then by default."""
+    X, y, *_ = work.load(0)
+    fits = [partial(ours(work, n_jobs).fit, X, y) for n_jobs in (1, None)]
+    turns: list[list[float]] = []
+    while np.sum(turns) < 4:
+        turns.append([timeit.timeit(fit, number=1) for fit in fits])
+    return list(np.mean(turns, axis=0))
+
+
+def busy_rows() -> Iterator[Row]:
+    for work in [
+        plane("circle", 7000, 1000, 2),
+        plane("moons", 10_000, 200, 6),
+        broad(500, 50),
+        wide(5000, 4),
+        wide(80_000, 6),
+    ]:
+        cells: Row = [work.title]
+        for count in (0, THREAD_COUNTS[-1]):
+            with _busy_cores(count):
+                alone, by_default = _seconds_in_turns(work)
+            cells += [1000 * alone, 1000 * by_default, f"**{by_default / alone:.2f}x**"]
+        yield cells
+
+
+def million_rows() -> Iterator[Row]:
+    """One fit each on all cores, with few enough trees to be quick."""
+    work = replace(wide(10**6, 6), trees=50)
+    X, y, *_ = work.load(0)
+    own, *others = (
+        timeit.timeit(partial(library(work, THREAD_COUNTS[-1]).fit, X, y), number=1)
+        for library in (ours, *RIVALS.values())
+    )
+    yield [work.title, own, *others, f"**{min(others) / own:.1f}x**"]
+
+
 def _peak_megabytes(library: Library, rows: int) -> float:
     """How far a fit raises a new process's memory above what the data and imports need."""
     work = wide(rows, 6)
@@ -175,11 +229,16 @@ def memory_rows() -> Iterator[Row]:
 
 
 def compile_rows() -> Iterator[Row]:
-    script = "import gbt.booster, timeit; print(timeit.timeit(gbt.booster.warm_up, number=1))"
+    script = """
+from timeit import timeit
+from gbt.booster import warm_up, warm_up_fitting
+print(timeit(warm_up_fitting, number=1), timeit(warm_up, number=1))
+"""
     with tempfile.TemporaryDirectory() as cache:
         for title in ("compiling, once", "loading from the cache"):
             env = {**os.environ, "NUMBA_CACHE_DIR": cache}
-            yield [title, float(subprocess.check_output([sys.executable, "-c", script], env=env))]
+            seconds = subprocess.check_output([sys.executable, "-c", script], env=env).split()
+            yield [title, *map(float, seconds)]
 
 
 PARTS: dict[str, Callable[[], None]] = {
@@ -217,8 +276,21 @@ PARTS: dict[str, Callable[[], None]] = {
     ),
     "exact": lambda: print_table(["exact fit (ms)", "gbt", "scikit-learn", "ratio"], exact_rows()),
     "predict": lambda: print_table(["ms", "gbt", "beside", "its time", "ratio"], predict_rows()),
+    "busy": lambda: print_table(
+        [
+            "mean fit (ms)",
+            "idle: n_jobs=1",
+            "default",
+            "ratio",
+            "busy: n_jobs=1",
+            "default",
+            "ratio",
+        ],
+        busy_rows(),
+    ),
+    "million": lambda: print_table(["fit (s)", "gbt", *RIVALS, "ratio"], million_rows()),
     "memory": lambda: print_table(["added peak memory (MB)", "gbt", "LightGBM"], memory_rows()),
-    "compile": lambda: print_table(["kernels", "seconds"], compile_rows()),
+    "compile": lambda: print_table(["kernels (s)", "for a fit", "the rest"], compile_rows()),
 }
 
 if __name__ == "__main__":

@@ -153,11 +153,15 @@ class Boosting(BaseEstimator):
         if fitting and type(X) is np.ndarray:  # All that scikit-learn's slow check would do.
             self.n_features_in_ = numbers.shape[1]
             self.__dict__.pop("feature_names_in_", None)
-        elif not hasattr(X, "columns"):
+        elif not hasattr(X, "columns") and (fitting or not self._is_as_fitted(numbers)):
             validate_data(self, numbers, reset=fitting, skip_check_array=True)
         if fitting:
             self.categories_: Categories = categories or [None] * numbers.shape[1]
         return numbers
+
+    def _is_as_fitted(self, X: np.ndarray) -> bool:
+        """If so, scikit-learn's slow check would find nothing to say of this array."""
+        return X.shape[1] == self.n_features_in_ and not hasattr(self, "feature_names_in_")
 
     def _is_categorical(self) -> np.ndarray:
         return np.array([known is not None for known in self.categories_])

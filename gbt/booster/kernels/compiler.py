@@ -30,6 +30,12 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
+def fused[Function: Callable[..., Any]](function: Function) -> Function:
+    """An inlined kernel in which a × b + c may be one instruction, and so round differently."""
+    options = {**_OPTIONS, "fastmath": {"contract"}}
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **options)(function)
+
+
 def formula[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave a function as it is for Python, and compile it into the kernels that call it."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)

@@ -13,6 +13,7 @@ from gbt.booster.kernels.histograms import (
     list_occupied_bins,
     sum_own_rows,
 )
+from gbt.booster.kernels.intrinsics import keep_apart
 from gbt.booster.kernels.sums import Scale, count_of, hessian_of
 from gbt.booster.kernels.threads import SEARCHED, SUMMED, meet
 from gbt.booster.kernels.workspace import Cuts, Residuals, Rules, Team, Workspace, gain_unit
@@ -121,6 +122,7 @@ def _find_split(
     direction = rules.directions[split["feature"]] if len(rules.directions) else 0
     is_bound = direction != 0 or span["lower"] > -np.inf or span["upper"] < np.inf
 
+    l2 = rules.l2 * scale.hessian
     # The running sums begin with the missing values; taking them out sends those right.
     has_missing = packed[0] != 0
     for missing_right in range(1 + has_missing):
@@ -131,12 +133,11 @@ def _find_split(
             first = draw_cut(first, stop, node_seed, split["feature"])
             stop = first + 1
         if is_bound:
-            l2 = rules.l2 * scale.hessian
             cut, found, cost = _best_bound_cut(
                 cuts, first, stop, size, l2, scale, moved, direction, span
             )
         else:
-            cut, found = _best_cut(cuts, first, stop, size, rules, moved)
+            cut, found = _best_cut(cuts, first, stop, size, l2, scale, moved)
         if found > split["worth"] * (1 + TIE):
             split["worth"], split["costs"] = found, cost
             split["left"][0] = residuals[cut] - moved_residual
@@ -173,16 +174,17 @@ def _allowed_cuts(
     return first, stop
 
 
-@inlined
+@kernel
 def _best_cut(
-    cuts: Cuts, first: int, stop: int, size: int, rules: Rules, moved: tuple[int, int]
+    cuts: Cuts, first: int, stop: int, size: int, l2: float, scale: Scale, moved: tuple[int, int]
 ) -> tuple[int, float]:
     """The last entry to go left, and the worth of the two leaves that this makes."""
-    residuals, packed, scale = cuts.residuals, cuts.packed, rules.scale
+    keep_apart()
+    residuals, packed = cuts.residuals, cuts.packed
     total_residual, total_packed = residuals[size - 1], packed[size - 1]
     moved_residual, moved_packed = moved
     residuals, packed, worths = residuals[first:stop], packed[first:stop], cuts.worths
-    l2, H = rules.l2 * scale.hessian, float(hessian_of(total_packed, scale))
+    H = float(hessian_of(total_packed, scale))
     best_bits = np.int64(0)
     for cut in range(len(packed)):
         left = residuals[cut] - moved_residual

@@ -4,7 +4,14 @@ import numpy as np
 
 from gbt.booster.kernels.bins import MISSING, STRIDE
 from gbt.booster.kernels.compiler import inlined, kernel
-from gbt.booster.kernels.intrinsics import PAIR_BYTES, add_pair, pair_at, prefetch, put_pair
+from gbt.booster.kernels.intrinsics import (
+    PAIR_BYTES,
+    add_pair,
+    keep_apart,
+    pair_at,
+    prefetch,
+    put_pair,
+)
 from gbt.booster.kernels.sparse import add_sparse_rows, fill_usual_bin
 from gbt.booster.kernels.workspace import ROWS_AT_A_TIME, Cuts, Histograms, Team
 
@@ -50,6 +57,7 @@ def _gather(
 @kernel
 def _add_rows(rows: np.ndarray, own: Histograms, all_pairs: np.ndarray, sums: np.ndarray) -> None:
     """Add each row's pair to its bin in every feature."""
+    keep_apart()
     n_features, is_root = len(sums), 2 * len(rows) == len(all_pairs)
     if n_features == 2 and not is_root:  # Too little work for gathering to pay.
         for i in range(len(rows)):
@@ -129,9 +137,25 @@ def inherit_occupied_bins(histograms: Histograms, own: int, slot: int, parent: i
 @inlined
 def list_occupied_bins(cuts: Cuts, histograms: Histograms, own: int, slot: int, parent: int) -> int:
     """A node's rows can only be in bins that its parent's were in, so look at no others."""
-    histogram, remembered = histograms.sums[slot, own], histograms.occupied[slot, own]
     parents_bins = histograms.occupied[parent, own, : histograms.n_occupied[parent, own]]
-    occupied, residuals, packed = cuts.bins, cuts.residuals, cuts.packed
+    size = _list_bins(
+        cuts.bins, cuts.residuals, cuts.packed, histograms.sums[slot, own], parents_bins
+    )
+    histograms.n_occupied[slot, own], remembered = size, histograms.occupied[slot, own]
+    for i in range(size):
+        remembered[i] = cuts.bins[i]
+    return size
+
+
+@kernel
+def _list_bins(
+    occupied: np.ndarray,
+    residuals: np.ndarray,
+    packed: np.ndarray,
+    histogram: np.ndarray,
+    parents_bins: np.ndarray,
+) -> int:
+    keep_apart()
     occupied[0], residuals[0], packed[0] = MISSING, histogram[0], histogram[1]
     residual_sum, packed_sum, size = histogram[0], histogram[1], np.uint64(1)
     for i in range(1, len(parents_bins)):
@@ -142,7 +166,4 @@ def list_occupied_bins(cuts: Cuts, histograms: Histograms, own: int, slot: int, 
         # Always write, and keep the entry by moving on: a branch here would be unpredictable.
         occupied[size], residuals[size], packed[size] = bin_, residual_sum, packed_sum
         size += np.uint64(bin_packed != 0)
-    histograms.n_occupied[slot, own] = size
-    for i in range(np.int64(size)):
-        remembered[i] = occupied[i]
     return int(np.int64(size))

@@ -1,4 +1,4 @@
-"""Four processor instructions that numba has no words for."""
+"""A few instructions, to the processor and to the compiler, that numba has no words for."""
 
 from typing import Any
 
@@ -81,3 +81,15 @@ def add_pair(array: np.ndarray, index: Any, pair: tuple[Any, Any]) -> None:
 @_compiled_as(_prefetch, types.void)
 def prefetch(array: np.ndarray, index: Any) -> None:
     """Start loading `array[index]`, which will be needed soon."""
+
+
+def _keep_apart(_: Any) -> Any:
+    def generate(context: Any, builder: Any, *_: Any) -> None:
+        builder.function.attributes.discard("alwaysinline")  # Inherited from an inlined caller.
+        builder.function.attributes.add("noinline")
+
+    return types.void(), generate
+
+
+#: Called in a kernel, keeps it out of its callers' code, so that its loop has all the registers.
+keep_apart: Any = (lambda: None) if config.DISABLE_JIT else intrinsic(_keep_apart)

@@ -4,6 +4,7 @@ import numpy as np
 
 from gbt.booster.kernels.bins import MISSING, Bins, bin_and_row
 from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.intrinsics import keep_apart
 from gbt.booster.kernels.workspace import Rules, Workspace
 from gbt.booster.trees import category_goes_left, goes_left
 
@@ -53,13 +54,14 @@ def _partition_by_bin(
     rows: np.ndarray, column: np.ndarray, bin_is_left: np.ndarray, children: np.ndarray
 ) -> int:
     """Copy rows to `children`, those that go left first, and return how many do."""
-    # Write each row at both ends of the gap, and let its side decide which copy stays.
-    left, right = np.uint64(0), np.uint64(max(len(rows) - 1, 0))
+    keep_apart()
+    # A row goes to one end of the gap between the two sides. A branch would be unpredictable.
+    left, one = np.uint64(0), np.uint64(1)
     for i in range(len(rows)):
-        row = rows[i]
+        row, across_gap = rows[i], np.uint64(len(rows) - 1 - i)
         is_left = np.uint64(bin_is_left[column[row]])
-        children[left] = children[right] = row
-        left, right = left + is_left, right + is_left - np.uint64(1)
+        children[left + (across_gap & (is_left - one))] = row
+        left += is_left
     return int(np.int64(left))
 
 

@@ -40,7 +40,7 @@ def in_tasks(
     if X.shape[1] != trees.n_features:  # The kernels check no index.
         raise ValueError(f"X has {X.shape[1]} columns, but the trees have {trees.n_features}.")
     # Read-only arrays, as joblib hands out, would be compiled for separately.
-    nodes, starts = (np.require(array, requirements="W") for array in (trees.nodes, trees.starts))
+    nodes, starts = (a if a.flags.writeable else a.copy() for a in (trees.nodes, trees.starts))
 
     def run(first: int) -> Any:
         rows = slice(first, first + rows_per_task)
@@ -49,6 +49,8 @@ def in_tasks(
         return work(Task(columns, has_missing, nodes, starts, np.empty(BLOCK, np.uint64)), rows)
 
     firsts, visits = range(0, len(X), rows_per_task), len(X) * (visits_per_row or len(trees))
+    if len(firsts) == 1:
+        return [run(0)]
     with threads(min(team_size(n_jobs, visits // 80), len(firsts) or 1)) as each:
         return each(run, firsts)
 
@@ -64,8 +66,15 @@ def descend(task: Task, first: int, tree: int) -> int:
         if nodes[number]["is_categorical"]:
             is_simple, by_split = False, min(by_split, nodes[number]["depth"])
 
-    at[:] = 0
-    for number in range(len(nodes) if by_split else 0):  # Parents come before their children.
+    if by_split and depth:  # Every row is at the root.
+        root = nodes[0]
+        values, threshold = columns[root["feature"], first:], root["threshold"]
+        left, missing_left = np.int64(root["left"]), root["missing_left"]
+        for row in range(len(at)):
+            at[row] = left if number_goes_left(values[row], threshold, missing_left) else left + 1
+    else:
+        at[:] = 0
+    for number in range(1, len(nodes) if by_split else 0):  # Parents come before their children.
         node = nodes[number]
         if node["feature"] != LEAF and node["depth"] < by_split:
             values, threshold = columns[node["feature"], first:], node["threshold"]

@@ -4,6 +4,7 @@ import numpy as np
 
 from gbt.booster.formulas import residual
 from gbt.booster.kernels.compiler import inlined, kernel
+from gbt.booster.kernels.intrinsics import keep_apart
 from gbt.booster.kernels.partitions import mark_left_bins
 from gbt.booster.kernels.workspace import Rows, Workspace, weight_of
 from gbt.booster.trees import LEAF
@@ -44,16 +45,14 @@ def add_to_scores(
             changes, column = work.change_by_bin, work.bins_by_feature[node["feature"]]
             for bin_ in range(work.bins.counts[node["feature"]]):
                 changes[bin_] = left if work.goes_left[bin_] else right
-            if is_odds:  # Asked once, not for each row.
-                _change_by_bin(scores, rows, changes, column, is_odds)
-            else:
-                _change_by_bin(scores, rows, changes, column, is_odds)
+            _change_by_bin(scores, rows, changes, column, is_odds)
 
 
-@inlined
+@kernel
 def _change_by_bin(
     scores: np.ndarray, rows: np.ndarray, changes: np.ndarray, column: np.ndarray, is_odds: bool
 ) -> None:
+    keep_apart()
     for i in range(len(rows)):
         row = rows[i]
         scores[row] = changed(scores[row], changes[column[row]], is_odds)

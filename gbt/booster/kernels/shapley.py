@@ -11,39 +11,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbt.booster.kernels.compiler import entry_point, inlined, kernel
+from gbt.booster.kernels.compiler import ONE, ZERO, entry_point, fused, inlined, kernel
 from gbt.booster.kernels.predictions import Task, in_tasks
 from gbt.booster.kernels.workspace import aligned
 from gbt.booster.trees import LEAF, Trees, goes_left, number_goes_left
 
-ROWS_PER_WALK = 248
+#: A walk takes this many rows, or fewer if very deep trees would need more numbers than this.
+ROWS_PER_WALK, NUMBERS_PER_WALK = 512, 2_000_000
 #: A row's way at a split. ASTRAY: a split above, on the same column, sent it off the path.
-LEFT, RIGHT, ASTRAY = 0, 1, 2
-#: A number for each way.
-ByWay = tuple[float, float, float]
+LEFT, ASTRAY, RIGHT = -1.0, 0.0, 1.0
+#: A number for each way, as the parabola through the three: quicker to evaluate than a choice.
+type ByWay = tuple[float, float, float]
 
 #: One split on the path from the root to where the walk is.
 STEP = np.dtype(
     [
         ("number", "i8"),
-        ("side", "i8"),  # The child being visited.
+        ("side", "i8"),  # The child being visited: 0 or 1.
         ("share", "f8"),  # Of the training rows, what the splits above on its column let through.
     ]
 )
 
 
 class Walk(NamedTuple):
+    """The root is at level 1. Level 0 passes all of every row on to it."""
+
     #: The values of t, and their weights in the average.
     chances: np.ndarray
     weights: np.ndarray
     path: np.ndarray
-    #: (depth, row)
+    #: (level, row)
     ways: np.ndarray
-    #: (depth, t, row): how much of the row reaches the node, and what its leaves then add.
+    #: (level, t, row): how much of the row reaches the split.
     reach: np.ndarray
+    #: (level, side, t, row): what the leaves on that side then add to the row's score.
     added: np.ndarray
-    #: (depth, side, t) of ByWay: the part of `reach` that passes on to a child, and the part of
-    #: the child's `added` that the split's column is credited with.
+    #: (level, side, t) of ByWay: the part of `reach` that passes on to that side, and the part of
+    #: its `added` that the split's column is credited with.
     passed: np.ndarray
     credited: np.ndarray
 
@@ -61,43 +65,70 @@ def shapley_values(X: np.ndarray, trees: Trees, n_sums: int, n_jobs: int | None)
     values = np.empty((len(X), n_sums, trees.n_features + 1))
 
     def explain(task: Task, rows: slice) -> None:
-        n_rows, n_points = task.columns.shape[1], len(chances)
+        n_rows, n_levels, n_points = task.columns.shape[1], depth + 1, len(chances)
         sums = aligned((n_sums, trees.n_features + 1, n_rows), float)
-        by_row = aligned((2, depth, n_points, n_rows), float)
-        by_way = np.empty((2, depth, 2, n_points, 3))
-        path, ways = np.empty(depth, STEP), np.empty((depth, n_rows), np.int64)
-        _walk_trees(task, Walk(chances, weights, path, ways, *by_row, *by_way), sums)
+        ways = aligned((n_levels, n_rows), float)
+        by_row = aligned((3 * n_levels, n_points, n_rows), float)
+        reach, added = by_row[:n_levels], by_row[n_levels:].reshape(n_levels, 2, n_points, n_rows)
+        passed, credited = np.zeros((2, n_levels, 2, n_points, 3))
+        reach[0] = passed[0, 0, :, 0] = 1.0
+        path = np.zeros(n_levels, STEP)
+        _walk_trees(task, Walk(chances, weights, path, ways, reach, added, passed, credited), sums)
         values[rows] = sums.transpose(2, 0, 1)
 
-    in_tasks(X, trees, n_jobs, explain, ROWS_PER_WALK, len(trees.nodes))
+    per_walk = min(ROWS_PER_WALK, NUMBERS_PER_WALK // (3 * depth * len(chances)) + 1)
+    in_tasks(X, trees, n_jobs, explain, per_walk, len(trees.nodes))
     return values
 
 
 @entry_point
 def _walk_trees(task: Task, walk: Walk, sums: np.ndarray) -> None:
     for tree in range(len(task.starts) - 1):
-        nodes, credits = task.nodes[task.starts[tree] :], sums[tree % len(sums)]
-        depth, number, mean = -1, 0, 0.0
-        while True:
-            node = nodes[number]
-            if node["feature"] == LEAF:
-                mean += node["value"] * max(node["n_rows"], depth < 0)
-            else:
-                depth += 1
-                _find_ways(task, walk, nodes, number, depth)
-                _enter(walk, nodes, depth, credits[node["feature"]])
-            while depth >= 0 and walk.path[depth]["side"] == RIGHT:
-                depth -= 1
-                if depth >= 0:
-                    _return_to(walk, depth, credits[nodes[walk.path[depth]["number"]]["feature"]])
-            if depth < 0:
-                break
-            step = walk.path[depth]
-            step["side"] += 1
-            number = nodes[step["number"]]["left"] + step["side"]
-        means, mean = credits[-1], mean / max(nodes[0]["n_rows"], 1)
+        nodes, credits = (
+            task.nodes[task.starts[tree] : task.starts[tree + 1]],
+            sums[tree % len(sums)],
+        )
+        means, mean = credits[-1], _mean_of(nodes)
         for row in range(len(means)):
             means[row] += mean
+        if len(nodes) > 1:
+            _walk_tree(task, walk, nodes, credits)
+
+
+@inlined
+def _walk_tree(task: Task, walk: Walk, nodes: np.ndarray, credits: np.ndarray) -> None:
+    level, number = ZERO, ZERO
+    while True:
+        node = nodes[number]
+        if node["feature"] == LEAF:
+            _pass_down(walk, level, node["value"], walk.added[level, walk.path[level]["side"]])
+        else:
+            level += 1
+            _find_ways(task, walk, nodes, number, level)
+            _find_parts(walk, nodes, level)
+            left, right = nodes[node["left"]], nodes[node["left"] + 1]
+            if left["feature"] == LEAF and right["feature"] == LEAF:
+                _settle_leaves(walk, level, left["value"], right["value"], credits[node["feature"]])
+                level -= 1
+            else:
+                _pass_down(walk, level - 1, 1.0, walk.reach[level])
+        while walk.path[level]["side"] == 1:
+            _settle(walk, level, credits[nodes[walk.path[level]["number"]]["feature"]])
+            level -= 1
+        if level == 0:
+            return
+        step = walk.path[level]
+        step["side"] += 1
+        number = nodes[step["number"]]["left"] + step["side"]
+
+
+@kernel
+def _mean_of(nodes: np.ndarray) -> float:
+    total = 0.0
+    for number in range(len(nodes)):
+        if nodes[number]["feature"] == LEAF:
+            total += nodes[number]["value"] * nodes[number]["n_rows"]
+    return total / max(nodes[0]["n_rows"], 1) if len(nodes) > 1 else nodes[0]["value"]
 
 
 @kernel
@@ -106,9 +137,9 @@ def _share_of(nodes: np.ndarray, number: int, side: int) -> float:
 
 
 @inlined
-def _find_ways(task: Task, walk: Walk, nodes: np.ndarray, number: int, depth: int) -> None:
-    node, step, ways = nodes[number], walk.path[depth], walk.ways[depth]
-    step["number"], step["side"], step["share"] = number, LEFT - 1, 1.0
+def _find_ways(task: Task, walk: Walk, nodes: np.ndarray, number: int, level: int) -> None:
+    node, step, ways = nodes[number], walk.path[level], walk.ways[level]
+    step["number"], step["side"], step["share"] = number, -1, 1.0
     values = task.columns[node["feature"]]
     if node["is_categorical"]:
         for row in range(len(ways)):
@@ -118,72 +149,104 @@ def _find_ways(task: Task, walk: Walk, nodes: np.ndarray, number: int, depth: in
         for row in range(len(ways)):
             ways[row] = LEFT if number_goes_left(values[row], threshold, missing_left) else RIGHT
 
-    for above in range(depth - 1, -1, -1):
-        earlier, earlier_ways = walk.path[above], walk.ways[above]
+    for above in range(level - 1, 0, -1):
+        earlier = walk.path[above]
         if nodes[earlier["number"]]["feature"] == node["feature"]:
-            side = earlier["side"]
-            step["share"] = earlier["share"] * _share_of(nodes, earlier["number"], side)
+            earlier_ways, on_path = walk.ways[above], RIGHT if earlier["side"] else LEFT
+            step["share"] = earlier["share"] * _share_of(nodes, earlier["number"], earlier["side"])
             for row in range(len(ways)):
-                ways[row] = ways[row] if earlier_ways[row] == side else ASTRAY
+                ways[row] *= 1.0 if earlier_ways[row] == on_path else ASTRAY
             break
 
 
-@kernel
-def _pick(way: int, numbers: ByWay) -> float:
-    left, right, astray = numbers
-    return left if way == LEFT else right if way == RIGHT else astray
-
-
 @inlined
-def _enter(walk: Walk, nodes: np.ndarray, depth: int, credits: np.ndarray) -> None:
-    """Bring the rows down to a split, and settle with those of its children that are leaves."""
-    step, ways, above = walk.path[depth], walk.ways[depth], max(depth - 1, 0)
-    first_child, before = nodes[step["number"]]["left"], step["share"]
+def _find_parts(walk: Walk, nodes: np.ndarray, level: int) -> None:
+    """Fill in `passed` and `credited`."""
+    before, number = walk.path[level]["share"], walk.path[level]["number"]
+    shares = _share_of(nodes, number, ZERO), _share_of(nodes, number, ONE)
     for point in range(len(walk.chances)):
         t, weight = walk.chances[point], walk.weights[point]
-        per_arrival = 1 / (before + (1 - before) * t)
-        gone = -weight / (1 - t) - weight * (1 - before) * per_arrival
-        to_add = to_credit = (0.0, 0.0, 0.0)
+        per_arrival = 1 / (before + (1 - before) * t) if before < 1 else 1.0
+        earlier_credit, lost = weight * (1 - before) * per_arrival, -weight / (1 - t)
         for side in range(2):
-            share = _share_of(nodes, step["number"], side)
+            share, way = (shares[1], RIGHT) if side else (shares[0], LEFT)
             after = before * share
             staying = after + (1 - after) * t
-            kept = weight * ((1 - after) / staying - (1 - before) * per_arrival)
-            p, c = walk.passed[depth, side, point], walk.credited[depth, side, point]
-            p[side], c[side] = staying * per_arrival, kept
-            p[1 - side], c[1 - side] = after * (1 - t) * per_arrival, gone
-            p[ASTRAY], c[ASTRAY] = share, 0.0
-            child = nodes[first_child + side]
-            value = child["value"] if child["feature"] == LEAF else 0.0
-            a = value * p[0], value * p[1], value * p[2]
-            to_add = to_add[0] + a[0], to_add[1] + a[1], to_add[2] + a[2]
-            to_credit = to_credit[0] + a[0] * c[0], to_credit[1] + a[1] * c[1], 0.0
-
-        reach, added = walk.reach[depth, point], walk.added[depth, point]
-        if depth == 0:
-            for row in range(len(ways)):
-                reach[row] = 1.0
-        else:
-            p = walk.passed[above, walk.path[above]["side"], point]
-            passed, ways_above = (p[0], p[1], p[2]), walk.ways[above]
-            reach_above = walk.reach[above, point]
-            for row in range(len(ways)):
-                reach[row] = reach_above[row] * _pick(ways_above[row], passed)
-        for row in range(len(ways)):
-            way, here = ways[row], reach[row]
-            added[row] = here * _pick(way, to_add)
-            credits[row] += here * _pick(way, to_credit)
+            on, off = staying * per_arrival, after * (1 - t) * per_arrival
+            _fit_parabola(walk.passed[level, side, point], way, on, off, share)
+            on, off = weight * (1 - after) / staying - earlier_credit, lost - earlier_credit
+            _fit_parabola(walk.credited[level, side, point], way, on, off, 0.0)
 
 
 @inlined
-def _return_to(walk: Walk, depth: int, credits: np.ndarray) -> None:
-    """Settle with a child whose whole subtree has been walked."""
-    ways = walk.ways[depth]
+def _fit_parabola(terms: np.ndarray, way: float, on: float, off: float, astray: float) -> None:
+    """For rows that go this way, the other way, and astray."""
+    terms[0], terms[1], terms[2] = astray, way * (on - off) / 2, (on + off) / 2 - astray
+
+
+@inlined
+def _scaled(terms: np.ndarray, factor: float) -> ByWay:
+    return factor * terms[0], factor * terms[1], factor * terms[2]
+
+
+@inlined
+def _sum(a: ByWay, b: ByWay) -> ByWay:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@inlined
+def _product(a: ByWay, b: np.ndarray) -> ByWay:
+    """A way's cube is the way itself, so this is a parabola again. `b` is 0 for ASTRAY."""
+    even = a[0] + a[2]
+    return 0.0, even * b[1] + a[1] * b[2], even * b[2] + a[1] * b[1]
+
+
+@fused
+def _at(way: float, terms: ByWay) -> float:
+    return terms[0] + way * (terms[1] + way * terms[2])
+
+
+@fused
+def _pass_down(walk: Walk, level: int, factor: float, results: np.ndarray) -> None:
+    """How much of each row reaches the child being visited, times `factor`."""
+    ways, side = walk.ways[level], walk.path[level]["side"]
     for point in range(len(walk.chances)):
-        c = walk.credited[depth, walk.path[depth]["side"], point]
-        credited = c[0], c[1], c[2]
-        added, added_below = walk.added[depth, point], walk.added[depth + 1, point]
+        reach, result = walk.reach[level, point], results[point]
+        passed = _scaled(walk.passed[level, side, point], factor)
         for row in range(len(ways)):
-            below = added_below[row]
-            added[row] += below
-            credits[row] += below * _pick(ways[row], credited)
+            result[row] = reach[row] * _at(ways[row], passed)
+
+
+@fused
+def _settle(walk: Walk, level: int, credits: np.ndarray) -> None:
+    """Credit a split whose two sides have been walked, and tell its parent what they add."""
+    ways, side = walk.ways[level], walk.path[level - 1]["side"]
+    for point in range(len(walk.chances)):
+        left, right = walk.added[level, 0, point], walk.added[level, 1, point]
+        of_left, of_right = walk.credited[level, 0, point], walk.credited[level, 1, point]
+        l1, l2, r1, r2 = of_left[1], of_left[2], of_right[1], of_right[2]
+        added = walk.added[level - 1, side, point]
+        for row in range(len(ways)):
+            way, a, b = ways[row], left[row], right[row]
+            added[row] = a + b
+            credits[row] += way * (a * (l1 + way * l2) + b * (r1 + way * r2))
+
+
+@fused
+def _settle_leaves(walk: Walk, level: int, left: float, right: float, credits: np.ndarray) -> None:
+    """Passing down and settling in one loop, for a split into two leaves with these values."""
+    ways, ways_above, side = walk.ways[level], walk.ways[level - 1], walk.path[level - 1]["side"]
+    for point in range(len(walk.chances)):
+        of_left = _scaled(walk.passed[level, 0, point], left)
+        of_right = _scaled(walk.passed[level, 1, point], right)
+        to_add = _sum(of_left, of_right)
+        _, c1, c2 = _sum(
+            _product(of_left, walk.credited[level, 0, point]),
+            _product(of_right, walk.credited[level, 1, point]),
+        )
+        passed = _scaled(walk.passed[level - 1, side, point], 1.0)
+        reach, added = walk.reach[level - 1, point], walk.added[level - 1, side, point]
+        for row in range(len(ways)):
+            way, here = ways[row], reach[row] * _at(ways_above[row], passed)
+            added[row] = here * _at(way, to_add)
+            credits[row] += here * way * (c1 + way * c2)

@@ -1,5 +1,6 @@
 """What the kernels work on. They allocate nothing, so all their memory is laid out here."""
 
+import ctypes
 import math
 from typing import NamedTuple
 
@@ -213,7 +214,8 @@ def gain_unit(residuals: Residuals, scale: Scale) -> float:
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.int64) -> np.ndarray:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     space = np.zeros(size + 128, np.uint8)
-    return space[-space.ctypes.data % 128 :][:size].view(dtype).reshape(shape)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(space.data))
+    return np.ndarray(shape, dtype, space, -address % 128)
 
 
 def new_team(locks: np.ndarray, n_parts: int, n_features: int) -> list[Team]:
