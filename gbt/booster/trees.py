@@ -97,7 +97,7 @@ class Trees:
             parents = parents[~self.nodes["is_categorical"][parents]]
             left, feature = lefts[parents], self.nodes["feature"][parents]
             threshold = self.nodes["threshold"][parents]
-            # A split of missing from known values has an infinite threshold.
-            upper[left, feature] = np.minimum(threshold, upper[left, feature])
-            lower[left + 1, feature] = threshold
+            # A split of missing from known values may have its threshold outside the node.
+            cut = threshold.clip(lower[left, feature], upper[left, feature])
+            upper[left, feature], lower[left + 1, feature] = cut, cut
         return lower, upper

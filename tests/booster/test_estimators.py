@@ -257,6 +257,9 @@ y = np.arange(30) // 8 % 3
 for algorithm in ("histogram", "exact"):
     for model in BoostingClassifier(3, 1), BoostingRegressor(3, loss="huber"):
         print(model.set_params(algorithm=algorithm).fit(X, y).staged_loss(X, y).round(8))
+X = np.random.default_rng(0).normal(size=(300, 3))
+model = BoostingClassifier(2).fit(X, X[:, 0] > X[:, 1], record_loss=True)
+print(model.train_loss_.round(8), model.contributions(X[:2]).round(8) + 0.0)
 """
     compiled, plain = (
         subprocess.check_output(

@@ -159,7 +159,7 @@ def _list_bins(
     occupied[0], residuals[0], packed[0] = MISSING, histogram[0], histogram[1]
     residual_sum, packed_sum, size = histogram[0], histogram[1], np.uint64(1)
     for i in range(1, len(parents_bins)):
-        bin_ = parents_bins[np.uint64(i)]
+        bin_ = np.int64(parents_bins[np.uint64(i)])
         bin_residual, bin_packed = histogram[2 * bin_], histogram[2 * bin_ + 1]
         residual_sum += bin_residual
         packed_sum += bin_packed

@@ -63,7 +63,8 @@ def _prefetch(builder: Any, data: Any, index: Any, _: Any) -> None:
 @_compiled_as(_pair_at, types.UniTuple(types.int64, 2))
 def pair_at(array: np.ndarray, index: Any) -> tuple[Any, Any]:
     """Load the 16 bytes from `array[index]` on, as two integers."""
-    return tuple(np.frombuffer(array[index:], np.int64, 2))
+    first, second = np.frombuffer(array[index:], np.int64, 2)
+    return first, second
 
 
 @_compiled_as(_put_pair, types.void)

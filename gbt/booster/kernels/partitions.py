@@ -60,7 +60,7 @@ def _partition_by_bin(
     for i in range(len(rows)):
         row, across_gap = rows[i], np.uint64(len(rows) - 1 - i)
         is_left = np.uint64(bin_is_left[column[row]])
-        children[left + (across_gap & (is_left - one))] = row
+        children[left + across_gap * (one - is_left)] = row
         left += is_left
     return int(np.int64(left))
 
