@@ -61,7 +61,7 @@ def draw_cut(first: int, stop: int, node_seed: int, column: int) -> int:
 def drawn_rows(model: Any, stage: int) -> np.ndarray:
     """Whether each of the rows that `model` trained on was drawn for `stage`, counted from 0."""
     seed, n_rows, wanted, _ = model._draws
-    drawn = []
+    drawn: list[bool] = []
     for uniform in np.random.RandomState(_stage_seed(seed, int(stage))).random(n_rows).tolist():
         drawn.append(_is_drawn(uniform, wanted, n_rows - len(drawn)))
         wanted -= drawn[-1]

@@ -18,11 +18,17 @@ from gbt.booster.kernels.workspace import ROWS_AT_A_TIME, Cuts, Histograms, Team
 #: The histograms of this many features fit in the processor's nearest cache.
 FEATURES_PER_PASS = 6
 LOOK_AHEAD = 24
+type Index = int | np.int64
 
 
 @inlined
 def _add_row(
-    row: int, bins: np.ndarray, pairs: np.ndarray, n_features: int, sums: np.ndarray, width: int
+    row: Index,
+    bins: np.ndarray,
+    pairs: np.ndarray,
+    n_features: Index,
+    sums: np.ndarray,
+    width: Index,
 ) -> None:
     """Add a row's pair to its bin in `width` features. A constant width unrolls the loop."""
     pair = pair_at(pairs, 2 * row)

@@ -159,7 +159,7 @@ def _multiply_from_odds(odds: np.ndarray, target: np.ndarray, products: np.ndarr
 @kernel
 def _log_of_product(numbers: np.ndarray) -> float:
     """Each is 2 ** exponent × a fraction from 1 to 2, and one logarithm serves all fractions."""
-    exponents, fractions = 0, 1.0
+    exponents, fractions = np.int64(0), 1.0
     for i in range(len(numbers)):
         bits = np.float64(numbers[i]).view(np.int64)
         exponent = (bits >> 52) - 1023
