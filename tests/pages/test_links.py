@@ -16,7 +16,10 @@ TEXT = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("d
 LINKS = sorted(
     {link.rstrip(".,;") for link in re.findall(r"http://localhost:8501[^\s)>`\"]*", TEXT)}
 )
-PLAYER = "".join(path.read_text() for path in ROOT.glob("gbt/ui/player/static/view*.js"))
+PLAYER = "".join(
+    (ROOT / "gbt/ui/player/static" / name).read_text()
+    for name in ("view.js", "views.js", "layouts.js", "table/player.js")
+)
 
 
 @pytest.fixture
@@ -49,7 +52,7 @@ def is_valid_for_the_player(name, text, link, options):
     if name in ("stage", "point", "tree_of"):
         trees = options["trees"].parse(link.get("trees", ""))
         return text.isdecimal() and (name != "stage" or int(text) <= trees)
-    if name in ("sized", "mistakes", "boundary"):
+    if name in ("sized", "mistakes", "boundary", "truth"):
         return text in ("true", "false")
     return (
         re.fullmatch(r"[\d.]+_[\d.]+_[\d.]+", text)
@@ -68,13 +71,13 @@ def test_link(address, open_page, options_read, monkeypatch):
     parts = urlsplit(address)
     page, link = parts.path.strip("/") or "playground", dict(parse_qsl(parts.query))
     assert (ROOT / "pages" / f"{page}.py").exists()
-    if page in ("tuning", "playground"):
+    if page in ("tuning", "learn"):
         monkeypatch.setattr(jobs.Job, "follow", first_result_only)
     opened = open_page(page, **link)
     assert not opened.error
     assert opened.main.children
     for name, text in link.items():
-        if name in VIEW_NAMES and page in ("playground", "regression"):
+        if name in VIEW_NAMES and page in ("playground", "regression", "model"):
             assert is_valid_for_the_player(name, text, link, options_read), name
         else:
             assert name in options_read, f"the page has no parameter {name}"
