@@ -358,7 +358,8 @@ def test_in_a_challenge_a_refit_goes_to_the_stage_that_is_judged(visit):
 @pytest.mark.parametrize("size", [(1366, 768), (390, 844)])
 def test_a_challenge_keeps_its_sliders_and_a_clicked_point_within_reach(visit, size):
     page = open_player(visit, size=size, challenge="overfit", points=500, trees=100)
-    expect(page.get_by_role("slider", name="Learning rate")).to_be_in_viewport()
+    slider = page.get_by_test_id("stSlider").filter(has_text="Learning rate", visible=True)
+    expect(slider).to_be_in_viewport(ratio=0.99)
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet")).to_be_in_viewport(ratio=0.99)
 

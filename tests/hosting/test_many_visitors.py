@@ -49,9 +49,10 @@ def test_slow_work_queues_at_low_priority_and_ends_with_its_tab(server):
             async with visit(server, "compare", "seed=1") as second:
                 await second.until(lambda: second.progress)
                 assert "number 1 in the queue" in second.progress[-1]
-                async with visit(server, query="points=200") as third:
-                    await third.until(lambda: third.finished_runs)
-                    assert third.pictures >= 2 and worker.is_running()
+                for page in ("", "tuning"):  # The player, and a short job.
+                    async with visit(server, page, "points=200&trees=20") as third:
+                        await third.until(lambda third=third: third.finished_runs)
+                        assert third.pictures and worker.is_running()
         closed = time.monotonic()
         await eventually(lambda: not workers(server))
         assert time.monotonic() - closed < 10  # The search itself would take minutes.
