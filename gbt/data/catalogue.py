@@ -10,6 +10,8 @@ from gbt.data.files.archives import SUFFIXES
 from gbt.data.gym import members
 from gbt.data.reading import read_table
 
+#: The variable that offers one file without the rest of its folder, as `gbt table.csv` does.
+DATA_FILE = "GBT_DATA_FILE"
 EXAMPLE = "gym"
 BUNDLED = {
     EXAMPLE: "Gym members (made up)",
@@ -40,12 +42,10 @@ def bundled_table(name: str, **options: Any) -> pd.DataFrame:
 
 def host_files() -> dict[str, Path]:
     """By name. Visitors pick from this, so no path of theirs is ever opened."""
-    folder = os.environ.get("GBT_DATA_DIR")
-    return {
-        path.name: path
-        for path in (sorted(Path(folder).glob("[!.~]*")) if folder else ())
-        if path.suffix.lower() in SUFFIXES and path.is_file()
-    }
+    folder, file = os.environ.get("GBT_DATA_DIR"), os.environ.get(DATA_FILE)
+    paths = sorted(Path(folder).glob("[!.~]*")) if folder else []
+    paths = [path for path in paths if path.suffix.lower() in (*SUFFIXES, ".gbt")]
+    return {path.name: path for path in [*paths, *([Path(file)] if file else [])] if path.is_file()}
 
 
 def ready_made() -> dict[str, str]:

@@ -8,7 +8,7 @@ import io
 import json
 import math
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -70,6 +70,9 @@ class Archive:
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
 
     def n_bytes(self, name: str) -> int:
         """What a part's arrays take when they are unpacked."""
