@@ -167,7 +167,7 @@ def recipe_text(parameters: Parameters) -> str:
 def recipe_dots(trials: Sequence[Trial], winner: Trial | None, dataset: Dataset) -> Picture:
     """One dot for each recipe of a race, in the order of `trials`."""
     most_folds = max(trial.n_folds for trial in trials)
-    kinds = {
+    kinds: dict[str, dict[str, object]] = {
         "Winner": {"color": TRUTH_COLOUR},
         counted(most_folds, "fold"): {"color": COLOURS[0]},
         "Fewer folds": {"color": COLOURS[0], "symbol": "circle-open", "line": {"width": 2}},
