@@ -6,6 +6,7 @@ from gbt.data.reading import TableNote, read_table
 from gbt.ensembles.exchange import TreeModel, load_model, save_model
 from gbt.experiments.comparison.api import compare
 from gbt.experiments.comparison.tuning import tune
+from gbt.ui.notebook import show
 
 __all__ = [
     "BoostingClassifier",
@@ -17,5 +18,6 @@ __all__ = [
     "load_model",
     "read_table",
     "save_model",
+    "show",
     "tune",
 ]

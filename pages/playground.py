@@ -21,6 +21,7 @@ from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.player.fits import fitted, recorded
 from gbt.ui.player.payload import Part
 from gbt.ui.playground.challenges import CHALLENGE, show_challenge
+from gbt.ui.playground.imported import play_imported
 from gbt.ui.runtime.visitor import chosen, replace_choices
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
@@ -38,6 +39,8 @@ with heading:
         args=(as_link(Settings()),),
     )
 status = heading.empty()
+if play_imported():
+    st.stop()
 
 settings = current_settings()
 with heading:

@@ -1,7 +1,3 @@
-import json
-import struct
-
-import numpy as np
 import pytest
 
 from gbt.data.errors import DataError
@@ -12,18 +8,12 @@ from gbt.experiments.settings import Settings
 from gbt.ui.player.inside import MOST_THRESHOLDS, answer_inside
 from tests.experiments.test_inside import replay_of, run_of
 from tests.experiments.test_rivals import scatter_for
+from tests.ui.test_show import unpack
 
 
 def ask(run, **question):
-    packed = answer_inside(run, Training.of(run), {"stage": 1, "k": 0, "split": 0} | question)
-    end = 4 + struct.unpack_from("<I", packed)[0]
-
-    def revive(part):
-        if "dtype" not in part:
-            return part
-        return np.frombuffer(packed, part["dtype"], part["length"], end + part["offset"])
-
-    return json.loads(packed[4:end], object_hook=revive)
+    asked = {"stage": 1, "k": 0, "split": 0} | question
+    return unpack(answer_inside(run, Training.of(run), asked))
 
 
 def test_a_thinned_curve_keeps_the_peak_of_each_column_and_the_real_cut():

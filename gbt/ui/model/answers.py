@@ -45,9 +45,10 @@ def _row(exhibit: Exhibit, asked: Question, _: Keep) -> Part:
     }
 
 
-def _dots(matrix: Matrix, count: int) -> np.ndarray:
-    """Positions among the held-out rows."""
-    rows = matrix.split.test_rows
+def _dots(matrix: Matrix, count: int, asked: Question) -> np.ndarray:
+    """Positions among the held-out rows. A saved page asks for fewer."""
+    rows, most = matrix.split.test_rows, asked.get("dots")
+    count = most if type(most) is int and 0 <= most < count else count
     return rows.searchsorted(matrix.split.sample(rows, count))
 
 
@@ -56,9 +57,9 @@ def _dots_part(matrix: Matrix, dots: np.ndarray) -> Part:
     return {"rows": small(rows), "target": target.astype(float)}
 
 
-def _crowd(exhibit: Exhibit, *_: object) -> Part:
+def _crowd(exhibit: Exhibit, asked: Question, _: Keep) -> Part:
     matrix, ensemble = exhibit.matrix, exhibit.run.ensemble
-    dots = _dots(matrix, min(max(MOST_LEAVES // len(ensemble.trees), 20), MOST_DOTS))
+    dots = _dots(matrix, min(max(MOST_LEAVES // len(ensemble.trees), 20), MOST_DOTS), asked)
     leaves = ensemble.apply(matrix.held_out.X[dots], 1)
     return _dots_part(matrix, dots) | {"leaves": small(leaves.T)}
 
@@ -73,7 +74,7 @@ def _pair(exhibit: Exhibit, asked: Question, keep: Keep) -> Part:
         # Numbers run across, and categories, whose names need room, are stacked.
         usual = strongest or run.ranking[:2].tolist()
         pair = sorted(usual, key=lambda column: matrix.categories[column] is not None)
-    dots = _dots(matrix, MOST_DOTS)
+    dots = _dots(matrix, MOST_DOTS, asked)
     cells = [matrix.profiles[c].cells(matrix.held_out.X[dots, c]).astype(np.int8) for c in pair]
     return _dots_part(matrix, dots) | {
         "pair": pair,

@@ -18,8 +18,10 @@ from gbt.ui.model.answers import ANSWERS
 from gbt.ui.model.choices import data_name
 from gbt.ui.model.fits import Recipe, current_exhibit, fitted
 from gbt.ui.model.parts import message_of
+from gbt.ui.model.saving import table_page
 from gbt.ui.player.live import as_held
 from gbt.ui.player.payload import Part, pack
+from gbt.ui.player.saving import page_options
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.questions import Question, offer
 
@@ -54,6 +56,11 @@ def _free_part(exhibit: Exhibit, recipe: Recipe) -> Part:
 def offer_answers() -> None:
     for name in ANSWERS:
         offer(name, partial(_about_the_run_on_screen, name))
+    offer("page", _saved_page)
+
+
+def _saved_page(asked: Question) -> bytes:
+    return table_page(message(), current_exhibit(), remember, *page_options(asked)).encode()
 
 
 def _about_the_run_on_screen(name: str, asked: Question) -> bytes:

@@ -19,7 +19,9 @@ from gbt.ui.player.component import mount
 from gbt.ui.player.layouts import Scene, layouts_part
 from gbt.ui.player.live import live
 from gbt.ui.player.payload import Part
+from gbt.ui.player.saving import page_options, plane_page
 from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.questions import offer
 from gbt.ui.runtime.visitor import chosen, visitor
 
 
@@ -33,6 +35,7 @@ class Overlay(NamedTuple):
 
 def play(make: Callable[[], Part], *own_sliders: Number[Any]) -> None:
     """`make` gives the `message` for the visitor's choices. It is called as `live` describes."""
+    offer("page", lambda question: plane_page(make(), *page_options(question)).encode())
     mount(live(make, *own_sliders))
 
 

@@ -39,6 +39,7 @@ def test_importing_gbt_loads_no_streamlit():
         "load_model",
         "read_table",
         "save_model",
+        "show",
         "tune",
     ]
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{names} False\n"

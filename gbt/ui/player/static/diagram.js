@@ -269,7 +269,7 @@ export class Diagram {
     if (marked !== null) return this.#describe(marked);
     const leaves = model.leaves(tree);
     if (model.isAverage) {
-      const holds = run.isRegression ? "mean" : `share of ${run.classes[run.isMulticlass ? k : 1].title}`;
+      const holds = run.isRegression ? "mean" : `share of class ${run.classes[run.isMulticlass ? k : 1].name}`;
       const which = leaves.length > 1 ? `Each of its ${whole(leaves.length)} leaves` : "Its one leaf";
       return `${which} holds its rows' ${holds}.`;
     }

@@ -2,6 +2,7 @@
 
 import { button, element, icon, iconButton, setText } from "./dom.js";
 import { whole } from "./numbers.js";
+import { Saver } from "./saver.js";
 
 const ICONS = {
   first: "M3 3h2v10H3zM13 3v10L6 8z",
@@ -54,12 +55,13 @@ export class Transport {
       this.slider,
       this.count,
     );
-    const copy = button("Copy link", "Copy a link that opens this very picture.", () =>
+    this.copy = button("Copy link", "Copy a link that opens this very picture.", () =>
       this.#copy(),
     );
+    this.saver = new Saver(player);
     const own = player.easel ? [player.easel.toggle, this.pin] : [];
-    const actions = element("div.actions", {}, this.best, ...own, copy);
-    this.element = element("div.transport", {}, this.playback, actions, this.toast);
+    const actions = element("div.actions", {}, this.best, ...own, this.copy, this.saver.button);
+    this.element = element("div.transport", {}, this.playback, actions, this.toast, this.saver.dialog);
     player.on(document, "keydown", (event) => this.#press(event));
   }
 
@@ -142,6 +144,8 @@ export class Transport {
     const { run, stage, chosenStage, lastStage, pinned } = this.player;
     this.playback.disabled = this.best.disabled = !run.model;
     this.best.hidden = ["training", "unknown"].includes(run.standing);
+    this.copy.hidden = Boolean(run.portable);
+    this.saver.draw();
     this.pin.disabled = !run.model && !pinned;
     this.slider.max = lastStage;
     this.slider.value = chosenStage;

@@ -82,7 +82,7 @@ export class Card {
       setText(this.name, column.name);
       this.name.title = `${column.name}: ${isAlone ? "back to all columns" : "look closer"}.`;
       this.switches.forEach((toggle, i) => {
-        toggle.hidden = !column.canBeMonotonic || !run.rules;
+        toggle.hidden = !column.canBeMonotonic || !player.canConstrain;
         toggle.ariaPressed = String(run.rules?.[place] === toggle.name);
         setText(toggle, SWITCHES[i][1] + (isAlone ? ` ${SWITCHES[i][2]}` : ""));
       });

@@ -74,7 +74,7 @@ export class GainsPanel {
         this.player.constrain({ [place]: isOut ? null : "out" }),
       );
       Object.assign(toggle, { ariaLabel: `${act} ${name}`, disabled: !isOut && used.length === 1 });
-      toggle.hidden = !run.rules;
+      toggle.hidden = !this.player.canConstrain;
       bars[0].hidden = Boolean(run.standing);
       const parts = [
         element("span.name", { title: name }, name),
@@ -151,7 +151,7 @@ export class GainsPanel {
     this.#noise = [...verdicts.keys()].filter((place) => verdicts[place] === "only noise");
     const count = this.#noise.length;
     this.dropAll.hidden =
-      !run.rules || count < 2 || count + this.#leftOut.length === run.columns.length;
+      !this.player.canConstrain || count < 2 || count + this.#leftOut.length === run.columns.length;
     setText(this.dropAll, `Leave out the ${whole(count)} that fit only noise`);
     setText(this.caption, this.#sentence(verdicts.includes("overfitted")));
   }

@@ -97,7 +97,7 @@ export class PairPanel {
     );
     if (changed(this.menus, found)) {
       this.#sums = new Sums(found.surface, model);
-      const names = model.ranking.map((/** @type {number} */ place) => [
+      const names = (run.portable?.columns ?? model.ranking).map((/** @type {number} */ place) => [
         place,
         run.columns[place].name,
       ]);
@@ -188,6 +188,7 @@ export class PairPanel {
     const averaged = others
       ? ` Splits on the ${others > 1 ? counted(others, "other column") : "other column"} are averaged, by the training rows that went each way.`
       : "";
-    return `${opening}${isMulticlass ? " Colour is the likeliest class." : ""}${averaged} Dots are ${this.player.rowName}s: click one.`;
+    const dots = this.player.hasRows ? ` Dots are ${this.player.rowName}s: click one.` : "";
+    return `${opening}${isMulticlass ? " Colour is the likeliest class." : ""}${averaged}${dots}`;
   }
 }

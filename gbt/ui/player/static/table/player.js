@@ -127,7 +127,21 @@ export class TablePlayer extends Playback {
 
   /** @returns {keyof typeof TABS} */
   get panel() {
-    return Object.hasOwn(TABS, this.view.panel) ? this.view.panel : "effects";
+    const { panel } = this.view;
+    return Object.hasOwn(TABS, panel) && (panel !== "row" || this.hasRows) ? panel : "effects";
+  }
+
+  /** A saved page has only the answers that it was saved with. */
+  get canAsk() {
+    return !this.run.portable || Boolean(this.run.portable.canAsk);
+  }
+
+  get hasRows() {
+    return this.run.portable?.hasRows ?? true;
+  }
+
+  get canConstrain() {
+    return Boolean(this.run.rules) && !this.run.portable;
   }
 
   /** The loss curve compares with the model that lacks the visitor's constraints. */
@@ -200,7 +214,10 @@ export class TablePlayer extends Playback {
     const { run, stage, panel, k } = this;
     setText(this.notes, run.notes.join(" "));
     this.transport.draw();
-    for (const tab of this.tabs) tab.ariaPressed = String(tab.name === panel);
+    for (const tab of this.tabs) {
+      tab.ariaPressed = String(tab.name === panel);
+      tab.hidden = tab.name === "row" && !this.hasRows;
+    }
     this.classMenu.hidden = !run.isMulticlass;
     fillMenu(
       this.classMenu,

@@ -137,6 +137,7 @@ export class RowPanel {
     const found = this.answer.follow({ row: view.row, edits: [...this.#edits] });
     this.element.ariaBusy = String(this.answer.questions.isBusy);
     this.element.classList.toggle("waiting", !found);
+    this.field.hidden = !player.canAsk;
     this.reset.hidden = !this.#edits.size;
     if (this.answer.refusal) setText(this.caption, this.answer.refusal);
     if (!found || !this.#room) return;

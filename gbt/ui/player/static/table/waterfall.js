@@ -70,7 +70,10 @@ export class Waterfall {
         line(
           "part",
           columns[place].name,
-          editor(columns[place], values[place], (value) => change(place, value)),
+          Object.assign(
+            editor(columns[place], values[place], (value) => change(place, value)),
+            this.player.canAsk ? {} : { disabled: true, title: "" },
+          ),
         ),
       ),
       ...(others.length ? [line("part", counted(others.length, "other column"), menu)] : []),
