@@ -1,36 +1,55 @@
 """The comparison's speed and quality: `python -m benchmarks.comparison [part ...]`.
 
-Without arguments it runs every part but `grid`, whose GridSearchCV takes minutes for each seed.
+Without arguments it runs `accuracy`. `quick` needs git, and `grid` takes minutes for each seed.
 """
 
 import argparse
+import io
 import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
 import time
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from lightgbm import LGBMClassifier, LGBMRegressor
+from catboost import CatBoostClassifier, CatBoostRegressor
+from scipy.stats import gmean
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from benchmarks.serving import headless_browser, serve
 from benchmarks.timing import print_table
-from benchmarks.workloads import REAL
-from gbt import compare, read_table
+from benchmarks.workloads import REAL, ROOT
+from gbt import TableNote, compare, read_table, tune
 from gbt.booster import warm_up
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.preparing import prepare
+from gbt.data.schema import Task
+from gbt.data.split import Split
 from gbt.experiments.comparison.plan import capped_split
-from gbt.models.registry import BASELINE, MODELS
+from gbt.models.libraries import INSTALLED
+from gbt.models.registry import BASELINE, MODELS, output
 
 TITLES = ("Gradient boosting", "Random forest", "SVM")
 TREES = [20, 50, 100, 500, 1000]
+#: The commit that `quick` is measured against.
+EARLIER = "9f498cc"
+#: Lower losses count as this. Both have solved such a table, and a ratio would flatter one.
+SOLVED = 0.01
 Rows = Iterator[Sequence[object]]
 
 
@@ -98,10 +117,13 @@ def upload(seeds: int) -> Rows:
             page.close()
 
 
-def _real_files() -> Iterator[tuple[dict[str, Any], Dataset]]:
-    for entry in json.loads((REAL / "manifest.json").read_text()):
-        task: Any = "regression" if entry["task"] == "regression" else "classification"
-        yield entry, prepare(read_table(REAL / entry["file"]), entry["target"], task=task).dataset
+def _real_files(folder: Path = REAL) -> Iterator[tuple[dict[str, Any], Dataset]]:
+    for entry in json.loads((folder / "manifest.json").read_text()):
+        table = read_table(folder / entry["file"])
+        target = table.columns[-1] if entry["target"] == "the last column" else entry["target"]
+        task = entry.get("task") and "classification"
+        entry |= {"kind": "regression" if entry.get("task") == "regression" else task}
+        yield entry, prepare(table, target, task=entry["kind"]).dataset
 
 
 def real(seeds: int) -> Rows:
@@ -113,38 +135,99 @@ def real(seeds: int) -> Rows:
         yield entry["file"], entry["metric"], entry["reference"], *scores, seconds
 
 
-def _lightgbm(data: Dataset, seed: int, **parameters: Any) -> Any:
-    parameters["min_child_samples"] = parameters.pop("min_samples_leaf")
-    parameters["num_leaves"] = 2 ** parameters["max_depth"]
-    parameters["reg_lambda"] = parameters.pop("l2_regularization", 0.0)
-    kind = LGBMRegressor if data.is_regression else LGBMClassifier
-    return kind(subsample_freq=1, random_state=seed, n_jobs=1, verbose=-1, **parameters)
+def _catboost(train: Dataset, seed: int) -> Callable[[pd.DataFrame], np.ndarray]:
+    categories = list(train.features.select_dtypes("category"))
+
+    def coded(X: pd.DataFrame) -> pd.DataFrame:  # It allows no gap in a category.
+        return X.assign(**{name: X[name].cat.codes for name in categories})
+
+    kind = CatBoostRegressor if train.is_regression else CatBoostClassifier
+    model = kind(cat_features=categories, verbose=False, allow_writing_files=False)
+    model.fit(coded(train.features), train.target)
+    return lambda X: (model.predict if train.is_regression else model.predict_proba)(coded(X))
 
 
-def _lightgbm_prefixes(model: Any, X: Any, counts: Sequence[int]) -> Iterator[np.ndarray]:
-    predict = getattr(model, "predict_proba", model.predict)
-    return (predict(X, num_iteration=count) for count in counts)
+def _tuned(train: Dataset, seed: int) -> Callable[[pd.DataFrame], np.ndarray]:
+    task: Task = "regression" if train.is_regression else "classification"
+    groups = train.groups and train.groups.numbers
+    model = tune(train.features, train.target, task=task, groups=groups, random_state=seed)
+    return partial(output, model)
 
 
-def lightgbm(seeds: int) -> Rows:
-    yield "File, same folds and candidates", "Metric", "Ours", "LightGBM", "Ours ahead by"
-    ours = MODELS["boosting"]
-    theirs = replace(ours, title="LightGBM", make=_lightgbm, prefixes=_lightgbm_prefixes)
-    pair, means = {BASELINE: MODELS[BASELINE], "boosting": ours, "lightgbm": theirs}, []
+def _loss_and_seconds(fit: Callable[..., Any], split: Split) -> tuple[float, float]:
+    train, test, start = split.train, split.test, time.perf_counter()
+    predict = fit(train, split.seed)
+    seconds, predicted = time.perf_counter() - start, predict(test.features)
+    if train.is_regression:
+        return root_mean_squared_error(test.target, predicted), seconds
+    return log_loss(test.target, predicted, labels=np.unique(train.target)), seconds
+
+
+def accuracy(seeds: int, folder: Path = REAL) -> Rows:
+    yield "File", "gbt.tune, log-loss or RMSE", "CatBoost", "Ratio", "gbt.tune, s", "CatBoost, s"
+    ratios, times = [], []
+    for entry, dataset in _real_files(folder):
+        splits = [Split.of(dataset, 0.3, seed) for seed in range(seeds)]
+        (ours, theirs), seconds = np.mean(
+            [[_loss_and_seconds(fit, split) for fit in (_tuned, _catboost)] for split in splits], 0
+        ).T
+        ratios.append(max(ours, SOLVED) / max(theirs, SOLVED))
+        times.append(seconds)
+        yield entry["file"], f"{ours:,.4f}", f"{theirs:,.4f}", f"{ratios[-1]:.3f}", *seconds
+    yield "Geometric mean, and sums", "", "", f"{gmean(ratios):.3f}", *np.sum(times, axis=0)
+
+
+def unseen(seeds: int) -> Rows:
+    """Tables that played no part in choosing the recipes."""
+    return accuracy(seeds, REAL.with_name("more"))
+
+
+def _jobs(seeds: int) -> Iterator[dict[str, Any]]:
+    for (entry, dataset), seed in product(_real_files(), range(seeds)):
+        split, path = Split.of(dataset, 0.3, seed), str(REAL / entry["file"])
+        rows = {"train": split.train_rows.tolist(), "test": split.test_rows.tolist()}
+        yield entry | rows | {"path": path, "task": entry["kind"], "seed": seed}
+
+
+def _run_in(checkout: Path, jobs: list[dict[str, Any]]) -> pd.DataFrame:
+    command = [sys.executable, "-P", str(ROOT / "benchmarks" / "upload_to_verdict.py")]
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    lines = subprocess.check_output(command, input=json.dumps(jobs), env=environment, text=True)
+    rows = [
+        {"seconds": found["seconds"]} | found["scores"][job["metric"]]
+        for job, found in zip(jobs, map(json.loads, lines.splitlines()), strict=True)
+    ]
+    by_file = pd.DataFrame(rows).groupby([np.array([job["file"] for job in jobs])], sort=False)
+    return by_file.mean()[["seconds", *TITLES]]
+
+
+def quick(seeds: int) -> Rows:
+    yield "File", "Upload to verdict, s", f"At {EARLIER}, s", "Ratio", *TITLES
+    jobs = list(_jobs(seeds))
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", EARLIER, "gbt"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder)
+        now, before = _run_in(ROOT, jobs), _run_in(Path(folder), jobs)
+    for each in (now, before):
+        each.loc["Sums, and mean scores"] = [each.seconds.sum(), *each[list(TITLES)].mean()]
+    for name, (seconds, *scores) in now.iterrows():
+        then, *earlier = before.loc[name]
+        changes = (f"{a:.4f} ({a - b:+.4f})" for a, b in zip(scores, earlier, strict=True))
+        yield name, seconds, then, then / seconds, *changes
+
+
+def libraries(seeds: int) -> Rows:
+    titles = [library.title for library in INSTALLED]
+    yield "File, same folds and search", "Metric", "Ours", *titles
+    names, means = [library.module for library in INSTALLED], []
     for entry, dataset in _real_files():
-        # LightGBM refuses some characters in column names.
-        features = dataset.features.set_axis(range(dataset.features.shape[1]), axis=1)
-        dataset = replace(dataset, features=features.add_prefix("x"))
-        splits = range(seeds * (4 if len(dataset) < 1000 else 1))  # Small tests are noisy.
-        with patch.dict(MODELS, pair, clear=True):
-            runs = [compare(dataset, random_state=s).scores[entry["metric"]] for s in splits]
-        means.append(pd.concat(runs, axis=1).mean(axis=1)[[ours.title, theirs.title]])
-        yield entry["file"], entry["metric"], *_both(*means[-1])
-    yield "Mean", "", *_both(*np.mean(means, axis=0))
-
-
-def _both(ours: float, theirs: float) -> tuple[str, str, str]:
-    return f"{ours:.4f}", f"{theirs:.4f}", f"{ours - theirs:+.4f}"
+        with patch.dict(MODELS, {n: MODELS[n] for n in (BASELINE, "boosting", *names)}, clear=True):
+            runs = [compare(dataset, extra_models=names, random_state=s) for s in range(seeds)]
+        scores = pd.concat([run.scores[entry["metric"]] for run in runs], axis=1).mean(axis=1)
+        means.append(scores[[TITLES[0], *titles]])
+        yield entry["file"], entry["metric"], *(f"{score:.4f}" for score in means[-1])
+    yield "Mean", "", *(f"{score:.4f}" for score in np.mean(means, axis=0))
 
 
 def shuffled(seeds: int) -> Rows:
@@ -162,7 +245,7 @@ def shuffled(seeds: int) -> Rows:
 
 def large(seeds: int) -> Rows:
     yield "Table", "Seconds", *(f"{title}, s" for title in TITLES)
-    for rows, columns in ((100_000, 18), (1_000_000, 18), (5000, 2000)):
+    for rows, columns in ((100_000, 18), (1_000_000, 18), (5000, 1000), (5000, 2000)):
         rng = np.random.default_rng(0)
         X = rng.normal(size=(rows, columns))
         y = (X[:, 0] * X[:, 1] + X[:, 2] + rng.logistic(size=rows) > 0).astype(int)
@@ -172,16 +255,20 @@ def large(seeds: int) -> Rows:
         yield f"{rows:,} × {columns:,}", time.perf_counter() - start, *seconds
 
 
-PARTS = {part.__name__: part for part in (upload, real, lightgbm, shuffled, large, grid)}
+PARTS: dict[str, Callable[[int], Rows]] = {
+    part.__name__: part
+    for part in (accuracy, unseen, quick, upload, real, libraries, shuffled, large, grid)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--seeds", type=int, default=3, help="for the parts grid and lightgbm")
+    parser.add_argument("--seeds", type=int, default=1, help="how many splits to average")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
+    warnings.simplefilter("ignore", TableNote)
     warm_up()
-    for name in arguments.parts or [name for name in PARTS if name != "grid"]:
+    for name in arguments.parts or ["accuracy"]:
         table = PARTS[name](arguments.seeds)
         print_table([str(cell) for cell in next(table)], table)

@@ -82,10 +82,10 @@ def standardised(features: pd.DataFrame) -> Any:
 
 def unit_square_spread(features: pd.DataFrame) -> Any:
     """Standardised, then spread like the unit square, so one gamma suits any number of columns."""
-    return make_pipeline(standardised(features), _TotalVariance(2 / 12))
+    return make_pipeline(standardised(features), TotalVariance(2 / 12))
 
 
-class _TotalVariance(TransformerMixin, BaseEstimator):
+class TotalVariance(TransformerMixin, BaseEstimator):
     def __init__(self, variance: float) -> None:
         self.variance = variance
 

@@ -17,6 +17,7 @@ from sklearn.utils import gen_batches
 from threadpoolctl import threadpool_limits
 
 from gbt.data.dataset import Dataset
+from gbt.models.encoders import TotalVariance
 from gbt.models.metrics import metrics_for
 from gbt.models.registry import Model, Parameters, output
 
@@ -50,7 +51,9 @@ def fit_calibration(margins: np.ndarray, target: np.ndarray) -> Pipeline:
     """Platt's method: a logistic regression from margins on unseen rows to their classes."""
     if not np.ptp(target):  # With nothing to calibrate on, trust the margins mildly.
         margins, target = 2 * np.eye(margins.shape[1]) - 1, np.arange(margins.shape[1])
-    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=200)).fit(margins, target)
+    # One scale for all: a rare class's margin hardly varies, until the next fit shifts it.
+    scalers = StandardScaler(with_std=False), TotalVariance(margins.shape[1])
+    return make_pipeline(*scalers, LogisticRegression(max_iter=200)).fit(margins, target)
 
 
 def calibrated(calibration: Pipeline, margins: np.ndarray) -> np.ndarray:

@@ -29,8 +29,8 @@ RECIPES = (
 )
 TUNING_RATE = 0.15
 TREE_COUNTS = (6, 10, 15, 21, 28, 38, 50, 70, 95, 130, 175, 240, 320, 430)
-FINAL_RATES = (0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3)
-MOST_FINAL_TREES = 1500
+FINAL_RATES = (0.03, 0.04, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3)
+MOST_FINAL_TREES = 2000
 #: Cells × trees in the final fit: a few seconds' worth.
 FINAL_BUDGET = 3_000_000_000
 #: The best number of trees grows about as this power of the number of rows.
@@ -58,10 +58,10 @@ def at_every_length(recipes: list[Parameters]) -> list[Parameters]:
 def in_shorter_steps(data: Dataset, chosen: Parameters, tuning_rows: int) -> Parameters:
     """For all of `data`'s rows: the lowest rate at which the trees that it needs are affordable."""
     distance = TUNING_RATE * chosen["n_estimators"] * (len(data) / tuning_rows) ** GROWTH_POWER
-    if chosen["n_estimators"] == TREE_COUNTS[-1]:  # Its loss was still falling.
-        distance *= 2
     most = _most_stages(data, chosen["max_depth"])
     rate = next((rate for rate in FINAL_RATES if distance / rate <= most), FINAL_RATES[-1])
+    if chosen["n_estimators"] == TREE_COUNTS[-1]:  # Its loss was still falling.
+        distance *= 2
     trees = int(float(f"{distance / rate:.2g}"))
     return chosen | {"learning_rate": rate, "n_estimators": min(trees, most)}
 

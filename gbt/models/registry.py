@@ -83,7 +83,8 @@ def output(estimator: Any, X: Any) -> np.ndarray:
     return next(getattr(estimator, name) for name in methods if hasattr(estimator, name))(X)
 
 
-MANY_COLUMNS = 100
+#: With more columns, libsvm is slow to work out its own kernel.
+FEW_COLUMNS = 4
 FULL_TREE_COUNTS = (20, 50, 100, 500, 1000)
 
 
@@ -149,18 +150,18 @@ def _features_per_split(data: Dataset) -> list[int]:
 
 def _quick_forest_grid(data: Dataset) -> Grid:
     few, many = min(_features_per_split(data)), max(_features_per_split(data))
-    shapes = [(few, 1), (many, 3), (few, 4), (few, 16)][: 4 if len(data) > 300 else 3]
+    shapes = [(few, 1), (many, 3), (few, 5), (few, 20)][: 4 if len(data) > 300 else 3]
     # More trees only improve a forest, so it is tuned with few. On many rows they gain little.
-    final = {"n_estimators": 120 if len(data) < 10_000 else 80}
+    final = {"n_estimators": 150 if len(data) < 10_000 else 100}
     return Grid(
-        [{"max_features": n, "min_samples_leaf": leaf, "n_estimators": 25} for n, leaf in shapes],
+        [{"max_features": n, "min_samples_leaf": leaf, "n_estimators": 30} for n, leaf in shapes],
         finish=lambda chosen, _: chosen | final,
-        doubt=0.02,
+        doubt=0.08,
     )
 
 
 def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
-    if data.features.shape[1] > MANY_COLUMNS:
+    if data.features.shape[1] > FEW_COLUMNS:
         # The same kernel as one product of matrices: libsvm would take the rows a pair at a time.
         parameters["kernel"] = partial(rbf_kernel, gamma=parameters["gamma"])
     if data.is_regression:
