@@ -150,7 +150,10 @@ def _features_per_split(data: Dataset) -> list[int]:
 
 def _quick_forest_grid(data: Dataset) -> Grid:
     few, many = min(_features_per_split(data)), max(_features_per_split(data))
-    shapes = [(few, 1), (many, 3), (few, 5), (few, 20)][: 4 if len(data) > 300 else 3]
+    shapes = [(few, 1), (many, 3), (few, 5)]
+    # A few trees' votes are noisy among many classes, so large leaves would win only in tuning.
+    if len(data) > 300 and len(data.classes) <= 2:
+        shapes.append((few, 20))
     # More trees only improve a forest, so it is tuned with few. On many rows they gain little.
     final = {"n_estimators": 150 if len(data) < 10_000 else 100}
     return Grid(
