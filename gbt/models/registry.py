@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -30,8 +30,6 @@ from gbt.models.recipes import trees_per_stage as trees_per_stage
 @dataclass(frozen=True)
 class Grid:
     candidates: Sequence[Parameters]
-    #: Changes to the chosen candidate. More trees only improve a forest, so it is tuned with few.
-    final: Parameters = field(default_factory=dict)
     #: (the chosen candidate, the rows in its fits) -> what to fit to all the training rows.
     finish: Callable[[Parameters, int], Parameters] = lambda chosen, _: chosen
     #: The leader of the first round -> candidates that are worth a try only beside it.
@@ -43,8 +41,8 @@ class Grid:
     doubt: float = 0.0
 
 
-def grid(final: Parameters | None = None, /, **values: Sequence) -> Grid:
-    return Grid(list(ParameterGrid(values)), final or {})
+def grid(**values: Sequence) -> Grid:
+    return Grid(list(ParameterGrid(values)))
 
 
 @dataclass(frozen=True)

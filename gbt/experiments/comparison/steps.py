@@ -136,7 +136,7 @@ def search(model: Model, split: Split, is_full: bool, map_: Map) -> Iterator[Pro
         if step.chosen:
             yield replace(step, parameters=grid.finish(step.chosen.parameters, len(folds[0][0])))
             continue
-        tried = len(families_of(trial.parameters for trial in step.trials))
+        tried = min(len(families_of(trial.parameters for trial in step.trials)), n_families)
         furthest = max(trial.n_folds for trial in step.trials)
         share = 0.6 * tried / n_families + 0.4 * furthest / len(folds) * (tried == n_families)
         doing = f"tried {tried} of {n_families} settings"
