@@ -14,7 +14,8 @@ pytestmark = pytest.mark.slow
 
 
 def shows_rate(page, rate):
-    expect(page.locator(".strip .caption")).to_contain_text(f"by {rate} and", **PATIENCE)
+    words = "They are added up" if rate == 1 else f"by {rate} and"
+    expect(page.locator(".strip .caption")).to_contain_text(words, **PATIENCE)
 
 
 def test_a_drag_is_drawn_before_it_ends_and_is_one_step(visit):

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from gbt.ui.controls import DataChoice
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.runtime import jobs
 from gbt.ui.runtime.visitor import VIEW_NAMES
@@ -26,7 +27,7 @@ PLAYER = "".join(
 def options_read(monkeypatch):
     """The options that a page consults, by name."""
     read = {}
-    for kind in (Number, Choice, Switch):
+    for kind in (Number, Choice, DataChoice, Switch):
 
         def parse(option, text, original=kind.parse):
             read[option.name] = option

@@ -8,8 +8,10 @@ import pytest
 
 from gbt import compare, limits
 from gbt.data.preparing import prepare
-from gbt.experiments.comparison.steps import score_models
+from gbt.data.split import Split
+from gbt.experiments.comparison.steps import score_models, tune_booster
 from gbt.experiments.studies import algorithms, early_stop, search, sweep, variance
+from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.player import fits
 from gbt.ui.runtime import jobs, visitor
 from gbt.ui.runtime.work import Work
@@ -40,17 +42,17 @@ def walk(rng, draw):
 @pytest.fixture
 def tour(open_page, monkeypatch):
     """tour(dataset) opens every page. It gives each page's run, and each job's input and result."""
-    runs, started, fit_run, start = [], {}, fits.fit_run, jobs.start
+    runs, started, fitted, start = [], {}, fits.remember_at_least, jobs.start
 
     def spy_on_fit(*arguments, **options):
-        runs.append(fit_run(*arguments, **options))
+        runs.append(fitted(*arguments, **options))
         return runs[-1]
 
     def spy_on_job(steps, data, *arguments, **options):
         started[steps] = data, start(steps, data, *arguments, **options)
         return started[steps][1]
 
-    monkeypatch.setattr(fits, "fit_run", spy_on_fit)
+    monkeypatch.setattr(fits, "remember_at_least", spy_on_fit)
     monkeypatch.setattr(jobs, "start", spy_on_job)
     monkeypatch.setattr(search, "MOST_TREES", LINK["trees"])
 
@@ -69,9 +71,11 @@ def tour(open_page, monkeypatch):
             by_page[name] = runs[-1]
         for study in STUDIES:
             show("tuning", study=study)
+        for lesson in LESSON_STUDIES:
+            show("learn", lesson=lesson)
         show("compare")
-        assert len(started) == 9
-        given = {steps: data for steps, (data, _) in started.items()}
+        given = {steps: data for steps, (data, _) in started.items() if isinstance(data, Split)}
+        assert len(given) == 8
         return by_page, given, {steps: job.result for steps, (_, job) in started.items()}
 
     return tour
@@ -103,13 +107,14 @@ def test_no_page_finds_skill_in_noise(tour, make, has_classes):
     table = make(rng, draw)
     runs, _, results = tour(prepare(table, "y").dataset)
     stopping, searched = results[early_stop.early_stopping], results[search.random_search]
-    spreads = results[variance.resample].spreads.values()
+    best, spreads = results[tune_booster], results[variance.resample].spreads.values()
     # The squared error of a probability, in units in which a coin scores as in log-loss.
     scale = 4 * np.log(2) if has_classes else 1
     losses = {name: run.test_loss for name, run in runs.items()} | {
         "curves": list(results[sweep.sweep].validation_loss.values()),
         "map": [trial.loss for trial in results[search.loss_map].trials],
         "search": [loss_in(searched.test_scores), *(trial.loss for trial in searched.trials)],
+        "best": [loss_in(best.test_scores), *(trial.loss for trial in best.trials)],
         "stopping": [*stopping.validation_loss, stopping.test_loss, stopping.test_loss_unstopped],
         "race": [loss_in(entry.scores) for entry in results[algorithms.race]],
         "bins": list(results[algorithms.fewer_bins].test_loss.values()),
@@ -137,7 +142,7 @@ def test_every_page_tests_on_the_same_rows(tour, monkeypatch, make):
     found = compare(table, "y", test_size=0.4, random_state=3)
     assert np.array_equal(found.test_rows, results[score_models].test_rows)
     train, test = set(dataset.target[found.train_rows]), set(found.target)
-    del given[score_models]
+    assert np.array_equal(given.pop(tune_booster).test_rows, found.test_rows)
     for parts in (*runs.values(), *given.values()):
         assert set(parts.train.target) <= train and set(parts.test.target) <= test
         assert len(parts.test) == pytest.approx(100, abs=10)
