@@ -1,6 +1,5 @@
 """How the held-out predictions are right and wrong: one class against the rest, or as values."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -53,7 +52,7 @@ def _unit_chart(
     """The legend sits in the `corner` that the curves leave empty or, if too long, above them."""
     unit = {"range": (-0.02 * top, 1.02 * top)}
     if (n_named := sum("name" in line for line in lines)) > MOST_IN_A_CORNER:
-        height = USUAL_HEIGHT + 20 * math.ceil(n_named / 2)
+        height = USUAL_HEIGHT + 20 * n_named  # In a narrow chart, each name takes a line.
         return figure(lines, x_title, y_title, xaxis=unit, yaxis=unit, height=height)
     x, y = corner
     legend = {"x": x, "y": y, "xanchor": "auto", "yanchor": "auto", "orientation": "v"}
