@@ -14,6 +14,7 @@ from gbt.ui.data import file_options, sources, summary, target_choices
 from gbt.ui.data.column_editor import column_editor
 from gbt.ui.data.upload import current_draft, current_upload, say, settle
 from gbt.ui.links import page_file
+from gbt.ui.project.opening import say_what_was_opened, take_up
 from gbt.ui.widgets import chart, literal, show_rows
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 100, 200
@@ -38,6 +39,11 @@ prepared = upload.prepared if upload and upload.draft is draft else None
 if upload:
     # Even after Back to an address from before it: the next page gets what is shown.
     sources.use_upload(upload)
+with st.container():
+    if upload:
+        take_up(upload)
+    if draft:
+        say_what_was_opened(draft, upload)
 given = draft.said.reading if draft else ReadOptions()
 
 
@@ -108,7 +114,7 @@ if draft and draft.table:
         f"{shown} {counted(len(table), 'row')}{cut}. An empty cell is a missing value."
     )
 
-if draft:
+if draft and not draft.is_waiting:
     found = draft.table.schema.reading if draft.table else None
     sheets = draft.sheets or (() if found else sheet_names(draft.content))
     with options:

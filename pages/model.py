@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gbt.ui.controls import booster_controls, phone_controls
-from gbt.ui.model import choices, display, files
+from gbt.ui.model import choices, display, downloads, files
 from gbt.ui.model.fits import current_exhibit
 from gbt.ui.player.component import mount_table
 from gbt.ui.player.fits import cleared_after
@@ -15,6 +15,7 @@ from gbt.ui.widgets import literal
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Model", anchor=False, width="content")
 summary, status = heading.empty(), heading.empty()
+actions = heading.container(width="content")
 
 file = files.shown_file()
 table = choices.shown_table() if file else None
@@ -36,4 +37,7 @@ display.offer_answers()
 mount_table(picture, choices.take_constraints)
 if not table:
     phone_controls()
-summary.caption(literal(remember(display.summary, current_exhibit())))
+exhibit = current_exhibit()
+summary.caption(literal(remember(display.summary, exhibit)))
+with actions:
+    downloads.save_menu(exhibit)

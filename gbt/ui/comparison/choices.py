@@ -10,7 +10,7 @@ from gbt.experiments.comparison.plan import Request
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.settings import Settings
 from gbt.models.registry import MODELS, OWN_TITLE
-from gbt.ui.comparison.goal import for_table
+from gbt.ui.comparison.goal import OUTER_FOLDS, for_table
 from gbt.ui.controls import (
     DATA,
     NOISE,
@@ -48,12 +48,6 @@ TUNED = Switch(
 )
 OWN_BOOSTER = Switch(
     "compare_own", OWN_TITLE, "Add a booster with your own settings, as they are, untuned.", False
-)
-OUTER_FOLDS = Switch(
-    "compare_folds",
-    "Repeat over 5 folds",
-    "A steadier verdict, from scoring every row. It takes about five times as long.",
-    False,
 )
 
 

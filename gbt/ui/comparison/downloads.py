@@ -1,6 +1,7 @@
 """What there is to take away. Each file is built only when its button is pressed."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -8,12 +9,16 @@ import streamlit as st
 from gbt.data.files.export import safe_csv
 from gbt.experiments.comparison.predictions import held_out_predictions
 from gbt.experiments.comparison.results import Comparison
+from gbt.experiments.model.export import fitted_model
 from gbt.figures.comparison.decisions import goal_text
 from gbt.figures.comparison.report import html_report
+from gbt.projects.results import RESULTS, results_part
 from gbt.ui.comparison.goal import current_goal
 from gbt.ui.comparison.second_file import predict_second_file
 from gbt.ui.comparison.source import Source
-from gbt.ui.widgets import literal
+from gbt.ui.project.choices import link_to_save
+from gbt.ui.project.saving import Saved, save_buttons
+from gbt.ui.widgets import literal, pick
 
 #: The file's name, what builds it, and what it holds.
 type File = tuple[str, Callable[[], str | bytes], str]
@@ -46,18 +51,51 @@ def downloads(found: Comparison, source: Source) -> None:
         "Predictions": ("predictions.csv", predictions, "Every model's, for each held-out row."),
         "Script": ("reproduce.py", script, "Python code that gives these scores again."),
     }
-    if source.upload and not source.private and not (draft := source.upload.draft).is_bundled:
+    draft = source.upload.draft if source.upload else None
+    # A visitor who has only a link or a project does not have the table's file.
+    if draft and not draft.is_bundled and (not source.private or draft.project):
         files["Table"] = (draft.file_name, lambda: draft.content, "The script reads this file.")
-    places = st.columns(len(files))
+    *places, last = st.columns(len(files) + 1)
+    with last.container(gap="xxsmall"):
+        _save_menu(found, source)
     for place, (label, (name, build, words)) in zip(places, files.items(), strict=True):
         with place.container(gap="xxsmall"):
             is_early, icon = build is report and source.is_explaining, ":material/download:"
             st.download_button(label, build, name, on_click="ignore", icon=icon, disabled=is_early)
             st.caption(words)
     if len(found.classes) == 2:
-        st.caption(literal(f"These files follow your threshold. {goal_text(goal)}"))
+        st.caption(
+            literal(f"The report, scores and predictions follow your threshold. {goal_text(goal)}")
+        )
     st.subheader("Predict a second file", anchor=False)
     if source.upload:
         predict_second_file(found, source, source.upload.prepared)
     else:
         st.caption("With a table as the data, any model here can label another like it.")
+
+
+def _save_menu(found: Comparison, source: Source) -> None:
+    dataset, boosters = source.dataset, source.boosters(found)
+    is_off = not boosters or source.is_explaining
+    with st.popover("Save", icon=":material/save:", disabled=is_off, key="save_booster"):
+        if boosters:
+            title = next(iter(boosters))
+            if len(boosters) > 1:
+                words = "The very model that was scored."
+                title = pick("Booster", words, [*boosters], title, dataset.digest)
+            model = partial(fitted_model, dataset, found.request, boosters[title])
+            saved = _saved(found, source, title)
+            save_buttons(model, dataset, source.upload, saved)
+    st.caption(f"The booster{', or the whole project' if source.upload else ''}, as a file.")
+
+
+def _saved(found: Comparison, source: Source, title: str) -> Saved:
+    dataset, goal = source.dataset, current_goal(source.dataset)
+    # The Model page follows the sidebar, which is free unless it sets a booster of one's own.
+    settings = found.request.own or source.boosters(found)[title]
+    threshold = found.threshold(found.outcome(title), goal, dataset)
+    return Saved(
+        link_to_save(settings, dataset),
+        threshold if len(found.classes) == 2 else None,
+        lambda: {RESULTS: results_part(found, dataset)},
+    )

@@ -9,7 +9,7 @@ import streamlit as st
 from gbt.data.dataset import Dataset
 from gbt.experiments.comparison.decision import USUAL_THRESHOLD, Capacity, Costs, Goal, Threshold
 from gbt.experiments.comparison.results import Comparison, Outcome
-from gbt.ui.options import Choice, Number, Option
+from gbt.ui.options import Choice, Number, Option, Switch
 from gbt.ui.runtime.visitor import choose, chosen
 from gbt.ui.widgets import control, pick
 
@@ -48,6 +48,17 @@ FALSE_ALARM = Amount(
 )
 CASES = Amount("compare_cases", "Can act on", "How many cases there is time or money for.", 100.0)
 AMONG = Amount("compare_among", "Out of every", "How many rows those are picked from.", 1000.0)
+OUTER_FOLDS = Switch(
+    "compare_folds",
+    "Repeat over 5 folds",
+    "A steadier verdict, from scoring every row. It takes about five times as long.",
+    False,
+)
+#: Always used through `for_table`.
+TABLE_OPTIONS: tuple[Option[Any], ...] = (
+    *(GOAL, THRESHOLD, MISS, FALSE_ALARM, CASES, AMONG),
+    OUTER_FOLDS,
+)
 
 
 def for_table[T: Option[Any]](option: T, dataset: Dataset) -> T:

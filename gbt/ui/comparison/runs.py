@@ -1,4 +1,4 @@
-"""The page's slow work. Each job is told what the visitor's earlier ones have found already."""
+"""The page's slow work. Each job is told what the visitor's earlier ones, or project, hold."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from gbt.experiments.comparison.outer_folds import KnownFolds, OuterComparison, 
 from gbt.experiments.comparison.plan import Known, Request
 from gbt.experiments.comparison.results import Comparison
 from gbt.experiments.comparison.steps import explain_models, score_models
+from gbt.projects.results import SavedResults
+from gbt.ui.project.file import results_for
 from gbt.ui.runtime import jobs
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.workers import Steps
@@ -26,8 +28,14 @@ def _earlier(steps: Steps[Any], dataset: Dataset, request: Request) -> list[Any]
     return [result for result in results if result is not None]
 
 
+def _saved(dataset: Dataset, request: Request) -> SavedResults:
+    saved, basis = results_for(dataset), request.basis
+    return saved if saved and saved.basis == basis else SavedResults(basis, Known(), KnownFolds())
+
+
 def compare(dataset: Dataset, request: Request) -> jobs.Job[Comparison]:
-    outcomes = [o for found in _earlier(score_models, dataset, request) for o in found.outcomes]
+    sources = [_saved(dataset, request).known, *_earlier(score_models, dataset, request)]
+    outcomes = [outcome for source in sources for outcome in source.outcomes]
     job = jobs.start(score_models, dataset, request, Known(outcomes), keep=KEPT)
     if job.is_running:  # Whatever these are working on is no longer in view.
         jobs.stop(explain_models, score_outer_folds)
@@ -36,6 +44,8 @@ def compare(dataset: Dataset, request: Request) -> jobs.Job[Comparison]:
 
 def explain(found: Comparison, dataset: Dataset) -> jobs.Job[Explanation]:
     earlier = _earlier(explain_models, dataset, found.request)
+    if saved := _saved(dataset, found.request).known.explanation:
+        earlier.append(saved)
     fullest = max(earlier, key=lambda each: len(each.importance.columns), default=None)
     known = Known(found.outcomes, fullest)
     return jobs.start(explain_models, dataset, found.request, known, keep=KEPT)
@@ -43,6 +53,7 @@ def explain(found: Comparison, dataset: Dataset) -> jobs.Job[Explanation]:
 
 def repeat(dataset: Dataset, request: Request) -> jobs.Job[OuterComparison]:
     known = KnownFolds.of(_earlier(score_outer_folds, dataset, request))
+    known = known if known.folds else _saved(dataset, request).folds
     return jobs.start(score_outer_folds, dataset, request, known, keep=KEPT)
 
 

@@ -13,17 +13,30 @@ from gbt.data.errors import DataError
 from gbt.data.files.refusals import FORMATS
 from gbt.data.schema import Schema
 from gbt.ui.controls import DATA
-from gbt.ui.data.upload import Draft, Upload, current_upload, propose, ready_draft, ready_table
+from gbt.ui.data.upload import (
+    Draft,
+    Upload,
+    current_draft,
+    current_upload,
+    propose,
+    ready_draft,
+    ready_table,
+)
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 
 def _start(name: str, draft: Callable[[], Draft]) -> None:
-    upload = current_upload()
+    upload, last = current_upload(), current_draft()
     earlier = (list(upload.table.frame), upload.draft.said) if upload else None
     try:
-        propose(replace(draft(), earlier=earlier))
+        new = replace(draft(), earlier=earlier)
     except DataError as error:
-        propose(Draft(b"", name, error=error))
+        new = Draft(b"", name, error=error)
+    # A project without a table waits until one has been read, however many fail first.
+    file = last.project if last else None
+    if file and not file.is_taken_up and not file.project.table and new.content:
+        new = replace(new, said=file.said, project=file)
+    propose(new)
 
 
 def _uploader_key() -> str:
@@ -58,7 +71,7 @@ def open_linked_table() -> None:
 def use_upload(upload: Upload) -> None:
     """A ready-made table keeps its name in links for as long as the visitor has changed nothing."""
     draft, name = upload.draft, "uploaded"
-    if draft.said == Schema() and draft.file_name in ready_made():
+    if draft.said == Schema() and not draft.project and draft.file_name in ready_made():
         with suppress(DataError):  # The visitor's own file may only share the name.
             is_same = ready_table(draft.file_name).draft.content == draft.content
             name = draft.file_name if is_same else name
@@ -68,11 +81,11 @@ def use_upload(upload: Upload) -> None:
 def source_controls() -> None:
     (own, offered), titles = st.columns([3, 2]), ready_made()
     own.file_uploader(
-        "Upload a table",
+        "Upload a table, or a project",
         key=_uploader_key(),
         on_change=_take_file,
         max_upload_size=limits.MAX_UPLOAD_MB,
-        help=f"{FORMATS}, also in a zip or gzip file. Only you see it.",
+        help=f"{FORMATS}, also in a zip or gzip file; or a .gbt project. Only you see it.",
     )
     offered.selectbox(
         "Or pick one",

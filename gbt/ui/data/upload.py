@@ -6,6 +6,7 @@ the `Upload`, which every page uses, so that a failure loses nothing.
 
 import hashlib
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -14,12 +15,14 @@ import streamlit as st
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
 from gbt.data.errors import DataError
 from gbt.data.files.sizes import NO_MEMORY
-from gbt.data.phrases import quoted
+from gbt.data.phrases import listed, quoted
 from gbt.data.preparing import Prepared, prepare_table
 from gbt.data.reading import content_of, read_cells, table_of
 from gbt.data.schema import Schema
 from gbt.data.table import Table
+from gbt.projects.project import is_project
 from gbt.ui.data.summary import Summary, summaries
+from gbt.ui.project.file import ProjectFile
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.work import Work
@@ -42,10 +45,17 @@ class Draft:
     guessed_target: str | None = None
     #: An earlier table's columns and choices, which hold for a file with the very same columns.
     earlier: tuple[list[str], Schema] | None = None
+    #: The project that it came in, or that was waiting for it. While one waits, `content` is empty.
+    project: ProjectFile | None = None
 
     @property
     def title(self) -> str:
         return BUNDLED[self.file_name] if self.is_bundled else self.file_name
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a table, on behalf of a project that has none."""
+        return self.project is not None and self.project.project.table is None and not self.content
 
     @property
     def schema(self) -> Schema:
@@ -92,12 +102,29 @@ def say(draft: Draft, said: Schema) -> None:
     propose(replace(draft, said=said, table=table, error=None))
 
 
+def _opened(draft: Draft) -> Draft:
+    """If the file is a project, a draft of its table."""
+    if draft.table or not is_project(draft.content):
+        return draft
+    file = ProjectFile(draft.file_name, draft.content)
+    name, content = file.project.table or (file.name, b"")
+    return Draft(content, name, said=file.said, project=file)
+
+
+def _check_columns(file: ProjectFile, names: Collection[str]) -> None:
+    needed = [str(file.project.schema.target), *file.project.schema.used]
+    if absent := [name for name in needed if name not in names]:
+        raise DataError(f"It lacks columns that {quoted(file.name)} needs: {listed(absent)}.")
+
+
 def _read(draft: Draft) -> Draft:
     said = draft.said
     if draft.table and draft.read_with == said.cell_types:
         return draft
     cells = read_cells(draft.content, said.reading)
-    if draft.earlier and draft.earlier[0] == list(cells.frame):
+    if draft.project and not draft.project.is_taken_up:
+        _check_columns(draft.project, cells.frame.columns)
+    elif draft.earlier and draft.earlier[0] == list(cells.frame):
         said = replace(draft.earlier[1], reading=said.reading)
     if said.target and said.target not in cells.frame:  # It was read with other names.
         said = replace(said, task=None, positive_class=None)
@@ -114,13 +141,30 @@ def _read(draft: Draft) -> Draft:
     )
 
 
+def _prepare(draft: Draft) -> Prepared:
+    assert draft.table
+    return prepare_table(replace(draft.table, schema=draft.schema), draft.title)
+
+
+def _as_saved(draft: Draft, prepared: Prepared) -> tuple[Draft, Prepared]:
+    saved = draft.project.project if draft.project and not draft.project.is_taken_up else None
+    if saved and saved.table and draft.said == saved.said and prepared.schema != saved.schema:
+        # The release that saved it guessed otherwise, and its guesses stand.
+        draft = _read(replace(draft, said=saved.schema, table=None))
+        prepared = _prepare(draft)
+    return draft, prepared
+
+
 def take(work: Work, draft: Draft) -> None:
     """Read and prepare `draft`. If that fails, it gets the error and the earlier table stays."""
     try:
+        if (draft := _opened(draft)).is_waiting:
+            work.draft = draft
+            return
         draft = _read(draft)
+        draft, prepared = _as_saved(draft, _prepare(draft))
         table = draft.table
         assert table
-        prepared = prepare_table(replace(table, schema=draft.schema), draft.title)
     except DataError as error:
         # A new error, because the old one's traceback would keep the parsed cells alive.
         work.draft = replace(draft, error=type(error)(*error.args))
@@ -130,7 +174,7 @@ def take(work: Work, draft: Draft) -> None:
     else:
         if work.upload and work.upload.draft.content is not draft.content:
             work.second_file = None  # Compare's, which went with the last table.
-        if not draft.said.target:
+        if not draft.said.target and not draft.project:
             draft = replace(draft, guessed_target=prepared.schema.target)
         work.own_data["uploaded"] = prepared.dataset
         work.draft, work.upload = draft, Upload(draft, table, prepared)
@@ -161,7 +205,8 @@ def ready_table(name: str) -> Upload:
 def _ready_table(name: str, version: int) -> Upload:
     take(work := Work(), ready_draft(name))
     if work.upload is None:
-        raise DataError(f"{quoted(name)}: {work.draft and work.draft.error}")
+        why = (work.draft and work.draft.error) or "It holds no table. Open it on Your data."
+        raise DataError(f"{quoted(name)}: {why}")
     prepared = work.upload.prepared
     public = replace(prepared, dataset=replace(prepared.dataset, private=False))
     return replace(work.upload, prepared=public)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from gbt.data.schema import ReadOptions, Schema
 from gbt.ui.comparison.second_file import SecondFile
 from gbt.ui.data.upload import Draft, take
 from gbt.ui.model.files import ModelFile
+from gbt.ui.project.file import ProjectFile
 from gbt.ui.runtime.work import Work
 
 #: A tab may outlive the release that packed its work, so a change here needs a migration.
@@ -29,14 +31,17 @@ def pack(work: Work) -> dict[str, bytes]:
         return name
 
     def file(draft: Draft) -> dict[str, Any]:
-        known = {"name": draft.file_name, "is_bundled": draft.is_bundled}
+        known: dict[str, Any] = {"name": draft.file_name, "is_bundled": draft.is_bundled}
+        if project := draft.project:
+            known["project"] = project.name, part(project.content), project.is_taken_up
         return known | {"content": part(draft.content), "schema": draft.said.as_dict()}
 
     index: dict[str, Any] = {}
     if work.upload:
         index["upload"] = file(work.upload.draft)
-    if work.draft and work.draft.content and not (work.upload and work.upload.draft is work.draft):
-        index["draft"] = file(work.draft)
+    draft, is_taken = work.draft, work.upload and work.upload.draft is work.draft
+    if draft and (draft.content or draft.is_waiting) and not is_taken:
+        index["draft"] = file(draft)
     if second := work.second_file:
         index["second_file"] = second.name, part(second.content), second.options.keywords()
     if model := work.model_file:
@@ -60,7 +65,11 @@ def unpack(work: Work) -> None:
 
     def draft(file: dict[str, Any]) -> Draft:
         said = Schema.from_dict(file["schema"])
-        return Draft(part(file["content"]), file["name"], file["is_bundled"], said)
+        kept = Draft(part(file["content"]), file["name"], file["is_bundled"], said)
+        if "project" not in file:
+            return kept
+        name, content, is_taken_up = file["project"]
+        return replace(kept, project=ProjectFile(name, part(content), is_taken_up))
 
     work.solved, work.private_choices = set(index["solved"]), index["private_choices"]
     if "pin" in index:

@@ -21,8 +21,9 @@ from gbt.ui.runtime.server import under_base
 from gbt.ui.runtime.work import WORKS, Work
 
 NONCE_BYTES = 12
-#: A table, its replacement and a second file; a model; and a pin, a drawing and the index.
-MOST_PARTS, MOST_BYTES = 7, (3 * limits.MAX_UPLOAD_MB + limits.MAX_MODEL_MB + 50) << 20
+#: A table and its replacement, each with a project; a second file; a model; a pin, a drawing and
+#: the index.
+MOST_PARTS, MOST_BYTES = 9, (5 * limits.MAX_UPLOAD_MB + limits.MAX_MODEL_MB + 50) << 20
 UNCACHED = {"Cache-Control": "no-store"}
 
 

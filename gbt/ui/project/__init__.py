@@ -1,0 +1,1 @@
+"""Saving a model or a project, and taking up a project that has been opened."""
