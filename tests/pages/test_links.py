@@ -74,6 +74,8 @@ def test_link(address, open_page, options_read, monkeypatch):
     assert (ROOT / "pages" / f"{page}.py").exists()
     if page in ("tuning", "learn"):
         monkeypatch.setattr(jobs.Job, "follow", first_result_only)
+    if page == "compare":  # A full grid takes minutes, and has its own tests.
+        monkeypatch.setattr(jobs.Job, "watch", lambda job, can_cancel: job.forget())
     opened = open_page(page, **link)
     assert not opened.error
     assert opened.main.children
