@@ -17,6 +17,7 @@ from gbt.models.registry import MODELS
 each_library = pytest.mark.parametrize("library", INSTALLED, ids=lambda library: library.module)
 
 
+@pytest.mark.slow
 def test_no_library_is_imported_or_compared_unless_asked():
     code = "import gbt, sys; print({'xgboost', 'lightgbm', 'catboost'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

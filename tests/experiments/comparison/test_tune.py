@@ -25,6 +25,7 @@ def customers(rows=300):
 
 
 @pytest.mark.parametrize("edges", [None, [0], [-0.5, 1]])
+@pytest.mark.slow
 def test_tune_compare_tuning_and_settings_give_the_same_booster(edges):
     X, score = customers()
     y = (
@@ -51,6 +52,7 @@ def test_tune_compare_tuning_and_settings_give_the_same_booster(edges):
     assert_allclose(ours, outcome.predicted, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_it_beats_scikit_learns_default_booster():
     X, y = load_breast_cancer(return_X_y=True)
     ours, theirs = tune(X[::2], y[::2]), HistGradientBoostingClassifier().fit(X[::2], y[::2])
