@@ -61,7 +61,9 @@ export class Strip {
     const [pitch, trees] = [this.#pitch, this.#trees];
     if (changed(this.track, trees, pitch))
       this.track.style.width = `${trees * pitch}px`;
-    const count = `${whole(player.stage * model.outputs)} of ${whole(trees)}`;
+    // One tree of a forest has a thumbnail for each class.
+    const each = model.isAverage ? 1 : model.outputs;
+    const count = `${whole(player.stage * each)} of ${whole(player.lastStage * each)}`;
     const added = model.rate === 1 ? "They are added up" : `Each is multiplied by ${model.rate} and added`;
     const rule = this.rule?.() ?? `${model.isMean ? "They are grown apart, and averaged" : added}: ${count} so far.`;
     setText(this.caption, rule);

@@ -88,7 +88,9 @@ export class TreePanel {
     const { run, stage, tree, colours, dot } = this.player;
     if (changed(plot, run)) this.train = shownDots(run, "train");
     const left = residuals(run, Math.max(stage - 1, 0));
-    const largest = this.train.reduce((most, row) => Math.max(most, Math.abs(left[row])), 0);
+    // A saved page may have no points.
+    const least = this.train.length ? 0 : leafReach(run);
+    const largest = this.train.reduce((most, row) => Math.max(most, Math.abs(left[row])), least);
     // The scale moves in steps, so that between them the residuals are seen to shrink.
     const reach =
       2 ** (Math.ceil(2 * Math.log2(1.05 * Math.max(largest, 1e-9 * run.scale.reach))) / 2);
