@@ -89,7 +89,10 @@ def test_rivals_follow_new_points_and_fit_a_phone(visit):
     expect(page.locator("[data-name=forest] .loss")).not_to_contain_text(f"{before}", **PATIENCE)
     assert loss_on(page, "forest") > 2 * before
     page.set_viewport_size({"width": 390, "height": 800})
-    assert page.locator(".player").evaluate("(node) => node.scrollWidth <= node.clientWidth + 8")
+    page.wait_for_function(
+        "(player) => player.scrollWidth <= player.clientWidth && player.clientWidth <= 390",
+        arg=page.locator(".player").element_handle(),
+    )
 
 
 def test_one_tree_is_stepped_through_in_both_orders(visit):
