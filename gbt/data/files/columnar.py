@@ -1,5 +1,8 @@
 """Parquet and Feather files, whose columns come with names and types."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,21 +13,40 @@ import pyarrow.parquet as pq
 from gbt.data.cells.text import spelled_out
 from gbt.data.files.layout import ROW_NAMES, Cells
 from gbt.data.files.refusals import damage_refused
-from gbt.data.files.sizes import check_shape, check_unpacked_size
+from gbt.data.files.sizes import MEGABYTE, check_shape, check_unpacked_size
 from gbt.data.notes import Note
 from gbt.data.schema import ReadOptions
 
 COLUMNAR = (b"PAR1\x15", b"ARROW1\0")
 #: The first four bytes of an LZ4 and of a Zstandard frame.
 COMPRESSED_FRAMES = (0x184D2204, 0xFD2FB528)
+WHOLE_NUMBERS = pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32()
+DAMAGED = "The Parquet or Feather file is damaged: save it again."
 
 
 def read_columnar(content: bytes) -> Cells:
-    with damage_refused("The Parquet or Feather file is damaged: save it again."):
-        table, names = (_parquet if content.startswith(b"PAR1") else _feather)(content)
-        table.validate(full=True)
-        whole = {pa.int64(): pd.Int64Dtype()}.get  # With gaps, long ids would be rounded.
-        columns = [x.to_pandas(date_as_object=False, types_mapper=whole) for x in table.columns]
+    with damage_refused(DAMAGED):
+        return _cells_of(*(_parquet if content.startswith(b"PAR1") else _feather)(content))
+
+
+def parquet_pieces(path: Path, n_cells: int) -> Iterator[tuple[Cells, float]]:
+    """About so many cells at a time, each with the share of the file that has then been read."""
+    with (
+        damage_refused(DAMAGED),
+        pq.ParquetFile(path, buffer_size=MEGABYTE, pre_buffer=False) as file,
+    ):
+        schema, done = file.schema_arrow, 0
+        check_shape(0, len(schema))
+        flat = [field.name for field in schema if _is_flat(field.type)]
+        for batch in file.iter_batches(max(n_cells // len(schema), 1), columns=flat):
+            done += len(batch)
+            yield _cells_of(pa.table(batch), schema.names), done / file.metadata.num_rows
+
+
+def _cells_of(table: pa.Table, names: list[str]) -> Cells:
+    table.validate(full=True)
+    whole = dict.fromkeys(WHOLE_NUMBERS, pd.Int64Dtype()).get  # A gap would make floats of them.
+    columns = [x.to_pandas(date_as_object=False, types_mapper=whole) for x in table.columns]
     frame = pd.DataFrame(dict(enumerate(columns)))
     frame.columns = [ROW_NAMES if n == "__index_level_0__" else n for n in table.column_names]
     notes = [Note("not flat", name) for name in names if name not in table.column_names]

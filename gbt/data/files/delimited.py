@@ -5,15 +5,17 @@ import re
 from collections import Counter, deque
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from gbt import limits
 from gbt.data.errors import DataError
 from gbt.data.files.headers import find_layout
-from gbt.data.files.layout import COMMENT, MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Row, is_word
+from gbt.data.files.layout import COMMENT, MOST_TITLE_ROWS, SAMPLE_ROWS, Cells, Layout, Row, is_word
 from gbt.data.files.separators import (
     GAP,
     find_separator,
@@ -64,16 +66,32 @@ def _head(text: str, skip_rows: int) -> list[str]:
     return lines[:-1] if is_cut else lines
 
 
+def has_padded_quotes(text: str, delimiter: str) -> bool:
+    return bool(re.search(f'{re.escape(delimiter)} +"', text[:MEGABYTE]))
+
+
 def _without_padding_before_quotes(text: str, delimiter: str) -> str:
     """Arrow takes a quote for a quote only at the very start of a cell."""
-    if not re.search(f'{re.escape(delimiter)} +"', text[:MEGABYTE]):
+    if not has_padded_quotes(text, delimiter):
         return text
     padding = re.compile(rf"(?<={re.escape(delimiter)}) +\Z")
     return outside_quotes(text, lambda piece: padding.sub("", piece))
 
 
-def _cells_of(text: str, delimiter: str, lines: int, options: ReadOptions) -> Cells:
-    """The first lines show where the data begins and how wide it is; Arrow reads the rest."""
+class Plan(NamedTuple):
+    """What a file's first lines show of the rest."""
+
+    layout: Layout
+    delimiter: str
+    #: The cells in most rows, and the columns, of which the header may name more.
+    usual: int
+    width: int
+    #: The text above the data, and its number of lines.
+    top: str
+    above: int
+
+
+def plan_of(text: str, delimiter: str, options: ReadOptions) -> Plan:
     head = _head(text, options.skip_rows or 0)
     reader = rows_of("".join(head), delimiter)
     sample, last_lines = zip(*((row, reader.line_num) for row in reader), strict=True)
@@ -83,18 +101,29 @@ def _cells_of(text: str, delimiter: str, lines: int, options: ReadOptions) -> Ce
     if not widths:
         raise DataError("The table has a header and no rows: add some rows below it.")
     usual = widths.most_common(1)[0][0]
-    width = max(usual, len(layout.header or []))
     above = last_lines[layout.start - 1] if layout.start else 0
-    check_shape(lines - above - MOST_TITLE_ROWS, width - 1)
+    width = max(usual, len(layout.header or []))
+    return Plan(layout, delimiter, usual, width, "".join(head[:above]), above)
 
-    top = "".join(head[:above])
+
+def body_of(text: str, lines: int, plan: Plan) -> tuple[pd.DataFrame, list[Note]]:
+    """Every row below `plan.top`, as text. `lines` is the number of the last line."""
+    _, delimiter, usual, width, top, above = plan
     # As `text.encode()`, but into Arrow's own memory, which is several times as fast.
     body = pa.array([text], pa.large_string()).buffers()[2][len(top.encode()) :]
     table, odd_rows = _parse(body, delimiter, usual, has_quotes=text.find('"', len(top)) >= 0)
     if table.num_rows + len(odd_rows) < lines - above:
         _check_quotes(text[len(top) :], delimiter, above)
     table, notes = _with_odd_rows(table, odd_rows, delimiter, width, above)
-    cells = layout.apply(table.to_pandas().set_axis(range(width), axis=1))
+    return table.to_pandas().set_axis(range(width), axis=1), notes
+
+
+def _cells_of(text: str, delimiter: str, lines: int, options: ReadOptions) -> Cells:
+    """The first lines show where the data begins and how wide it is; Arrow reads the rest."""
+    plan = plan_of(text, delimiter, options)
+    check_shape(lines - plan.above - MOST_TITLE_ROWS, plan.width - 1)
+    body, notes = body_of(text, lines, plan)
+    cells = plan.layout.apply(body)
     cells.notes.extend(notes)
     return cells
 

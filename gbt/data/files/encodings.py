@@ -12,21 +12,24 @@ WESTERN, WEAK_GUESS = "cp1252", 0.015
 
 def decoded(content: bytes, told: str | None, earlier: str | None) -> tuple[str, str, list[Note]]:
     """The text, its encoding, and a note if that is a guess."""
-    encoding = told or _likeliest_encoding(content, earlier)
+    encoding = told or likeliest_encoding(content, earlier)
     # Some exports begin with a byte order mark, and some pad their text with zeros.
     text = _decode(content, encoding).removeprefix("\ufeff").replace("\0", "")
     if not text or text.isspace():
         raise DataError("The file is empty: choose one with a table in it.")
     check_signature(text[:1000].encode(errors="replace"))  # JSON in UTF-16 shows only now.
-    is_sure = told or _is_unicode(encoding)
-    return text, encoding, [] if is_sure else [Note("encoding", values=(encoding,))]
+    return text, encoding, [] if told else notes_on(encoding)
+
+
+def notes_on(guess: str) -> list[Note]:
+    return [] if _is_unicode(guess) else [Note("encoding", values=(guess,))]
 
 
 def _is_unicode(encoding: str) -> bool:
     return encoding.lower().startswith(("ascii", "utf"))
 
 
-def _likeliest_encoding(content: bytes, earlier: str | None) -> str:
+def likeliest_encoding(content: bytes, earlier: str | None) -> str:
     """Unicode proves itself. Else an earlier file's, or Western Excel's if chardet is unsure."""
     # All of the file is examined, because its first accent may come on the last line.
     era, size = chardet.EncodingEra.MODERN_WEB, len(content) + 1
@@ -45,7 +48,11 @@ def _decode(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding)
     except (ValueError, LookupError) as error:
-        raise DataError(
-            f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
-            "it as UTF-8."
-        ) from error
+        raise not_text_in(encoding) from error
+
+
+def not_text_in(encoding: str) -> DataError:
+    return DataError(
+        f"The file is not text in the encoding {quoted(encoding)}: choose another, or save "
+        "it as UTF-8."
+    )

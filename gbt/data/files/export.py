@@ -18,11 +18,14 @@ def _defused(values: pd.Series, separator: str) -> pd.Series:
     return text.str.replace(rf'([{marks}][ "]*)([=@]|[+-][^\d\s.])', r"\1'\2", regex=True)
 
 
-def safe_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
+def safe_csv(
+    frame: pd.DataFrame, separator: str = ",", decimal: str = ".", header: bool = True
+) -> bytes:
     """The columns, without the index. Text that looks like a formula gets a leading apostrophe."""
     safe = pd.DataFrame(dict(enumerate(_defused(x, separator).array for _, x in frame.items())))
     names = list(_defused(pd.Series([str(name) for name in frame], dtype="str"), separator))
     text = safe.to_csv(
-        sep=separator, decimal=decimal, index=False, header=names, lineterminator="\r\n"
+        sep=separator, decimal=decimal, index=False, header=header and names, lineterminator="\r\n"
     )
-    return text.encode("utf-8-sig")  # Excel needs the byte order mark to take the file as UTF-8.
+    # Excel needs the byte order mark to take the file as UTF-8.
+    return text.encode("utf-8-sig" if header else "utf-8")

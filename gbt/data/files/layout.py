@@ -43,7 +43,10 @@ class Layout:
     figures: list[int]
 
     def apply(self, body: pd.DataFrame) -> Cells:
-        """Name the columns of the text from `start` on, and drop whatever is not data."""
+        """Name the columns of the text from `start` on, and drop whatever is not data.
+
+        The rows that are kept keep their labels.
+        """
         notes = []
         if self.skipped:
             lines = tuple(" ".join(filter(None, row)) for row in self.skipped)
@@ -51,9 +54,9 @@ class Layout:
         body = _without_comments(body, self.figures, notes)
         names = _names(self.header or [], body)
         # A spreadsheet that expected commas pads each line of a semicolon file with some.
-        if not names[-1].strip(",") and not _filled(body.iloc[:, -1].str.strip(",")).any():
+        if not names[-1].strip(",") and not is_filled(body.iloc[:, -1].str.strip(",")).any():
             names[-1], body = "", body.iloc[:, :-1].reindex(columns=body.columns, fill_value="")
-        is_used = [bool(name or _filled(body[i]).any()) for i, name in enumerate(names)]
+        is_used = [bool(name or is_filled(body[i]).any()) for i, name in enumerate(names)]
         if not self.header:  # Columns are known by position, so only those at the ends may go.
             is_used = [any(is_used[: i + 1]) and any(is_used[i:]) for i in range(len(names))]
         if not all(is_used):
@@ -79,8 +82,12 @@ def count_filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _filled(column: pd.Series) -> np.ndarray:
+def is_filled(column: pd.Series) -> np.ndarray:
     return (column.notna() & (column != "") & ~column.str.isspace()).to_numpy(bool)
+
+
+def blank_rows(body: pd.DataFrame) -> np.ndarray:
+    return _rows_where(body, [""] * body.shape[1])
 
 
 def _names(header: Row, body: pd.DataFrame) -> Row:
@@ -88,11 +95,11 @@ def _names(header: Row, body: pd.DataFrame) -> Row:
     if names:  # NumPy writes its header as a comment.
         names[0] = re.sub("^# (?!of )", "", names[0])
     first = body[0].head(SAMPLE_ROWS * 10)
-    first = first[_filled(first)]
+    first = first[is_filled(first)]
     has_row_names = bool(names) and len(first) > 1 and first.is_unique
     has_row_names = has_row_names and not first.str.fullmatch(r"\s*-?\d*[.,]\d+").any()
     # R writes no name above its row names, so all the others belong one place to the right.
-    if has_row_names and len(names) < body.shape[1] and _filled(body[len(names)]).mean() > 0.5:
+    if has_row_names and len(names) < body.shape[1] and is_filled(body[len(names)]).mean() > 0.5:
         names.insert(0, "")
     if has_row_names and not names[0]:
         names[0] = ROW_NAMES
@@ -124,7 +131,7 @@ def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:
     rows = np.arange(len(body))
     for (_, column), cell in zip(body.items(), cells, strict=True):
         column = column if len(rows) == len(body) else column.iloc[rows]
-        is_same = (column.str.strip() == cell).to_numpy(bool) if cell else ~_filled(column)
+        is_same = (column.str.strip() == cell).to_numpy(bool) if cell else ~is_filled(column)
         if not len(rows := rows[is_same]):
             break
     return rows
@@ -132,7 +139,7 @@ def _rows_where(body: pd.DataFrame, cells: Row) -> np.ndarray:
 
 def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[Note]) -> pd.DataFrame:
     keep = np.ones(len(body), bool)
-    blank = _rows_where(body, [""] * body.shape[1])
+    blank = blank_rows(body)
     keep[blank] = False
     if inner := np.count_nonzero(blank < np.flatnonzero(keep).max(initial=0)):
         notes.append(Note("empty rows", numbers=(int(inner),)))
@@ -145,7 +152,7 @@ def _without_other_rows(body: pd.DataFrame, names: Row | None, notes: list[Note]
             break
         keep[position] = False
         notes.append(Note("footer", values=(" ".join(filter(None, row)),)))
-    return (body if keep.all() else body[keep]).reset_index(drop=True)
+    return body if keep.all() else body[keep]
 
 
 def _is_footer(row: Row, body: pd.DataFrame, is_set_apart: bool) -> bool:
@@ -157,7 +164,7 @@ def _is_footer(row: Row, body: pd.DataFrame, is_set_apart: bool) -> bool:
         return False
     if not is_lone or is_set_apart or TOTAL.fullmatch(cell):
         return True
-    above = column[_filled(body.iloc[:, 1])].head(SAMPLE_ROWS).fillna("").str.strip()
+    above = column[is_filled(body.iloc[:, 1])].head(SAMPLE_ROWS).fillna("").str.strip()
     is_wordier = cell.count(" ") > above.str.count(" ").max()
     lacks_digits = above[above != ""].str.contains(r"\d").all() and not re.search(r"\d", cell)
     is_marked = not re.search(r"\w", cell) or (": " in cell and not above.str.contains(": ").any())
