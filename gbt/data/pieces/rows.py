@@ -21,7 +21,7 @@ from gbt.data.pieces.spellings import Spellings
 from gbt.data.pieces.tally import Tally
 from gbt.data.pieces.text import TextPieces, opened
 from gbt.data.schema import ReadOptions, Schema
-from gbt.data.table import unique_names
+from gbt.data.table import named
 
 PIECE_BYTES = 4 * MEGABYTE
 #: Gives the pieces afresh, each with the share of the file that has then been read.
@@ -78,8 +78,10 @@ class SecondTable:
         def each(doing: str) -> Iterator[Cells]:
             for cells, share in pieces():
                 if len(cells.frame):
-                    frame = cells.frame.set_axis(unique_names(cells.frame), axis=1)
-                    yield Cells(frame.reset_index(drop=True), cells.notes, self._told(cells.found))
+                    # One row is enough for the names, and is within any limit on rows.
+                    top = named(cells._replace(frame=cells.frame.head(1)))
+                    frame = cells.frame.set_axis(top.frame.columns, axis=1).reset_index(drop=True)
+                    yield Cells(frame, top.notes, self._told(cells.found))
                 else:
                     tally.count(cells.notes)
                 self.progress(doing, share)
