@@ -64,7 +64,7 @@ def test_a_file_past_the_limits_is_scored_in_pieces(run, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_UPLOAD_MB", 1)
     monkeypatch.setattr(limits, "MAX_ROWS", 100_000)
     assert run("predict", "shop.gbt", name, "-o", "out.csv")[0] == 0
-    found = pd.read_csv("out.csv", float_precision="round_trip")
+    found = pd.read_csv("out.csv")
     assert found["id"].tolist() == rows["id"].tolist()
     assert np.array_equal(found["left P(yes)"], chances)
 
