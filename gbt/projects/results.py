@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
@@ -28,15 +29,12 @@ from gbt.experiments.comparison.outer_folds import KnownFolds, OuterComparison, 
 from gbt.experiments.comparison.plan import Known, Request, capped, capped_split
 from gbt.experiments.comparison.results import Comparison, Outcome
 from gbt.experiments.plane import Plane
-from gbt.models.fitted import fit_calibration
 from gbt.models.metrics import metrics_for
 from gbt.models.registry import MODELS, OWN, OWN_TITLE, Model, Parameters
 from gbt.models.search import OutOfFold, Trial
 
 RESULTS = "comparison"
 TIMES = ("tune_seconds", "fit_seconds", "predict_seconds")
-#: What each step of a calibration has learned.
-CALIBRATION = ((0, "mean_"), (0, "scale_"), (1, "coef_"), (1, "intercept_"))
 #: The final fit may go this many times beyond any candidate, as in its number of trees.
 BEYOND_THE_GRID = 10
 
@@ -63,9 +61,7 @@ def results_part(found: Comparison, dataset: Dataset) -> Part:
             "name": o.name,
             "parameters": o.parameters,
             "trials": [(t.parameters, t.score, t.loss) for t in (o.chosen, *o.trials)],
-            "calibration": calibration
-            and [keep(calibration.classes_)]
-            + [keep(getattr(calibration[step], name)) for step, name in CALIBRATION],
+            "calibration": calibration and [*map(keep, _as_linear(calibration))],
             "out_of_fold": out_of_fold and [*map(keep, out_of_fold)],
             "predicted": keep(o.predicted),
             "resamples": {name: keep(scores) for name, scores in o.resamples.items()},
@@ -127,6 +123,14 @@ def saved_results(part: Part, dataset: Dataset) -> SavedResults:
     except DAMAGE as error:
         raise DataError("The saved results are damaged.") from error
     return SavedResults(basis, Known(outcomes, explanation), KnownFolds(folds))
+
+
+def _as_linear(calibration: Pipeline) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Its classes, weights and intercepts. However it scales margins, it is linear in them."""
+    n_margins = calibration.n_features_in_
+    probes = np.vstack([np.zeros(n_margins), np.eye(n_margins)])
+    scores = calibration.decision_function(probes).reshape(len(probes), -1)
+    return calibration.classes_, (scores[1:] - scores[0]).T, scores[0]
 
 
 def _fingerprint(dataset: Dataset) -> str:
@@ -214,15 +218,14 @@ class _Reader:
             notes=tuple(map(str, facts["notes"])),
         )
 
-    def calibration(self, classes: str, *learned: str) -> Pipeline:
+    def calibration(self, classes: str, weights: str, intercepts: str) -> Pipeline:
         """A fit to made-up margins has the right shapes, and then takes the saved numbers."""
         seen = self.positions(classes, n_classes := len(self.dataset.classes))
         _expect(len(seen) <= n_classes)
-        calibration = fit_calibration(np.eye(n_classes)[seen], seen)
-        for (step, name), array in zip(CALIBRATION, learned, strict=True):
-            shape = getattr(calibration[step], name).shape
-            setattr(calibration[step], name, self.numbers(array, *shape))
-        return calibration
+        linear = LogisticRegression().fit(np.eye(n_classes)[seen], seen)
+        linear.coef_ = self.numbers(weights, *linear.coef_.shape)
+        linear.intercept_ = self.numbers(intercepts, *linear.intercept_.shape)
+        return make_pipeline(linear)
 
     def explanation(self, facts: Any, outcomes: list[Outcome], split: Split) -> Explanation:
         features, columns = self.dataset.features, list(facts["columns"])
