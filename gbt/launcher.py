@@ -50,14 +50,14 @@ def _offer(path: Path) -> None:
         print(f"gbt: there is no file or command called {str(path)!r}.\n\n{HELP}", file=sys.stderr)
         sys.exit(2)
     os.environ[DATA_FILE] = str(path.absolute())
-    page, open_browser = f"/data?{urlencode({'data': path.name})}", cli_util.open_browser
 
     def announce() -> None:
         while not runtime.exists():  # Only then is the port settled.
             time.sleep(0.1)
         host = server_util.get_display_address(config.get_option("server.address") or "localhost")
-        print(f"  {path.name}: {server_util.get_url(host)}{page}", flush=True)
+        link = f"{server_util.get_url(host)}/data?{urlencode({'data': path.name})}"
+        print(f"  {path.name}: {link}", flush=True)
+        if not config.get_option("server.headless"):
+            cli_util.open_browser(link)
 
-    # Streamlit has no setting for the page that it opens.
-    cli_util.open_browser = lambda url: open_browser(url + page)
     threading.Thread(target=announce, daemon=True).start()

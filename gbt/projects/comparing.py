@@ -20,6 +20,7 @@ from gbt.figures.comparison.decisions import decision_table, goal_text
 from gbt.figures.comparison.report import html_report
 from gbt.figures.comparison.scores import score_caption, score_table
 from gbt.projects.project import Project, TableFile, is_project
+from gbt.projects.results import RESULTS, results_part
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,7 @@ class Compared:
             settings=self._link(booster),
             threshold=found.threshold(booster, self.goal, dataset) if has_threshold else None,
             table=self.file if with_table else None,
+            parts={RESULTS: results_part(found, dataset)} if with_table else {},
         )
 
     def _link(self, booster: Outcome) -> dict[str, str]:

@@ -11,6 +11,7 @@ from gbt import launcher, limits
 from gbt.data.catalogue import DATA_FILE, host_files
 from gbt.projects import commands
 from gbt.projects.project import open_project
+from gbt.projects.results import RESULTS, saved_results
 from tests.projects.shop import customers, fitted, project
 
 STORED = Path(__file__).parent / "stored"
@@ -122,6 +123,8 @@ def test_compare_gives_the_verdict_a_report_and_a_project_that_predicts(run):
 
     saved, booster = open_project("tuned.gbt"), found.outcome("Gradient boosting")
     assert saved.table.content == Path("shop.csv").read_bytes()
+    kept = saved_results(saved.parts[RESULTS], found.dataset).known.outcomes
+    assert {o.title: o.scores for o in kept} == {o.title: o.scores for o in found.outcomes}
     assert saved.threshold == found.decide(miss=5).loc[booster.title, "threshold"]
     predicted = pd.read_csv(io.StringIO(run("predict", "tuned.gbt", "shop.csv")[1]))
     held_out = predicted["left P(yes)"][found.test_rows]  # Compare keeps clear of 0 and 1.
@@ -129,18 +132,21 @@ def test_compare_gives_the_verdict_a_report_and_a_project_that_predicts(run):
 
 
 def test_the_dashboard_gets_streamlits_flags_and_only_the_file_named(run, monkeypatch):
-    from streamlit import cli_util
+    from streamlit import cli_util, config, runtime
     from streamlit.web import cli
 
     started, opened = [], []
     monkeypatch.setattr(cli, "main", lambda arguments, **_: started.append(arguments[2:]))
     monkeypatch.setattr(cli_util, "open_browser", opened.append)
-    monkeypatch.setattr(launcher.threading.Thread, "start", lambda self: None)
+    monkeypatch.setattr(launcher.threading.Thread, "start", launcher.threading.Thread.run)
+    monkeypatch.setattr(runtime, "exists", lambda: True)
+    options = {"server.headless": False, "server.address": "localhost", "server.port": 8600}
+    usual = config.get_option
+    monkeypatch.setattr(config, "get_option", lambda name: options.get(name, usual(name)))
     monkeypatch.setenv(DATA_FILE, "")
     run("--server.port", "8600")
     assert host_files() == {}
     run("new.csv", "--server.port", "8600")
-    cli_util.open_browser("http://localhost:8600")
     assert started == [["--server.port", "8600"]] * 2
     assert opened == ["http://localhost:8600/data?data=new.csv"]
     assert host_files() == {"new.csv": Path("new.csv").absolute()}
