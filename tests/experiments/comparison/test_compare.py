@@ -51,7 +51,8 @@ def test_the_svm_wins_on_the_noisy_face():
     request = Request(test_size=5 / 7, plain_booster=True)
     found = last_result(score_split(capped_split(face, request), request))
     assert (len(found.train_rows), len(found.test_rows)) == (2000, 5000)
-    assert found.verdict.startswith("SVM is best.")
+    assert found.ranking[0].title == "SVM"
+    assert found.leads["Gradient boosting"].is_clear
     test, auc = face.with_rows(found.test_rows), found.scores["roc_auc"]
     ceiling = reference.roc_auc_score(test.target, face.truth(test.features)[:, 1])
     full_grid = pd.Series([0.868, 0.870, 0.890], CONTENDERS)  # scikit-learn under GridSearchCV.
