@@ -14,7 +14,7 @@ from gbt.ui.model.files import IMPORTED, ModelFile
 from gbt.ui.model.fits import current_exhibit
 from gbt.ui.player.fits import cleared_after
 from gbt.ui.project.choices import follow_saved_link
-from gbt.ui.runtime.visitor import choose, visitor
+from gbt.ui.runtime.visitor import choose, publish_link, visitor
 from gbt.ui.widgets import literal
 
 ICON = ":material/folder_open:"
@@ -35,6 +35,7 @@ def take_up(upload: Upload) -> None:
         if (model := file.project.model) and not _settings_give(model):
             work.model_file = ModelFile(file.name, file.content, model)
             choose(IMPORTED, True)
+    publish_link()  # At once, or an early reload would lose the settings.
     file.is_taken_up = True
 
 
