@@ -161,6 +161,12 @@ def _quick_forest_grid(data: Dataset) -> Grid:
     )
 
 
+def plain_forest_grid(data: Dataset) -> Grid:
+    """Like the full grid, it never limits the leaves."""
+    candidates = [{"max_features": n, "n_estimators": 30} for n in _features_per_split(data)]
+    return replace(_quick_forest_grid(data), candidates=candidates)
+
+
 def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
     if data.features.shape[1] > FEW_COLUMNS:
         # The same kernel as one product of matrices: libsvm would take the rows a pair at a time.
@@ -215,6 +221,7 @@ BOOSTERS = [
     Model("scikit-learn histogram", _their_histogram, encoders.filled_codes),
     Model("scikit-learn exact", _their_exact, encoders.filled_codes),
 ]
+PLAIN_GRIDS = {"boosting": plain_booster_grid, "forest": plain_forest_grid}
 BASELINE = "baseline"
 #: A booster that someone has set by hand.
 OWN, OWN_TITLE = "own", "Your booster"

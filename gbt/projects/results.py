@@ -95,7 +95,7 @@ def results_part(found: Comparison, dataset: Dataset) -> Part:
     request, outer = found.request, found.outer
     facts = {
         "table": _fingerprint(dataset),
-        "request": (request.full_grid, request.test_size, request.seed, request.plain_booster),
+        "request": (request.full_grid, request.test_size, request.seed, request.plain_trees),
         "held_out": scored(found),
         "explanation": found.explanation and explanation(found.explanation),
         "folds": [*map(scored, outer.folds)] if isinstance(outer, OuterComparison) else [],

@@ -162,7 +162,7 @@ def test_the_noisy_face_is_a_preset_on_which_the_svm_wins(visit):
     click(page, "Noisy face")
     page.get_by_text("Scores on 5,000 held-out rows").wait_for()
     expect(page.get_by_text("Full grid")).to_be_visible()
-    page.get_by_text(re.compile("SVM (is|scores) best")).wait_for()
+    page.get_by_text("SVM is best.").wait_for()
     page.get_by_text("They differ most").wait_for()
     panels = page.locator(".st-key-surfaces .hm image")
     expect(panels).to_have_count(page.get_by_role("row").count())  # The map and its scale too.

@@ -28,7 +28,7 @@ def compare(
     types: Types | None = None,
     extra_models: Iterable[str] = (),
     own_booster: Mapping[str, Any] | None = None,
-    plain_booster: bool = False,
+    plain_trees: bool = False,
     full_grid: bool = False,
     test_size: float = 0.3,
     random_state: int = 0,
@@ -43,7 +43,7 @@ def compare(
     """
     extras = (extra_models,) if isinstance(extra_models, str) else tuple(extra_models)
     own = None if own_booster is None else _settings_of(own_booster)
-    request = Request(extras, full_grid, test_size, random_state, own, plain_booster)
+    request = Request(extras, full_grid, test_size, random_state, own, plain_trees)
     notes: tuple[str, ...] = ()
     choices: dict[str, Any] = {"target": target, "task": task, "positive_class": positive_class}
     choices |= {"columns": columns, "split_by": split_by, "types": types}

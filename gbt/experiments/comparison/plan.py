@@ -12,7 +12,7 @@ from gbt.data.split import Split, left_out_note
 from gbt.experiments.settings import Settings
 from gbt.models.fitted import Fitted
 from gbt.models.recipes import trees_per_stage
-from gbt.models.registry import MODELS, OWN, OWN_TITLE, Grid, Model, plain_booster_grid
+from gbt.models.registry import MODELS, OWN, OWN_TITLE, PLAIN_GRIDS, Grid, Model
 
 if TYPE_CHECKING:
     from gbt.experiments.comparison.explanation import Explanation
@@ -33,8 +33,8 @@ class Request:
     seed: int = 0
     #: A booster that joins the comparison as it is, untuned.
     own: Settings | None = None
-    #: Tune only the booster's number of trees, as the full grid does. The face experiment does so.
-    plain_booster: bool = False
+    #: Tune the booster and the forest only in the ways that the face experiment does.
+    plain_trees: bool = False
 
     def __post_init__(self) -> None:
         if unknown := sorted(set(self.extra_models) - set(MODELS)):
@@ -50,8 +50,8 @@ class Request:
         return [*asked, OWN] if self.own else [*asked]
 
     def model(self, name: str) -> Model:
-        if name == "boosting" and self.plain_booster:
-            return replace(MODELS[name], quick=plain_booster_grid)
+        if self.plain_trees and name in PLAIN_GRIDS:
+            return replace(MODELS[name], quick=PLAIN_GRIDS[name])
         if name != OWN:
             return MODELS[name]
         assert self.own

@@ -85,8 +85,8 @@ def _script(loading: str, keywords: dict[str, Any], request: Request, needs: str
         "test_size": request.test_size,
         "random_state": request.seed,
     }
-    if request.plain_booster:
-        keywords["plain_booster"] = True
+    if request.plain_trees:
+        keywords["plain_trees"] = True
     if own := request.own:
         keywords["own_booster"] = {name: getattr(own, field) for field, name in PARAMETERS.items()}
     arguments = "".join(f"    {name}={value!r},\n" for name, value in keywords.items())

@@ -42,8 +42,8 @@ BAKE_OFF = Switch(
 )
 TUNED = Switch(
     "compare_tuned",
-    "Tune the booster fully",
-    "Otherwise the bake-off tunes only its number of trees, at depth 3 and a rate of 0.1.",
+    "Tune the trees fully",
+    "Otherwise the booster keeps depth 3 and a rate of 0.1, and the forest's leaves are unlimited.",
     False,
 )
 OWN_BOOSTER = Switch(

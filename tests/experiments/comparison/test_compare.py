@@ -48,11 +48,10 @@ def test_importing_gbt_loads_no_streamlit():
 @pytest.mark.slow
 def test_the_svm_wins_on_the_noisy_face():
     face = generate("face", 7000)
-    request = Request(test_size=5 / 7, plain_booster=True)
+    request = Request(test_size=5 / 7, plain_trees=True)
     found = last_result(score_split(capped_split(face, request), request))
     assert (len(found.train_rows), len(found.test_rows)) == (2000, 5000)
-    assert found.ranking[0].title == "SVM"
-    assert found.leads["Gradient boosting"].is_clear
+    assert found.verdict.startswith("SVM is best.")
     test, auc = face.with_rows(found.test_rows), found.scores["roc_auc"]
     ceiling = reference.roc_auc_score(test.target, face.truth(test.features)[:, 1])
     full_grid = pd.Series([0.868, 0.870, 0.890], CONTENDERS)  # scikit-learn under GridSearchCV.
