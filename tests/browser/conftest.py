@@ -1,8 +1,12 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.serving import find_browser, headless_browser, serve
+
+# Playwright's five seconds are too few for a chart on an old processor.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")

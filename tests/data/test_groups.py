@@ -126,4 +126,6 @@ def test_a_time_that_is_not_learned_from_still_splits(choice):
 @pytest.mark.slow
 def test_bike_sharing_is_scored_on_its_future(shared_data):
     table = read_table(shared_data / "more" / "bike_sharing.csv")
-    assert 0.7 < compare(table).scores.r2["Gradient boosting"] < 0.88
+    found = compare(table)
+    assert found.train_rows.max() < found.test_rows.min()
+    assert 0.7 < found.scores.r2["Gradient boosting"] < 0.92  # A random split gives 0.95.

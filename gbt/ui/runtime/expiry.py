@@ -35,6 +35,7 @@ def expire(now: float | None = None) -> None:
             work.cache, work.n_bytes = None, work.n_bytes or _size(work)
             has_room = held + work.n_bytes <= limits.KEPT_WORK_MB << 20
             if work.is_closed or away > SLEEP_SECONDS or not has_room:
+                drop_unfinished(work.jobs)  # Now, not whenever the garbage is collected.
                 WORKS.pop(work.secret, None)
             else:
                 held += work.n_bytes
