@@ -50,6 +50,14 @@ COUNTER = f"""() => {{
     return (1000 * (seen.size - 1)) / (performance.now() - start);
   }};
 }}"""
+#: Like a real mouse, it moves at every frame. Playwright's waits for a frame and misses the next.
+SCRUBBING = """async (slider) => {
+  for (const start = performance.now(); performance.now() - start < 3000; ) {
+    await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+    slider.value = (slider.max * (performance.now() - start)) / 3000;
+    slider.dispatchEvent(new Event("input"));
+  }
+}"""
 DRAGGED = "data=spiral&points=2000&trees=300&depth=3"
 #: A slider has about sixty stops, so a slower sweep would leave it nothing new to show.
 SWEEP_SECONDS = 1.25
@@ -128,16 +136,9 @@ def drag(browser: Browser, url: str, label: str, seed: int) -> float:
 
 
 def scrub(page: Page) -> float:
-    track = page.get_by_role("slider", name="Stage").bounding_box()
-    assert track
-    middle = track["y"] + track["height"] / 2
-    page.mouse.move(track["x"] + 2, middle)
-    page.mouse.down()
-    rate = pictures_a_second(
-        page, lambda share: page.mouse.move(track["x"] + share * track["width"], middle), 3
-    )
-    page.mouse.up()
-    return rate
+    page.evaluate(COUNTER)
+    page.get_by_role("slider", name="Stage").evaluate(SCRUBBING)
+    return page.evaluate("window.count()")
 
 
 def jump(page: Page, share: float) -> float:

@@ -95,6 +95,7 @@ export class Diagram {
     this.element = element("section.diagram", {}, this.board, this.up, this.caption);
     new ResizeObserver(([{ contentRect }]) => {
       Object.assign(this, { width: contentRect.width, height: contentRect.height });
+      this.em = parseFloat(getComputedStyle(this.element).fontSize);
       player.redraw();
     }).observe(this.board);
   }
@@ -192,7 +193,7 @@ export class Diagram {
   }
 
   #box({ node, isEnd }, room) {
-    const isNarrow = isEnd && room < 5.2 * parseFloat(getComputedStyle(this.element).fontSize);
+    const isNarrow = isEnd && room < 5.2 * this.em;
     const { player } = this;
     const { run, tree } = player;
     const { model } = run;
