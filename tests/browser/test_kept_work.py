@@ -168,12 +168,12 @@ def test_a_long_sleep_keeps_the_results_and_a_short_drop_the_running_job(tab):
         expect(tab.get_by_test_id("stTable")).to_have_text(scores, use_inner_text=True)
 
         tab.goto(url + "/compare?data=face&points=20000&compare_search=full")
-        tab.get_by_role("button", name="Cancel").wait_for()
+        # By its first result, the new page has long been tied to the tab's work.
+        tab.get_by_test_id("stTable").wait_for(timeout=300_000)
 
         def workers():
             return [w for child in psutil.Process(server.pid).children() for w in child.children()]
 
-        eventually(workers)
         before = workers()
         unplug(30)
         connection(tab, "up")
