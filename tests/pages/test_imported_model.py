@@ -139,3 +139,13 @@ def test_what_would_be_misread_is_refused_or_pointed_out(table):
     laid = lay(model, flags)
     expected = log_loss(flags.cancelled == "yes", model.predict_proba(flags[["near", "fee"]]))
     assert run_of(laid.matrix, laid.ensemble).test_loss[-1] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_second_model_is_shown_with_its_own_order_of_categories(open_page, table):
+    page = with_table(open_page, table)
+    for order in (["monthly", "two years", "yearly"], ["yearly", "monthly", "two years"]):
+        X = features(table).assign(contract=pd.Categorical(table.contract, order))
+        model = xgboost.XGBClassifier(n_estimators=2, enable_categorical=True, n_jobs=1)
+        content = bytes(model.fit(X, table.cancelled == "yes").get_booster().save_raw("ubj"))
+        columns = {each["name"]: each for each in message_of(bring_model(page, content))["columns"]}
+        assert columns["contract"]["categories"] == order

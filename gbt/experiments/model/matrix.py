@@ -82,7 +82,8 @@ class Matrix:
     # Like a data set's, these two decide where results made from it are cached.
     @property
     def digest(self) -> Hashable:
-        return self.split.digest, self.standing
+        # Two models of the same cells may number their categories differently.
+        return self.split.digest, self.standing, tuple(p.axis.categories for p in self.profiles)
 
     @property
     def private(self) -> bool:
