@@ -3,7 +3,8 @@
 Recipes are tried with long steps, which is quick. The winner then goes as far in short ones.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sized
+from typing import Any, NamedTuple, Protocol
 
 from gbt import limits
 from gbt.data.dataset import Dataset
@@ -37,7 +38,12 @@ FINAL_BUDGET = 3_000_000_000
 GROWTH_POWER = 0.6
 
 
-def trees_per_stage(data: Dataset) -> int:
+class HasClasses(Protocol):
+    @property
+    def classes(self) -> Sized: ...
+
+
+def trees_per_stage(data: HasClasses) -> int:
     return len(data.classes) if len(data.classes) > 2 else 1
 
 

@@ -24,7 +24,6 @@ from gbt.data.dataset import Dataset
 from gbt.models import encoders, recipes
 from gbt.models.libraries import INSTALLED, Library, LibraryRegressor
 from gbt.models.recipes import Parameters
-from gbt.models.recipes import trees_per_stage as trees_per_stage
 
 
 @dataclass(frozen=True)

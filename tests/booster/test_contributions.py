@@ -19,10 +19,11 @@ def expected_value(tree, x, known, number=0):
     node = tree.nodes[number]
     if node["feature"] < 0:
         return node["value"]
-    children, value = [node["left"], node["left"] + 1], x[node["feature"]]
+    children = [node["left"], node["left"] + 1]
     if node["feature"] not in known:
         below = [expected_value(tree, x, known, child) for child in children]
         return np.average(below, weights=tree.nodes["n_rows"][children])
+    value = x[node["feature"]]
     if np.isnan(value):
         is_left = node["missing_left"]
     elif node["is_categorical"]:

@@ -12,6 +12,7 @@ from gbt.ensembles.anatomy import Anatomy
 from gbt.ensembles.effects import PROBES, Effects
 from gbt.ensembles.gains import column_gains
 from gbt.ensembles.scikit_learn import from_boosting
+from tests.booster.test_contributions import expected_value
 
 
 def mixed_table(seed, n_rows=400):
@@ -24,26 +25,8 @@ def mixed_table(seed, n_rows=400):
 
 def walked(ensemble, set_values, k):
     """Friedman's weighted walk, one tree and one node at a time."""
-
-    def below(tree, number):
-        node = tree.nodes[number]
-        if node["feature"] < 0:
-            return ensemble.rate * node["value"]
-        children = [node["left"], node["left"] + 1]
-        if node["feature"] not in set_values:
-            rows = tree.nodes["n_rows"][children]
-            return np.average([below(tree, child) for child in children], weights=rows)
-        value = set_values[node["feature"]]
-        if np.isnan(value):
-            is_left = node["missing_left"]
-        elif node["is_categorical"]:
-            is_left = value in tree.left_categories(number)
-        else:
-            is_left = value <= node["threshold"]
-        return below(tree, children[not is_left])
-
-    trees = range(k, len(ensemble.trees), ensemble.n_scores)
-    return sum(below(ensemble.trees[tree], 0) for tree in trees)
+    trees = (ensemble.trees[t] for t in range(k, len(ensemble.trees), ensemble.n_scores))
+    return ensemble.rate * sum(expected_value(tree, set_values, set_values) for tree in trees)
 
 
 @settings(max_examples=8, deadline=None, derandomize=True)

@@ -21,7 +21,8 @@ from gbt.experiments.playground.scatter import Scatter
 from gbt.models import encoders
 from gbt.models.fitted import Encoded, Fitted, parallel_map
 from gbt.models.metrics import row_losses
-from gbt.models.registry import MODELS, Model, Parameters, trees_per_stage
+from gbt.models.recipes import trees_per_stage
+from gbt.models.registry import MODELS, Model, Parameters
 from gbt.models.search import cross_validate
 
 GRID_SIZE = 128

@@ -11,6 +11,7 @@ from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.dataset import Dataset
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.settings import Settings
+from gbt.models.recipes import trees_per_stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +65,6 @@ class Problem(Protocol):
 
     @property
     def classes(self) -> tuple[int, ...]: ...
-
-
-def trees_per_stage(problem: Problem) -> int:
-    return len(problem.classes) if len(problem.classes) > 2 else 1
 
 
 def playable(problem: Problem, settings: Settings) -> Settings:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gbt.data.dataset import Dataset
 from gbt.experiments.settings import Settings
-from gbt.models.registry import trees_per_stage
+from gbt.models.recipes import trees_per_stage
 
 ROW_STOPS = (20_000, 10_000, 5000)
 #: Counted on top of the rows, because a split searches every bin however few rows it has.

@@ -35,8 +35,7 @@ class Source:
     # Like a data set's, these two decide where results made from its rows are cached.
     @property
     def digest(self) -> tuple[object, ...]:
-        file = self.upload and (hash(self.upload.draft.content), repr(self.upload.draft.said))
-        return self.dataset.digest, file
+        return self.dataset.digest, self.upload and self.upload.digest
 
     @property
     def private(self) -> bool:

@@ -9,8 +9,9 @@ from gbt.experiments.model.exhibit import Exhibit
 from gbt.experiments.model.matrix import Matrix
 from gbt.experiments.model.rows import RowNames
 from gbt.experiments.model.run import TableRun, fit_table
-from gbt.experiments.playground.run import playable, trees_per_stage
+from gbt.experiments.playground.run import playable
 from gbt.experiments.settings import Settings
+from gbt.models.recipes import trees_per_stage
 from gbt.ui.controls import current_settings
 from gbt.ui.model.choices import constraints_on, data_name, shown_data, shown_table
 from gbt.ui.model.files import imported_exhibit, shown_file

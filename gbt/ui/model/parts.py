@@ -73,8 +73,6 @@ def _model_part(exhibit: Exhibit) -> Part:
     most_categories = max(len(profile.axis.categories) for profile in matrix.profiles)
     on_categories = nodes[nodes["is_categorical"]]
     return trees_part(run.ensemble, is_exact=not matrix.classes) | {
-        "output": run.ensemble.output,
-        "isMean": run.ensemble.is_average,
         "threshold": nodes["threshold"].copy(),
         "missingLeft": nodes["missing_left"].astype(np.uint8),
         # Only splits on categories have a set, so each node tells which is its own.

@@ -8,9 +8,10 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gbt.experiments.playground.run import Run, fit_run, playable, trees_per_stage
+from gbt.experiments.playground.run import Run, fit_run, playable
 from gbt.experiments.playground.scatter import Scatter
 from gbt.experiments.settings import Settings
+from gbt.models.recipes import trees_per_stage
 from gbt.ui.player.live import refuse_if_slow
 from gbt.ui.player.payload import Part, run_part
 from gbt.ui.runtime.cache import remember, remember_at_least

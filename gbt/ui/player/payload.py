@@ -111,6 +111,10 @@ def trees_part(ensemble: Ensemble, is_exact: bool) -> Part:
     return {
         "baseline": ensemble.baseline.tolist(),
         "rate": ensemble.tree_weight,
+        "output": ensemble.output,
+        "isMean": ensemble.is_average,
+        # Then each leaf is a prediction by itself, not a step.
+        "isAverage": ensemble.is_average and ensemble.output in ("value", "probability"),
         "starts": small(trees.starts),
         "feature": nodes["feature"].astype(np.int16 if trees.n_features > 127 else np.int8),
         "children": small(np.column_stack([nodes["left"], nodes["left"] + 1])),
@@ -137,10 +141,6 @@ def model_part(ensemble: Ensemble, scatter: Scatter) -> Part:
     return trees_part(ensemble, scatter.train.is_regression) | {
         "sides": sides,
         "rate": ensemble.rate,
-        "output": ensemble.output,
-        "isMean": ensemble.is_average,
-        # Then each leaf is a prediction by itself, not a step.
-        "isAverage": ensemble.is_average and ensemble.output in ("value", "probability"),
     }
 
 

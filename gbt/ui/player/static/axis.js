@@ -4,7 +4,7 @@ import { clamp, roundTicks, short } from "./numbers.js";
 
 // No comma in four digits, which may be a year.
 const GROUPING = { useGrouping: "min2" };
-const YEAR_MS = 365.2425 * 24 * 3600 * 1000;
+export const YEAR_MS = 365.2425 * 24 * 3600 * 1000;
 
 export function valueAt({ low, high, core }, position) {
   if (!core) return low + position * (high - low);

@@ -1,9 +1,8 @@
 // @ts-check
 // A control for one value of a row, in its column's own terms. An empty one is a missing value.
 
+import { YEAR_MS } from "../axis.js";
 import { element } from "../dom.js";
-
-const YEAR_MS = 365.2425 * 24 * 3600 * 1000;
 
 /**
  * @param {import("./columns.js").Column} column

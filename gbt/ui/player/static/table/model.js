@@ -11,8 +11,6 @@ export class TableModel extends Ensemble {
   constructor(part, isRegression) {
     super(part, isRegression);
     this.part = part;
-    /** Its leaves are predictions by themselves, and are coloured as such. */
-    this.isAverage = part.isMean && ["value", "probability"].includes(part.output);
     /** @type {number[]} The columns, the most important first. */
     this.ranking = [...part.ranking];
     this.curveSums = new Sums(part.curves, this);
