@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/.run
 	$(BIN)/streamlit run app.py
 
-test: .venv/.test
+test: .venv/.test node_modules
 	$(BIN)/pytest
 
 test-fast: .venv/.test
