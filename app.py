@@ -3,7 +3,6 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from gbt.data.errors import DataError
 from gbt.ui.keeper.component import keep_work
 from gbt.ui.keeper.notices import missing_data, show_losses, show_missing
 from gbt.ui.keeper.routes import ROUTE as KEPT_WORK
@@ -17,7 +16,7 @@ from gbt.ui.player import keep_address
 from gbt.ui.runtime.questions import ROUTE as QUESTIONS
 from gbt.ui.runtime.server import lifespan, stay_offline
 from gbt.ui.runtime.visitor import follow_link, publish_link
-from gbt.ui.widgets import apply_style, literal
+from gbt.ui.widgets import apply_style, refusals_shown
 
 #: These show all that they can before they wait for a first start's compiler.
 QUICK_PAGES = ("", "regression", "stages", "data")
@@ -49,14 +48,12 @@ def main() -> None:
     keep_work(is_needed=bool(missing_data(current.url_path)))
     if current.url_path not in QUICK_PAGES:
         wait_for_booster()
-    try:
+    with refusals_shown():
         if missing := missing_data(current.url_path):
             show_missing(missing)
         else:
             show_losses()
             current.run()
-    except DataError as error:
-        st.error(literal(error))
     publish_link()
 
 

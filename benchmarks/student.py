@@ -16,6 +16,9 @@ from benchmarks.serving import Server
 
 PATIENCE_SECONDS = 120
 PICTURES = ("bidi_component", "plotly_chart")
+#: The second is its name in an earlier release, which is measured beside this one.
+PLAYERS = ("player", "stage_player")
+SUCCESSES = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 
 
 class Student:
@@ -40,8 +43,7 @@ class Student:
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             if message.HasField("script_finished"):
-                succeeded = message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
-                self.finished_runs += succeeded and self.has_begun
+                self.finished_runs += message.script_finished in SUCCESSES and self.has_begun
             self._note(message.delta.new_element)
             self.news.set()
 
@@ -63,7 +65,7 @@ class Student:
         # Counted from the start of a run, so that an earlier run's late chart is no answer.
         elif kind in PICTURES and self.has_begun:
             self.pictures += (
-                kind == "plotly_chart" or element.bidi_component.component_name == "player"
+                kind == "plotly_chart" or element.bidi_component.component_name in PLAYERS
             )
 
     async def until(self, is_done: Callable[[], object]) -> None:

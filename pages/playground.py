@@ -10,6 +10,7 @@ from gbt.data.files.export import safe_csv
 from gbt.experiments.settings import Settings
 from gbt.ui import player
 from gbt.ui.controls import (
+    BOOSTER_OPTIONS,
     booster_controls,
     current_data,
     current_settings,
@@ -89,5 +90,5 @@ if is_challenged:
     # A drawing that cannot be fitted yet has nothing to judge.
     with banner, suppress(DataError):
         show_challenge(fitted(player.selected(dataset, settings).scatter, settings, status))
-player.play(picture)
+player.play(picture, alone_for=() if is_challenged or settings.data == "drawn" else BOOSTER_OPTIONS)
 phone_controls()

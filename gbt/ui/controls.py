@@ -185,7 +185,8 @@ FINER_OPTIONS: tuple[Option[Any], ...] = (
     *(MIN_LEAF, LEAVES, MIN_GAIN, L2, LEAF_VALUES),
     *(ALGORITHM, BINS),
 )
-SETTINGS_OPTIONS = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *MAIN_OPTIONS, *FINER_OPTIONS)
+BOOSTER_OPTIONS = (*MAIN_OPTIONS, *FINER_OPTIONS)
+SETTINGS_OPTIONS = (DATA, *GENERATOR_OPTIONS, *SPLIT_OPTIONS, *BOOSTER_OPTIONS)
 
 
 def current_settings() -> Settings:
@@ -252,7 +253,7 @@ def table_menu(option: Choice, tables: Mapping[str, str]) -> None:
 
 
 def _reset_booster() -> None:
-    for option in (*MAIN_OPTIONS, *FINER_OPTIONS):
+    for option in BOOSTER_OPTIONS:
         choose(option, option.default)
     # A stage that was chosen among three trees would hide most of a thousand.
     visitor().next_view["stage"] = ""
@@ -266,7 +267,7 @@ def booster_controls(can_reset: bool = True) -> None:
             control(option, buttons=True)
     # Always there, so that the controls after it keep their places.
     slot = st.empty()
-    if can_reset and any(chosen(o) != o.default for o in (*MAIN_OPTIONS, *FINER_OPTIONS)):
+    if can_reset:
         purpose = "Puts the booster's settings back to their defaults, and keeps the data."
         slot.button(
             "Reset", "reset", purpose, _reset_booster, type="tertiary", icon=":material/undo:"

@@ -9,7 +9,9 @@ from gbt.ui.options import Choice
 from gbt.ui.runtime.visitor import chosen
 from gbt.ui.widgets import control
 
-_ESCAPES = str.maketrans({"#": "%23", "<": "%3C", ">": "%3E"})
+
+def _escaped(svg: str) -> str:
+    return svg.replace("#", "%23").replace("<", "%3C").replace(">", "%3E")
 
 
 def thumbnails(option: Choice, sketches: Mapping[str, str]) -> None:
@@ -21,7 +23,7 @@ def thumbnails(option: Choice, sketches: Mapping[str, str]) -> None:
     control(replace(option, label=label), among=titles, buttons=True, place="thumbnails")
     rules = "".join(
         f".st-key-thumbnails_option_{option.name} [role=radio]:nth-of-type({place})"
-        f'{{--sketch:url("data:image/svg+xml,{sketch.translate(_ESCAPES)}")}}'
+        f'{{--sketch:url("data:image/svg+xml,{_escaped(sketch)}")}}'
         for place, sketch in enumerate(sketches.values(), start=1)
     )
     st.html(f"<style>{rules}</style>")

@@ -1,7 +1,8 @@
 """Streamlit's widgets and messages, tied to options and safe for users' text."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from gbt.data.errors import DataError
 from gbt.ui.options import Choice, Number, Option
+from gbt.ui.runtime.redraw import redraw_for
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
@@ -42,12 +45,14 @@ def control[Value](
     def follow() -> None:
         if st.session_state[key] is not None:
             choose(option, st.session_state[key])
+            redraw_for(option)
 
     common = {"key": key, "help": option.help, "on_change": follow, **extra}
     shown: Any
     if isinstance(option, Number):
-        # A link's value takes the place of a stop that reads the same.
-        stops: list[Any] = sorted({option.text(x): x for x in (*option.stops, value)}.values())
+        stops: list[Any] = list(option.stops)
+        if value not in stops:  # A link's value takes the place of a stop that reads the same.
+            stops = sorted({option.text(x): x for x in (*stops, value)}.values())
         shown = st.select_slider(option.label, stops, value, option.text, **common)
     elif isinstance(option, Choice):
         titles = option.titles if among is None else among
@@ -104,6 +109,14 @@ def literal(text: object) -> str:
     # The word joiner stops what escaping does not: bare links, emoji codes and arrows.
     apart = re.sub(r"([:@]|ww(?=w\.)|-(?=[->])|[<>](?=[-=]))", "\\1\u2060", str(text), flags=re.I)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(apart.split()))
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        st.error(literal(error))
 
 
 def show_rows(

@@ -41,9 +41,8 @@ def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments:
 
 def keep_address() -> None:
     """On every page: it keeps the view in the address, and the history at one entry a step."""
-    _run_script(
-        "address.js", "address", ["questions.js", "view.js", "numbers.js"], data=visitor().token
-    )
+    imports, token = ["questions.js", "view.js", "numbers.js"], visitor().token
+    _run_script("address.js", "address", imports, data=token, on_turned_change=lambda: None)
 
 
 def mount(payload: bytes) -> None:
@@ -68,9 +67,11 @@ def news(name: str) -> Any:
 def _keep_pin() -> None:
     if (is_pinned := news("pin")) is not None:
         visitor().work.pin = st.session_state.run_on_screen if is_pinned else None
+        st.rerun()  # The whole page, where the player alone would run.
 
 
 def _keep_drawing() -> None:
     if (points := news("drawing")) is not None:
         visitor().work.own_data["drawn"] = drawn(points)
         choose(DATA, "drawn")
+        st.rerun()

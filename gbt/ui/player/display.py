@@ -22,7 +22,9 @@ from gbt.ui.player.payload import Part
 from gbt.ui.player.saving import page_options, plane_page
 from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.questions import offer
+from gbt.ui.runtime.redraw import follow_alone
 from gbt.ui.runtime.visitor import chosen, visitor
+from gbt.ui.widgets import refusals_shown
 
 
 class Overlay(NamedTuple):
@@ -33,10 +35,20 @@ class Overlay(NamedTuple):
     model: Part
 
 
-def play(make: Callable[[], Part], *own_sliders: Number[Any]) -> None:
-    """`make` gives the `message` for the visitor's choices. It is called as `live` describes."""
+def play(
+    make: Callable[[], Part], *own_sliders: Number[Any], alone_for: Sequence[Option[Any]] = ()
+) -> None:
+    """`make` gives the `message` for the visitor's choices. It is called as `live` describes.
+
+    Nothing else on the page may depend on the options in `alone_for`.
+    """
+
+    def draw() -> None:
+        with refusals_shown():
+            mount(live(make, *own_sliders))
+
     offer("page", lambda question: plane_page(make(), *page_options(question)).encode())
-    mount(live(make, *own_sliders))
+    follow_alone(draw, alone_for)
 
 
 def message(
@@ -56,7 +68,7 @@ def message(
 
     With a `scene`, the player opens on that view and keeps its own, apart from the address.
     """
-    described = _described((*controls.MAIN_OPTIONS, *controls.FINER_OPTIONS), settings)
+    described = _described(controls.BOOSTER_OPTIONS, settings)
     of_data = (*(generator_options if scatter.train.truth else ()), *controls.SPLIT_OPTIONS)
     if scatter.train.is_regression:
         described["Loss"] = LOSSES[loss]

@@ -36,6 +36,8 @@ class Visitor:
     forgets: str | None = None
     page: str | None = None
     is_first_run: bool = True
+    #: The options on which nothing in view depends but the picture.
+    picture_only: set[str] = field(default_factory=set)
     #: Of a copy that is made to show where a held control leads.
     is_trying: bool = False
     #: Parts of the view to set at the next write of the address. An empty text is the default.
@@ -114,7 +116,7 @@ def follow_link(page: str) -> None:
         replace_choices(address)
     if page != state.page:
         state.answers = {}
-    state.page, state.is_first_run = page, state.page is None
+    state.page, state.is_first_run, state.picture_only = page, state.page is None, set()
     publish_link()
 
 

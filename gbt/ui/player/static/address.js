@@ -145,8 +145,14 @@ let only;
 /** The tab's address. Streamlit calls this on every page, with or without a player. */
 export const tabAddress = () => (only ??= new Address(window));
 
-/** @param {{ data: string }} component */
-export default function ({ data }) {
+/** @type {MediaQueryList | undefined} */
+let narrow;
+
+/** @param {{ data: string, setTriggerValue: Function }} component */
+export default function ({ data, setTriggerValue }) {
   connect(data);
   tabAddress();
+  // At this width other sliders come into view, which only a run of the page brings up to date.
+  narrow ??= matchMedia("(max-width: 767.98px)");
+  narrow.onchange = () => setTriggerValue("turned", true);
 }
