@@ -13,8 +13,10 @@ from gbt.ui.opening.scene import opens_the_scene
 from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.player import keep_address
+from gbt.ui.runtime.memory import check_room
 from gbt.ui.runtime.questions import ROUTE as QUESTIONS
 from gbt.ui.runtime.server import lifespan, stay_offline
+from gbt.ui.runtime.uploads import files_wait_for_room
 from gbt.ui.runtime.visitor import follow_link, publish_link
 from gbt.ui.widgets import apply_style, refusals_shown
 
@@ -45,10 +47,11 @@ def main() -> None:
     apply_style()
     follow_link(current.url_path)
     keep_address()
-    keep_work(is_needed=bool(missing_data(current.url_path)))
-    if current.url_path not in QUICK_PAGES:
-        wait_for_booster()
     with refusals_shown():
+        check_room(0)
+        keep_work(is_needed=bool(missing_data(current.url_path)))
+        if current.url_path not in QUICK_PAGES:
+            wait_for_booster()
         if missing := missing_data(current.url_path):
             show_missing(missing)
         else:
@@ -61,6 +64,6 @@ stay_offline()
 app = st.App(
     main,
     routes=[PLAYER_FILES, KEPT_WORK, QUESTIONS],
-    middleware=[Middleware(opens_the_scene), STUDIES_TO_LESSONS],
+    middleware=[Middleware(files_wait_for_room), Middleware(opens_the_scene), STUDIES_TO_LESSONS],
     lifespan=lifespan,
 )

@@ -2,6 +2,8 @@
 
 import os
 
+import psutil
+
 
 def _limit(name: str, default: int) -> int:
     text = os.environ.get(f"GBT_{name}", str(default))
@@ -28,9 +30,8 @@ MAX_DEPTH = _limit("MAX_DEPTH", 10)
 MAX_PLAYER_LEAVES = _limit("MAX_PLAYER_LEAVES", 520_000)
 MAX_PLAYER_ROW_TREES = _limit("MAX_PLAYER_ROW_TREES", 150_000_000)
 
-SHARED_CACHE_MB = _limit("SHARED_CACHE_MB", 500)
-VISITOR_CACHE_MB = _limit("VISITOR_CACHE_MB", 2000)
+#: Of the server and its workers together. Left unset, it is all that the machine has.
+MEMORY_MB = _limit("MEMORY_MB", psutil.virtual_memory().total >> 20)
 WORKERS = _limit("WORKERS", 2)
 JOB_SECONDS = _limit("JOB_SECONDS", 3600)
 RECONNECT_SECONDS = _limit("RECONNECT_SECONDS", 60)
-KEPT_WORK_MB = _limit("KEPT_WORK_MB", 4000)

@@ -46,6 +46,10 @@ class Dataset:
     def is_regression(self) -> bool:
         return not self.classes
 
+    @property
+    def n_cells(self) -> int:
+        return len(self.target) * self.features.shape[1]
+
     @cached_property
     def digest(self) -> str:
         """A fingerprint of every cell, by which data sets are compared and cached."""

@@ -20,7 +20,9 @@ LOOK = """() => {
     heading: document.querySelector("h1")?.textContent,
     path: location.pathname,
     link: Object.fromEntries(new URLSearchParams(location.search)),
-    sliders: [...document.querySelectorAll("input[type=range]")].map((slider) => slider.value),
+    sliders: [...document.querySelectorAll("input[type=range]")]
+      .filter((slider) => !slider.closest(".st-key-dock") || innerWidth < 768)
+      .map((slider) => slider.value),
     stage: player?.dataset.stage ?? null,
     painted: [...canvas].reduce((sum, letter) => (31 * sum + letter.charCodeAt()) | 0, 0),
   };

@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import ROOT, RUN_APP, free_port, serve
+from tests.browser.test_history import look
+from tests.browser.test_kept_work import eventually
 from tests.hosting.proxy import ADDRESSES, proxy, require_proxy
 
 #: The dashboard, with a count of the private data sets in memory and a page that can fail.
@@ -107,7 +109,7 @@ def test_an_upload_stays_private_and_is_freed_and_errors_reveal_nothing(browser,
 
 
 def test_an_open_link_shows_the_same_picture_after_a_restart(browser, stack):
-    port, pictures = free_port(), []
+    port, before = free_port(), None
     page = new_visitor(browser, stack, "about:blank")
     for start in range(2):
         with serve(RUN_APP, port=port) as server:
@@ -120,8 +122,7 @@ def test_an_open_link_shows_the_same_picture_after_a_restart(browser, stack):
             for key, depth in (("ArrowRight", "depth=3"), ("ArrowLeft", "")):
                 slider.press(key)
                 page.wait_for_url(lambda url, depth=depth: ("depth=3" in url) == bool(depth))
-            page.wait_for_timeout(1500)
-            pictures.append(page.locator("canvas").first.evaluate("canvas => canvas.toDataURL()"))
+            before = before or look(page)
+            eventually(lambda before=before: look(page) == before)
             assert "stage=40" in page.url
         expect(slider).to_be_disabled(timeout=60_000)
-    assert pictures[0] == pictures[1]

@@ -80,3 +80,12 @@ def test_a_stroke_is_fitted_before_it_ends(visit):
     page.mouse.up()
     expect(page).to_have_url(re.compile("data=drawn"), **PATIENCE)
     expect(caption).to_contain_text(re.compile(r"3[67]\d points"))
+
+
+def test_a_phone_that_is_turned_shows_sliders_that_agree_with_the_picture(visit):
+    page = visit("/?points=200&trees=20", width=390, height=844)
+    page.wait_for_selector(".player[data-stage]")
+    page.locator(".st-key-dock_option_depth input").press("ArrowRight")
+    page.wait_for_url(lambda url: "depth=3" in url)
+    page.set_viewport_size({"width": 844, "height": 390})
+    expect(page.locator(".st-key-option_depth input")).to_have_attribute("aria-valuetext", "3")

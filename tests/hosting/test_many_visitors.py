@@ -1,17 +1,13 @@
 """A real server, with several visitors who speak its websocket protocol."""
 
 import asyncio
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import psutil
 import pytest
 
 from benchmarks.serving import serve
 from benchmarks.student import visit
-from gbt.ui.runtime import cache
 
 LONG_SEARCH = "tuning", "study=search&points=50000&tuning_rows=50000&tuning_all_trees=true&draws=96"
 
@@ -99,33 +95,3 @@ def test_a_class_that_drags_takes_turns_and_everyone_gets_pictures(server):
         return await asyncio.gather(*map(drag, range(6)))
 
     assert all(pictures and not errors for pictures, errors in asyncio.run(story()))
-
-
-def test_a_hundred_visitors_who_ask_at_once_cost_one_computation():
-    calls, together = [], threading.Barrier(100)
-
-    def fit(rate):
-        calls.append(rate)
-        time.sleep(0.05)
-        return [rate]
-
-    def ask(_):
-        together.wait()
-        return cache.remember(fit, 0.1)
-
-    with ThreadPoolExecutor(100) as pool:
-        assert list(pool.map(ask, range(100))) == [[0.1]] * 100
-    assert calls == [0.1]
-
-
-def test_a_cache_is_bounded_in_bytes():
-    calls = []
-
-    def megabyte(number):
-        calls.append(number)
-        return np.zeros(2**20, np.uint8)
-
-    remember = cache._new_cache(megabytes=3)
-    for number in (1, 2, 1, 3, 1, 2):
-        remember(megabyte, number)
-    assert calls == [1, 2, 3, 2]

@@ -5,7 +5,6 @@ import pytest
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 
-from gbt import limits
 from gbt.data.drawing import drawn
 from gbt.data.schema import ReadOptions, Schema
 from gbt.ui.comparison.second_file import SecondFile
@@ -63,13 +62,30 @@ def test_a_sleeping_tab_is_held_for_a_day_and_a_closed_one_for_two_minutes(held)
     assert held(100_000, *tabs) == [2]
 
 
-def test_hundreds_of_sleeping_tabs_are_held_until_their_bytes_pass_the_limit(held, monkeypatch):
-    tabs = [Work(left_at=n / 100, parts={"file": bytes(10_000)}) for n in range(300)]
-    assert len(held(3700, *tabs)) == 300
-    monkeypatch.setattr(limits, "KEPT_WORK_MB", 1)
-    latest = held(3700, *tabs)
-    assert 100 <= len(latest) <= 104 and latest == list(range(300))[-len(latest) :]
-    assert len(held(60, *tabs)) == 300
+def test_for_room_the_longest_sleeper_goes_first_but_never_the_only_copy(monkeypatch):
+    tabs = [Work(left_at=n, parts={"file": bytes(10)}) for n in (3, 2, 1, 0, 3690)]
+    tabs[2].has_copy, tabs[3].n_connections = False, 1
+    monkeypatch.setattr(expiry, "WORKS", {work.secret: work for work in tabs})
+    for left in ([0, 2, 3, 4], [2, 3, 4], [2, 3, 4]):
+        expiry.let_go(1, now=3700)
+        assert [n for n, work in enumerate(tabs) if work.secret in expiry.WORKS] == left
+
+
+def test_equal_uploads_share_their_cells_and_different_ones_do_not():
+    one, same, other = works = Work(), Work(), Work()
+    for work, content in zip(works, (CSV, bytes(CSV), CSV + b"\n1;2,5;0"), strict=True):
+        take(work, Draft(content, "a.csv"))
+    assert one.upload.dataset is same.upload.dataset is not other.upload.dataset
+    assert len(other.upload.dataset) == len(one.upload.dataset) + 1
+
+
+def test_small_whole_numbers_are_held_small_and_prepare_as_they_did():
+    rows = (f"{100 + n % 27},{n * 7 % 120},{100 + n % 27 + n * 7 % 120}" for n in range(200))
+    take(work := Work(), Draft("\n".join(["a,b,total", *rows]).encode(), "a.csv"))
+    first = work.upload
+    assert first.table.frame.memory_usage(index=False).sum() == 200 * (1 + 1 + 2)
+    take(work, first.draft)
+    assert work.upload.prepared.records == first.prepared.records
 
 
 def test_the_private_parts_of_streamlit_that_the_server_uses_are_still_there():

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from gbt.data.dataset import Dataset
 from gbt.data.preparing import Prepared
 from gbt.experiments.model.matrix import Matrix
 from gbt.experiments.model.rows import RowNames
@@ -30,6 +31,10 @@ class Exhibit:
     ) -> Self:
         units = {name: each.unit for name, each in prepared.schema.columns.items() if each.unit}
         return cls(matrix, run, RowNames(len(matrix.dataset), (frame, prepared)), units, **rest)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.matrix.dataset
 
     # Like a data set's, these two decide where results made from it are cached.
     @property

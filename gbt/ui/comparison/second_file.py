@@ -28,6 +28,8 @@ from gbt.ui.comparison.source import Source
 from gbt.ui.data import file_options
 from gbt.ui.data.summary import doubts, other_notes
 from gbt.ui.runtime import jobs
+from gbt.ui.runtime.memory import FOR_TABLES
+from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.widgets import literal, show_rows
 
@@ -48,7 +50,7 @@ class SecondFile:
 
     def read_like(self, first: Prepared) -> tuple[Cells, NewRows, Dataset]:
         if self.read is None or self.first is not first:
-            with st.spinner("Reading the file"):
+            with st.spinner("Reading the file"), heavy(Need.of_file(self.content, FOR_TABLES)):
                 cells = cells_like(first.schema, self.content, self.options)
                 rows = new_rows(first.schema, first.dataset.features, cells, {})
             new = Dataset(self.name, rows.features, np.zeros(len(cells.frame)), private=True)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from gbt import limits
@@ -22,6 +23,7 @@ from gbt.ui.data.upload import (
     ready_draft,
     ready_table,
 )
+from gbt.ui.runtime.memory import ServerFullError
 from gbt.ui.runtime.visitor import choose, chosen, visitor
 
 
@@ -45,6 +47,9 @@ def _uploader_key() -> str:
 
 def _empty_sources() -> None:
     """So that neither goes on showing an earlier table. Only a new key empties an uploader."""
+    file, run = st.session_state.pop(_uploader_key(), None), get_script_run_ctx()
+    if isinstance(file, UploadedFile) and run:  # Streamlit would hold it until the tab closes.
+        run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)  # type: ignore[attr-defined]
     st.session_state.tables_picked = st.session_state.get("tables_picked", 0) + 1
     st.session_state.table_ready_made = None
 
@@ -79,6 +84,9 @@ def use_upload(upload: Upload) -> None:
 
 
 def source_controls() -> None:
+    draft, file = current_draft(), st.session_state.get(_uploader_key())
+    if draft and isinstance(draft.error, ServerFullError) and not draft.content and file:
+        _empty_sources()
     (own, offered), titles = st.columns([3, 2]), ready_made()
     own.file_uploader(
         "Upload a table, or a project",

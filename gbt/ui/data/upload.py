@@ -6,13 +6,16 @@ the `Upload`, which every page uses, so that a failure loses nothing.
 
 import hashlib
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from weakref import WeakValueDictionary
 
+import pandas as pd
 import streamlit as st
 
 from gbt.data.catalogue import BUNDLED, bundled_csv, host_files
+from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.files.sizes import NO_MEMORY
 from gbt.data.phrases import listed, quoted
@@ -24,6 +27,8 @@ from gbt.projects.project import is_project
 from gbt.ui.data.summary import Summary, summaries
 from gbt.ui.project.file import ProjectFile
 from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.memory import FOR_TABLES, FOR_WORK, ServerFullError
+from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.work import Work
 
@@ -75,12 +80,19 @@ class Upload:
     table: Table
     prepared: Prepared
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.prepared.dataset
+
     @cached_property
     def digest(self) -> str:
         """For caches. Unlike the data set's, it tells of the columns that are left out too."""
         digest = hashlib.sha256(self.draft.content)
         digest.update(repr(self.prepared.schema).encode())
         return digest.hexdigest()
+
+
+_held: WeakValueDictionary[tuple[str, str], Upload] = WeakValueDictionary()
 
 
 def current_upload() -> Upload | None:
@@ -141,9 +153,15 @@ def _read(draft: Draft) -> Draft:
     )
 
 
+def _whole_numbers_as(frame: pd.DataFrame, cast: Callable[[pd.Series], pd.Series]) -> pd.DataFrame:
+    columns = {name: cast(x) if x.dtype.kind == "i" else x for name, x in frame.items()}
+    return pd.DataFrame(columns, copy=False)
+
+
 def _prepare(draft: Draft) -> Prepared:
     assert draft.table
-    return prepare_table(replace(draft.table, schema=draft.schema), draft.title)
+    frame = _whole_numbers_as(draft.table.frame, lambda column: column.astype("int64"))
+    return prepare_table(replace(draft.table, frame=frame, schema=draft.schema), draft.title)
 
 
 def _as_saved(draft: Draft, prepared: Prepared) -> tuple[Draft, Prepared]:
@@ -153,6 +171,20 @@ def _as_saved(draft: Draft, prepared: Prepared) -> tuple[Draft, Prepared]:
         draft = _read(replace(draft, said=saved.schema, table=None))
         prepared = _prepare(draft)
     return draft, prepared
+
+
+def _held_once(upload: Upload) -> Upload:
+    """With the cells of another tab's equal table, if there is one: a class brings the same file.
+
+    Each has read its own, so neither can tell.
+    """
+    twin = _held.get(key := (upload.digest, upload.draft.title), upload)
+    # A digit takes two bytes in a file, and would take eight here.
+    frame = _whole_numbers_as(twin.table.frame, partial(pd.to_numeric, downcast="integer"))
+    table = replace(upload.table, frame=frame)
+    prepared = replace(upload.prepared, dataset=twin.dataset)
+    _held[key] = upload = Upload(replace(upload.draft, table=table), table, prepared)
+    return upload
 
 
 def take(work: Work, draft: Draft) -> None:
@@ -176,8 +208,8 @@ def take(work: Work, draft: Draft) -> None:
             work.second_file = None  # Compare's, which went with the last table.
         if not draft.said.target and not draft.project:
             draft = replace(draft, guessed_target=prepared.schema.target)
-        work.own_data["uploaded"] = prepared.dataset
-        work.draft, work.upload = draft, Upload(draft, table, prepared)
+        work.upload = upload = _held_once(Upload(draft, table, prepared))
+        work.draft, work.own_data["uploaded"] = upload.draft, upload.dataset
 
 
 def settle() -> None:
@@ -185,8 +217,16 @@ def settle() -> None:
     work = visitor().work
     if work.draft is None or work.draft.error or (work.upload and work.upload.draft is work.draft):
         return
-    with st.spinner("Reading the table…", show_time=True):
-        take(work, work.draft)
+    draft, held = work.draft, work.upload and work.upload.draft.content
+    is_new = draft.table is None and draft.content is not held
+    need = Need.of_file(draft.content, FOR_TABLES if is_new else FOR_WORK)
+    try:
+        with st.spinner("Reading the table…", show_time=True), heavy(need):
+            take(work, draft)
+    except ServerFullError:
+        kept = replace(draft, content=b"") if is_new else draft
+        work.draft = replace(kept, error=ServerFullError())
+        st.rerun()  # So that the uploader lets go of the file too.
 
 
 def ready_draft(name: str) -> Draft:
@@ -203,7 +243,9 @@ def ready_table(name: str) -> Upload:
 
 
 def _ready_table(name: str, version: int) -> Upload:
-    take(work := Work(), ready_draft(name))
+    work, draft = Work(), ready_draft(name)
+    with heavy(Need.of_file(draft.content)):
+        take(work, draft)
     if work.upload is None:
         why = (work.draft and work.draft.error) or "It holds no table. Open it on Your data."
         raise DataError(f"{quoted(name)}: {why}")

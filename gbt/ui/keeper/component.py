@@ -7,6 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from gbt.ui.keeper.parts import pack, unpack
+from gbt.ui.runtime.memory import ServerFullError
+from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.runtime.visitor import visitor
 from gbt.ui.runtime.work import WORKS, Work
 
@@ -21,7 +23,7 @@ def _disconnect(secret: str) -> None:
 @st.cache_resource(scope="session", on_release=_disconnect, show_spinner=False)
 def _connect(secret: str) -> str:
     work = WORKS[secret]
-    work.n_connections, work.is_closed, work.n_bytes = work.n_connections + 1, False, None
+    work.n_connections, work.is_closed = work.n_connections + 1, False
     return secret
 
 
@@ -46,6 +48,7 @@ def keep_work(is_needed: bool) -> None:
         _run_again_on_reconnecting()
     if tab.get("secret") == work.secret:
         state.tab_report = state.tab_report if state.tab_report == "unreadable" else tab["state"]
+        work.has_copy = tab["state"] != "full"
     elif earlier := WORKS.get(str(tab.get("secret"))):
         del WORKS[work.secret]
         state.work = earlier
@@ -53,9 +56,12 @@ def keep_work(is_needed: bool) -> None:
 
 
 def _unpack(work: Work) -> None:
+    need = Need.of_file(max(work.parts.values(), key=len))
     try:
-        with st.spinner("Bringing back your work…", show_time=True):
+        with st.spinner("Bringing back your work…", show_time=True), heavy(need):
             unpack(work)
+    except ServerFullError:
+        raise  # It stays packed, for the next try.
     except ValueError, LookupError, TypeError, StopIteration:
         logging.exception("A tab's work could not be unpacked")
         visitor().tab_report = "unreadable"

@@ -46,5 +46,5 @@ def fitted(matrix: Matrix, settings: Settings, constraints: Constraints) -> Tabl
 
 def _fit(matrix: Matrix, settings: Settings, constraints: Constraints, trees: int) -> TableRun:
     settings = replace(settings, trees=trees)
-    monitor = watched_fit(matrix.train.features.size * trees_per_stage(matrix), settings)
-    return fit_table(matrix, settings, constraints, monitor)
+    with watched_fit(matrix.train.n_cells * trees_per_stage(matrix), settings) as monitor:
+        return fit_table(matrix, settings, constraints, monitor)

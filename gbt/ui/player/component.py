@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 
 from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
+from gbt.ui.runtime.redraw import redraw_all
 from gbt.ui.runtime.server import under_base
 from gbt.ui.runtime.visitor import choose, visitor
 
@@ -67,11 +68,11 @@ def news(name: str) -> Any:
 def _keep_pin() -> None:
     if (is_pinned := news("pin")) is not None:
         visitor().work.pin = st.session_state.run_on_screen if is_pinned else None
-        st.rerun()  # The whole page, where the player alone would run.
+        redraw_all()
 
 
 def _keep_drawing() -> None:
     if (points := news("drawing")) is not None:
         visitor().work.own_data["drawn"] = drawn(points)
         choose(DATA, "drawn")
-        st.rerun()
+        redraw_all()

@@ -14,17 +14,16 @@ from typing import Any
 from gbt.data.dataset import Dataset
 from gbt.data.drawing import drawn
 from gbt.data.errors import DataError
-from gbt.experiments.settings import Settings
 from gbt.ui.controls import DATA, SETTINGS_OPTIONS
 from gbt.ui.options import Number
 from gbt.ui.player.payload import Part, pack
+from gbt.ui.runtime.memory import check_room
 from gbt.ui.runtime.questions import HELD, Question, offer
 from gbt.ui.runtime.visitor import Visitor, acting_as, choose, chosen, visitor
+from gbt.ui.runtime.work import Shelf
 
-#: Cells × trees × depth: about half a second's fitting.
-MOST_WORK = 400_000_000
-#: How many times longer the exact algorithm takes over them.
-EXACT_COST = 5
+#: Of a message, on its way through Streamlit.
+COPIES = 8
 _SHARED_SLIDERS = [option for option in SETTINGS_OPTIONS if isinstance(option, Number)]
 
 
@@ -46,19 +45,14 @@ def live(make: Callable[[], Part], *own_sliders: Number[Any]) -> bytes:
         return pack({name: part for name, part in message.items() if name not in known})
 
     offer(HELD, answer)
-    return pack(_signed(make(), sliders))
+    picture = pack(_signed(make(), sliders))
+    check_room(COPIES * len(picture))
+    return picture
 
 
 def as_held(question: Question) -> AbstractContextManager[None]:
     """For a question about the run on screen, which names that run's `sliders`."""
     return acting_as(_trying(question, _SHARED_SLIDERS))
-
-
-def refuse_if_slow(cells: int, settings: Settings) -> None:
-    """A long fit waits for the page's own run, which shows its progress and can be stopped."""
-    cost = EXACT_COST if settings.algorithm == "exact" else 1
-    if visitor().is_trying and cost * cells * settings.trees * settings.depth > MOST_WORK:
-        raise DataError("This fit is too long to follow a control while it is held.")
 
 
 def _signed(message: Part, sliders: Sequence[Number[Any]]) -> Part:
@@ -83,7 +77,7 @@ def _trying(question: Question, sliders: Sequence[Number[Any]]) -> Visitor:
         if (points := question.get("drawing")) is not None:
             # No stroke comes twice, so what is made of it gets a cache that ends with the answer.
             work = trier.work = copy(trier.work)
-            work.own_data, work.cache = work.own_data | {"drawn": _drawing(points)}, None
+            work.own_data, work.shelf = work.own_data | {"drawn": _drawing(points)}, Shelf()
             choose(DATA, "drawn")
     return trier
 

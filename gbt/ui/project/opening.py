@@ -15,6 +15,7 @@ from gbt.ui.model.fits import current_exhibit
 from gbt.ui.player.fits import cleared_after
 from gbt.ui.project.choices import follow_saved_link
 from gbt.ui.runtime.visitor import choose, publish_link, visitor
+from gbt.ui.runtime.work import Shelf
 from gbt.ui.widgets import literal
 
 ICON = ":material/folder_open:"
@@ -29,7 +30,7 @@ def take_up(upload: Upload) -> None:
     for job in list(work.jobs.values()):
         if isinstance(job.key, tuple) and dataset.digest in job.key:
             job.forget()
-    work.cache = None
+    work.shelf = Shelf()
     follow_saved_link(file.project.settings, dataset)
     with st.spinner("Opening the project…"), cleared_after(st.empty()):
         if (model := file.project.model) and not _settings_give(model):

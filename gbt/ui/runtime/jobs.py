@@ -127,8 +127,8 @@ def start[Result](
             shared = {} if is_private(arguments) else _shared
             ticket = shared.get(key)
             if ticket is None or ticket.worker.error:
-                pool = SHORT_JOBS if is_short else LONG_JOBS
-                ticket = shared[key] = Ticket(Worker(steps, arguments, pool))
+                queue = SHORT_JOBS if is_short else LONG_JOBS
+                ticket = shared[key] = Ticket(Worker(steps, arguments, queue))
         job = Job(steps, key, ticket)
     jobs[key] = job
     for old in [other for other in jobs.values() if other.steps is steps][:-keep]:

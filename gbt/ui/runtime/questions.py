@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
-from joblib import cpu_count
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -16,6 +15,7 @@ from starlette.routing import Route
 
 from gbt.data.errors import DataError
 from gbt.ui.runtime.server import under_base
+from gbt.ui.runtime.turns import HALF_THE_CORES
 from gbt.ui.runtime.visitor import VISITORS, Visitor, acting_as, visitor
 
 #: Room for a whole drawing.
@@ -24,7 +24,7 @@ Question = dict[str, Any]
 #: The question of a held control. It comes as fast as it is answered, so those who ask it take
 #: turns on half the cores, and a class that drags leaves the rest for the pages' own runs.
 HELD = "live"
-_turns = asyncio.Semaphore(max(cpu_count() // 2, 1))
+_turns = asyncio.Semaphore(HALF_THE_CORES)
 
 
 def offer(name: str, answer: Callable[[Question], bytes]) -> None:

@@ -30,3 +30,9 @@ def redraw_for(option: Option[Any]) -> None:
     """Ends the callback of a widget."""
     if option.name in visitor().picture_only:
         st.rerun(KEY)
+
+
+def redraw_all() -> None:
+    """Ends the callback of a widget inside the picture, which would otherwise run alone."""
+    visitor().picture_only = set()  # Or a change that cuts this run short would take its place.
+    st.rerun()

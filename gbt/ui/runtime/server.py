@@ -13,9 +13,9 @@ import streamlit as st
 from streamlit import net_util, runtime
 
 from gbt.booster import warm_up, warm_up_fitting
+from gbt.ui.runtime import memory, workers
 from gbt.ui.runtime.expiry import expire
 from gbt.ui.runtime.work import WORKS
-from gbt.ui.runtime.workers import start_fork_server
 
 SWEEP_SECONDS = 5
 #: The compiler's two steps: what the player needs, and then all the rest.
@@ -42,7 +42,7 @@ def _get_ready() -> None:
     finally:
         _can_fit.set()
         _can_do_all.set()
-    start_fork_server()
+    workers.get_ready()
 
 
 def under_base(folder: str) -> str:
@@ -73,6 +73,7 @@ async def _sweep() -> None:
         before, waiting = waiting, {*WORKS, *sessions}
         if before - waiting:
             gc.collect()  # A session is full of cycles.
+            await asyncio.to_thread(memory.give_back)
 
 
 @asynccontextmanager

@@ -1,8 +1,9 @@
 """What belongs to one browser tab. It outlasts the tab's connections, and a secret finds it."""
 
 import secrets
+import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,14 @@ if TYPE_CHECKING:
     from gbt.ui.data.upload import Draft, Upload
     from gbt.ui.model.files import ModelFile
     from gbt.ui.runtime.jobs import Job
+
+
+@dataclass(eq=False)
+class Shelf:
+    """The results that cache.py keeps for one owner, and those that are being computed."""
+
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    under_way: dict[Hashable, threading.Event] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -33,16 +42,16 @@ class Work:
     #: All of the above as the browser keeps it, and whether that is yet to be unpacked.
     parts: dict[str, bytes] = field(default_factory=dict, repr=False)
     is_packed: bool = False
+    #: False if the browser has said that it cannot keep them.
+    has_copy: bool = True
 
     jobs: dict[Hashable, Job[Any]] = field(default_factory=dict)
-    cache: Callable[..., Any] | None = None
+    shelf: Shelf = field(default_factory=Shelf)
 
     n_connections: int = 0
     #: When it last lost a connection, and whether the tab said that it was closing or reloading.
     left_at: float = field(default_factory=time.monotonic)
     is_closed: bool = False
-    #: Measured once it has been left.
-    n_bytes: int | None = None
 
 
 #: By secret.

@@ -1,100 +1,120 @@
-"""Slow work, queued in bounded pools and run in low-priority processes that can be killed.
+"""Slow work, queued and then run in low-priority processes that can be killed.
 
 A process for each job is the only way to stop libsvm, and it gives all its memory back.
 """
 
+import importlib
 import logging
 import multiprocessing
 import os
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from gbt import limits
 from gbt.data.errors import DataError
 from gbt.experiments.progress import Progress
+from gbt.ui.runtime import memory
+from gbt.ui.runtime.turns import Need, Queue, cells_in
 
 type Steps[Result] = Callable[..., Iterable[Progress | Result]]
 POLL_SECONDS = 0.1
+PRELOAD = "gbt.ui.runtime.preload"
 
 # A fork server has imported everything already, so a job starts in milliseconds.
 _can_fork = "forkserver" in multiprocessing.get_all_start_methods()
 _processes: Any = multiprocessing.get_context("forkserver" if _can_fork else "spawn")
-_processes.set_forkserver_preload(["gbt.ui.runtime.preload"])
-
-
-def start_fork_server() -> None:
-    """Do the workers' imports now, so that the first job does not wait for them."""
-    process = _processes.Process(daemon=True)
-    process.start()
-    process.join()
-
-
-class Pool:
-    def __init__(self, size: int) -> None:
-        self.threads = ThreadPoolExecutor(size, "job")
-        self.waiting: list[Worker] = []
-
+_processes.set_forkserver_preload([PRELOAD])
+#: Without one, as on Windows, a process takes seconds to start, so one is kept ready.
+_ready: list[tuple[Any, Connection]] = []
 
 #: Two queues, so that a picture's short job never waits behind someone's long search.
-SHORT_JOBS = Pool(1)
-LONG_JOBS = Pool(limits.WORKERS)
+SHORT_JOBS = Queue(1)
+LONG_JOBS = Queue(limits.WORKERS)
+
+
+def _new_process() -> tuple[Any, Connection]:
+    ours, theirs = _processes.Pipe()
+    process = _processes.Process(target=_serve, args=(theirs,), daemon=True)
+    with theirs:
+        process.start()
+    return process, ours
+
+
+@contextmanager
+def _process() -> Iterator[Connection]:
+    try:
+        process, pipe = _ready.pop()
+    except IndexError:
+        process, pipe = _new_process()
+    is_reusable = False
+    try:
+        yield pipe
+        is_reusable = not _can_fork and not _ready
+    finally:
+        if is_reusable:
+            _ready.append((process, pipe))
+        else:
+            process.kill()
+            process.join()
+            pipe.close()
+        if not _can_fork and not _ready:
+            _ready.append(_new_process())
+
+
+def get_ready() -> None:
+    """Do the workers' imports now, so that the first job does not wait for them."""
+    with _process():
+        pass
 
 
 class Worker:
     """Runs `steps(*arguments)` when its turn comes, and holds the latest of what that yields."""
 
-    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...], pool: Pool) -> None:
+    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue) -> None:
         self.progress: Progress | None = None
         self.result: Any = None
         self.error: str | None = None
+        #: Its place in the queue, from 1; 0 once it has started.
+        self.place = 0
         self.finished = threading.Event()
         self.cancelled = threading.Event()
-        self._waiting = pool.waiting
-        pool.waiting.append(self)
-        pool.threads.submit(self._take_turn, steps, arguments)
+        threading.Thread(target=self._run, args=(steps, arguments, queue), daemon=True).start()
 
-    @property
-    def place(self) -> int:
-        """Its place in the queue, from 1; 0 once it has started."""
-        waiting = [other for other in self._waiting.copy() if not other.cancelled.is_set()]
-        return waiting.index(self) + 1 if self in waiting else 0
+    def _wait(self, place: int) -> None:
+        self.place = place
+        if self.cancelled.is_set():
+            raise CancelledError
 
-    def _take_turn(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
-        self._waiting.remove(self)
+    def _run(self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue) -> None:
+        n_cells = cells_in(arguments)
+        need = Need(n_cells / 1e5, (60 << 20) + 64 * n_cells)
         try:
-            if not self.cancelled.is_set():
-                self._run(steps, arguments)
-        finally:
-            self.finished.set()
-
-    def _run(self, steps: Steps[Any], arguments: tuple[Hashable, ...]) -> None:
-        receiver, sender = _processes.Pipe(duplex=False)
-        process = _processes.Process(target=_work, args=(sender, steps, arguments), daemon=True)
-        try:
-            process.start()
-            sender.close()
-            self._listen(receiver)
+            with suppress(CancelledError), queue.turn(need, self._wait), _process() as pipe:
+                self._wait(0)
+                pipe.send((steps, arguments))
+                self._listen(pipe)
+        except DataError as refusal:
+            self.error = str(refusal)
         except EOFError, OSError:
             logging.exception("A worker ended before its job did")
             self.error = "The work was stopped, perhaps for lack of memory. Please try again."
         finally:
-            if process.pid:
-                process.kill()
-                process.join()
-            receiver.close()
+            self.finished.set()
 
-    def _listen(self, receiver: Connection) -> None:
+    def _listen(self, pipe: Connection) -> None:
         deadline = time.monotonic() + limits.JOB_SECONDS
-        while not self.cancelled.is_set():
+        while True:
+            self._wait(0)
+            memory.check_room(0)
             if time.monotonic() > deadline:
-                self.error = f"This ran past the limit of {limits.JOB_SECONDS} s. Ask for less."
-                return
-            if receiver.poll(POLL_SECONDS):
-                is_update, content = receiver.recv()
+                raise DataError(f"This ran past the limit of {limits.JOB_SECONDS} s. Ask for less.")
+            if pipe.poll(POLL_SECONDS):
+                is_update, content = pipe.recv()
                 if not is_update:
                     self.error = content
                     return
@@ -104,16 +124,22 @@ class Worker:
                     self.result = content
 
 
-def _work(sender: Connection, steps: Steps[Any], arguments: tuple) -> None:
+def _serve(pipe: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(19)
-    error = None
+    importlib.import_module(PRELOAD)
+    with suppress(EOFError):  # The server has gone.
+        while True:
+            pipe.send((False, _error_of(pipe, *pipe.recv())))
+
+
+def _error_of(pipe: Connection, steps: Steps[Any], arguments: tuple) -> str | None:
     try:
         for update in steps(*arguments):
-            sender.send((True, update))
+            pipe.send((True, update))
     except DataError as refusal:
-        error = str(refusal)
+        return str(refusal)
     except Exception:
         logging.exception("A job failed")
-        error = "Something went wrong; the server's log has the details."
-    sender.send((False, error))
+        return "Something went wrong; the server's log has the details."
+    return None
