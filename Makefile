@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-fast lint benchmarks lock
+.PHONY: run test test-fast lint measure benchmarks lock
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
@@ -18,6 +18,9 @@ lint: .venv/.test node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent lint
+
+measure: .venv/.test
+	$(BIN)/python -m benchmarks.load
 
 benchmarks: .venv/.benchmarks
 

@@ -1,224 +1,152 @@
-"""A class of students on one local server, with the Docker image's limits. It stops by itself.
+"""How large a class one server holds, with the Docker image's limits. It stops by itself.
 
-python -m benchmarks.load [class] [dragging] [defaults] [busy] [link] [capacity] [soak]
+python -m benchmarks.load [PART ...] [--checkout FOLDER ...]
 """
 
+import argparse
 import asyncio
-import itertools
-import random
+import io
 import re
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
-import psutil
+import pandas as pd
+from sklearn.datasets import make_classification
 
+from benchmarks.classroom import HEADER, Lesson, Scene
 from benchmarks.serving import ROOT, RUN_APP, Server, serve
 from benchmarks.student import visit
 from benchmarks.timing import print_table
-from gbt.ui.controls import RATE
+from gbt.ui.opening.scene import LINK
 
-EVERY_SECONDS = 5
-ARRIVAL_SECONDS = 25
-DRAG_SECONDS = 1
-RATES = (0.01, 0.02, 0.03, 0.05, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
-SETTINGS = "points=2000&trees=300&depth=3"
-BASELINE = (*RUN_APP[:-1], str(ROOT / "benchmarks" / "baseline_app.py"))
-IMAGE_ENV = dict(
-    re.findall(r"\b((?:GBT|OMP|OPENBLAS|MALLOC)_\w+)=(\d+)", (ROOT / "Dockerfile").read_text())
-)
-HEADER = ["", "answers", "median (s)", "95th percentile (s)", "errors", "peak memory (MB)"]
-_tabs = itertools.count(1)
+OPENING = Scene("the opening scene", urlencode(LINK), is_shared=True)
+USUAL = Scene("2,000 points and 300 trees", "points=2000&trees=300&depth=3")
+CIRCLE = Scene("10,000 points and 1,000 trees", "data=circle")
+#: The share of a class that drags a slider, where the others click it.
+DRAGGING = 0.25
+Rows = Iterator[list[object]]
+type NewServer = Callable[[], AbstractContextManager[Server]]
 
 
-def _way(start: float, end: float) -> list[float]:
-    """The stops of the learning rate that a drag passes, the last included."""
-    stops = [stop for stop in RATE.stops if min(start, end) <= stop <= max(start, end)]
-    return sorted(stops, reverse=end < start)[1:]
+@contextmanager
+def hosted(checkout: Path) -> Iterator[Server]:
+    """A server of that checkout, with its image's limits, that has compiled what it needs."""
+    pattern = r"\b((?:GBT|OMP|OPENBLAS|MALLOC)_\w+)=(\d+)"
+    env = dict(re.findall(pattern, (checkout / "Dockerfile").read_text()))
+    command = *RUN_APP[:-1], str(checkout / "app.py")
+
+    async def warm_up(server: Server) -> None:
+        async with visit(server, "compare", "points=50") as student:
+            await student.until(lambda: student.finished_runs, 600)
+
+    with serve(command, env | {"PYTHONPATH": str(checkout)}, checkout) as server:
+        asyncio.run(warm_up(server))
+        yield server
 
 
-@dataclass
-class Lesson:
-    server: Server
-    seconds: float
-    is_baseline: bool = False
-    arrival: float = ARRIVAL_SECONDS
-    settings: str = SETTINGS
-    #: Whether the slider is dragged to each new rate, and how many pictures each drag then got.
-    drags: bool = False
-    pictures: list[int] = field(default_factory=list)
-    waits: list[float] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    megabytes: list[float] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.start = time.monotonic() + self.arrival
-        self.end = self.start + self.seconds
-
-    async def play(self, arrival: float) -> None:
-        """Move the learning rate every five seconds, in a new tab whenever the rates run out."""
-        await asyncio.sleep(arrival)
-        while time.monotonic() < self.end:
-            # No two tabs ask for the same fit, so no answer comes from the cache.
-            tab = next(_tabs)
-            query = self.settings + (
-                "" if self.is_baseline else f"&seed={tab % 100}&l2={tab / 1e5}"
-            )
-            async with visit(self.server, query=query) as student:
-                asked = time.monotonic()
-                await student.until(lambda: student.pictures)
-                rates = random.Random(tab).sample(RATES, len(RATES))
-                for before, rate in itertools.pairwise([RATE.default, *rates]):
-                    pause = EVERY_SECONDS - self.drags * DRAG_SECONDS
-                    await asyncio.sleep(asked + pause - time.monotonic())
-                    if self.drags:
-                        pictures = await student.drag("rate", _way(before, rate), DRAG_SECONDS)
-                        self.pictures += [pictures] if time.monotonic() > self.start else []
-                    if (asked := time.monotonic()) > self.end:
-                        break
-                    own_rate = 0.01 + 0.9 * rate + tab / 1e6 if self.is_baseline else rate
-                    await student.rerun("Learning rate", own_rate)
-                    await student.until(lambda: student.pictures)
-                    if asked > self.start:
-                        self.waits.append(time.monotonic() - asked)
-                self.errors += student.errors
-
-    async def work_hard(self, number: int) -> None:
-        """Run comparisons or searches, one after another."""
-        page, study = ("compare", "") if number % 2 else ("tuning", "study=search&")
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self.end - time.monotonic()):
-                for rotation in range(180):
-                    query = f"{study}seed={number}&rotation={rotation}"
-                    async with visit(self.server, page, query) as student:
-                        await student.until(lambda: student.finished_runs)
-                        self.errors += student.errors
-
-    async def watch_memory(self) -> None:
-        server = psutil.Process(self.server.pid)
-        while time.monotonic() < self.end:
-            with suppress(psutil.NoSuchProcess):
-                family = [server, *server.children(recursive=True)]
-                self.megabytes.append(sum(each.memory_full_info().pss for each in family) / 1e6)
-            await asyncio.sleep(EVERY_SECONDS)
-
-    def run(self, students: int, hard_workers: int = 0) -> Lesson:
-        async def everyone() -> None:
-            rng = random.Random(students)
-            players = [
-                self.play(rng.uniform(0, self.arrival - EVERY_SECONDS)) for _ in range(students)
-            ]
-            workers = map(self.work_hard, range(hard_workers))
-            ends = await asyncio.gather(
-                *players, *workers, self.watch_memory(), return_exceptions=True
-            )
-            self.errors += [repr(end) for end in ends if end]
-
-        asyncio.run(everyone())
-        for error in set(self.errors):
-            print(error, file=sys.stderr)
-        return self
-
-    @property
-    def slow_wait(self) -> float:
-        return float(np.percentile(self.waits, 95))
-
-    def row(self, title: str) -> list[object]:
-        median = float(np.median(self.waits))
-        return [
-            title,
-            len(self.waits),
-            median,
-            self.slow_wait,
-            len(self.errors),
-            max(self.megabytes),
-        ]
+def _csv(features: np.ndarray, target: np.ndarray) -> bytes:
+    table = pd.DataFrame(features).add_prefix("x").assign(label=target)
+    table.to_csv(file := io.BytesIO(), index=False)
+    return file.getvalue()
 
 
-async def _open_at_once(server: Server, students: int, query: str) -> list[float]:
-    async def wait() -> float:
+def wide_tables(count: int) -> list[bytes]:
+    """Of 10 MB and 25,000 × 200 digits. No two are the same."""
+    digits = np.random.default_rng(0).integers(0, 10, (25_000, 199))
+    table = _csv(digits, (digits[:, :3].sum(axis=1) > 13).astype(int))
+    return [table.replace(b"x0,", f"x0_{n},".encode(), 1) for n in range(count)]
+
+
+def small_table(seed: int) -> bytes:
+    features, target = make_classification(1000, 12, n_informative=6, flip_y=0.1, random_state=seed)
+    return _csv(features.round(3), target)
+
+
+def capacity(scene: Scene, first: int, new_server: NewServer) -> Rows:
+    """Closes in, to a fifth, on the most students whose 95th percentile is within a second."""
+    held, too_many, count = 0, 0, first
+    with new_server() as server:
+        while not too_many or too_many - held > max(held / 5, 5):
+            lesson = Lesson(server, arrival=10 + count / 12)
+            lesson.run(lesson.students(count, scene, DRAGGING))
+            yield lesson.row(f"{count} students, {scene.title}")
+            is_held = lesson.slow_wait <= 1 and not lesson.errors and not lesson.refusals
+            held, too_many = (count, too_many) if is_held else (held, count)
+            count = (held + too_many) // 2 if too_many else count * 3 // 2
+    yield [f"**It holds {held} students on {scene.title}**", *[""] * (len(HEADER) - 1)]
+
+
+def fairness(new_server: NewServer) -> Rows:
+    for title, others in {
+        "alone": lambda _: [],
+        "beside ten of the heaviest users": lambda lesson: lesson.heaviest_users(10),
+        "beside forty uploads of 10 MB": lambda lesson: map(lesson.bring, wide_tables(40)),
+    }.items():
+        with new_server() as server:
+            lesson = Lesson(server, 30)
+            lesson.run(lesson.students(40, USUAL), *others(lesson))
+            yield lesson.row(f"40 students {title}")
+
+
+def memory(new_server: NewServer) -> Rows:
+    """Every heavy thing at once, for long enough that each upload is read or refused."""
+    with new_server() as server:
+        lesson, tables = Lesson(server, 150), enumerate(wide_tables(40))
+        uploads = [lesson.bring(table, n / 2, ("model", "compare")[n % 2]) for n, table in tables]
+        lesson.run([*lesson.students(40, USUAL), *uploads], *lesson.heaviest_users(10))
+        yield lesson.row("40 students, ten of the heaviest, forty uploads in Model or Compare")
+
+
+def comparisons(new_server: NewServer) -> Rows:
+    with new_server() as server:
+        lesson = Lesson(server)
+        lesson.run([lesson.compare(small_table(seed), 2 * seed) for seed in range(30)])
+        yield lesson.row(f"30 comparisons in a minute (the last waits {lesson.waits[-1]:.3g} s)")
+
+
+def one_link(new_server: NewServer) -> Rows:
+    async def open_link(lesson: Lesson) -> None:
         asked = time.monotonic()
-        async with visit(server, query=query) as student:
+        async with visit(lesson.server, query=f"{USUAL.query}&rate=0.123") as student:
             await student.until(lambda: student.pictures)
-            waited = time.monotonic() - asked
-            await student.until(lambda: student.finished_runs)
-        return waited
+            lesson.waits.append(time.monotonic() - asked)
 
-    return await asyncio.gather(*(wait() for _ in range(students)))
-
-
-def class_rows(server: Server) -> Iterator[list[object]]:
-    yield Lesson(server, 40).run(100).row("100 students")
+    with new_server() as server:
+        lesson = Lesson(server)
+        yield lesson.run([open_link(lesson) for _ in range(100)]).row("100 open one link at once")
 
 
-def dragging_rows(server: Server) -> Iterator[list[object]]:
-    """An answer is the page's own run, after the slider is let go."""
-    for students in (10, 100):
-        lesson = Lesson(server, 20, arrival=5 + students / 5, drags=True).run(students)
-        pictures = f"{np.median(lesson.pictures):g} pictures a drag"
-        yield lesson.row(f"{students} students who drag for a second ({pictures})")
+def soak(new_server: NewServer) -> Rows:
+    with new_server() as server:
+        lesson = Lesson(server, 600)
+        yield lesson.run(lesson.students(80, USUAL, DRAGGING)).row("80 students for ten minutes")
 
 
-def default_rows(server: Server) -> Iterator[list[object]]:
-    for students in (50, 100):
-        lesson = Lesson(server, 40, settings="data=circle").run(students)
-        yield lesson.row(f"{students} students at the default settings")
-
-
-def busy_rows(server: Server) -> Iterator[list[object]]:
-    yield Lesson(server, 40).run(90, 10).row("90, while 10 compare or search")
-
-
-def link_rows(server: Server) -> Iterator[list[object]]:
-    waits = asyncio.run(_open_at_once(server, 100, "rate=0.123"))
-    yield [
-        "100 open one new link at once",
-        100,
-        *map(float, np.percentile(waits, [50, 95])),
-        "",
-        "",
-    ]
-
-
-def capacity_rows(server: Server) -> Iterator[list[object]]:
-    """Each is given more students until one answer in twenty takes over a second."""
-    with serve(BASELINE) as baseline:
-        for students in (3, 4, 5, 6, 7, 8, 10, 15, 20):
-            lesson = Lesson(baseline, 20, is_baseline=True, arrival=10).run(students)
-            yield lesson.row(f"baseline, {students} students")
-            if lesson.slow_wait > 1:
-                break
-    for students in (125, 150, 175, 200, 250, 300):
-        lesson = Lesson(server, 20).run(students)
-        yield lesson.row(f"gbt, {students} students")
-        if lesson.slow_wait > 1:
-            break
-    yield Lesson(server, 20).run(2 * students).row(f"gbt, {2 * students} students")
-    yield Lesson(server, 20).run(100).row("gbt, 100 students straight afterwards")
-
-
-def soak_rows(server: Server) -> Iterator[list[object]]:
-    lesson = Lesson(server, 600).run(100)
-    yield lesson.row("100 students for 10 minutes, in a new tab each minute")
-    by_minute = [round(max(part)) for part in np.array_split(lesson.megabytes, 10)]
-    yield ["peak memory, minute by minute", "", "", "", "", ", ".join(map(str, by_minute))]
-
-
-PARTS = {
-    "class": class_rows,
-    "dragging": dragging_rows,
-    "defaults": default_rows,
-    "busy": busy_rows,
-    "link": link_rows,
-    "capacity": capacity_rows,
-    "soak": soak_rows,
+PARTS: dict[str, Callable[[NewServer], Rows]] = {
+    "usual": partial(capacity, USUAL, 90),
+    "opening": partial(capacity, OPENING, 200),
+    "circle": partial(capacity, CIRCLE, 40),
+    "fairness": fairness,
+    "memory": memory,
+    "comparisons": comparisons,
+    "link": one_link,
+    "soak": soak,
 }
 
 if __name__ == "__main__":
-    with serve(env=IMAGE_ENV) as dashboard:
-        asyncio.run(_open_at_once(dashboard, 1, ""))
-        parts = (PARTS[name](dashboard) for name in sys.argv[1:] or PARTS)
-        print_table(HEADER, itertools.chain.from_iterable(parts))
+    parser = argparse.ArgumentParser(description="How large a class one server holds.")
+    parser.add_argument("parts", nargs="*", choices=PARTS, help="without any, the first")
+    parser.add_argument(
+        "--checkout", nargs="+", type=Path, default=[ROOT], help="to set side by side"
+    )
+    asked = parser.parse_args()
+    for part in asked.parts or ["usual"]:
+        for checkout in asked.checkout:
+            print_table(
+                [checkout.name, *HEADER[1:]], PARTS[part](partial(hosted, checkout.resolve()))
+            )

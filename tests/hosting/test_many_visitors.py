@@ -89,9 +89,12 @@ def test_a_class_that_drags_takes_turns_and_everyone_gets_pictures(server):
     async def drag(seed):
         async with visit(server, query=f"points=500&trees=50&seed={seed}") as student:
             await student.until(lambda: student.pictures)
-            return await student.drag("rate", (0.2, 0.3, 0.4, 0.5), 0.5), student.errors
+            async with asyncio.timeout(90):
+                while not await student.drag("rate", (0.2, 0.3, 0.4, 0.5), 0.5):
+                    pass
+            return student.errors
 
     async def story():
         return await asyncio.gather(*map(drag, range(6)))
 
-    assert all(pictures and not errors for pictures, errors in asyncio.run(story()))
+    assert not any(asyncio.run(story()))

@@ -48,7 +48,7 @@ def explain(found: Comparison, dataset: Dataset) -> jobs.Job[Explanation]:
         earlier.append(saved)
     fullest = max(earlier, key=lambda each: len(each.importance.columns), default=None)
     known = Known(found.outcomes, fullest)
-    return jobs.start(explain_models, dataset, found.request, known, keep=KEPT)
+    return jobs.start(explain_models, dataset, found.request, known, can_wait=True, keep=KEPT)
 
 
 def repeat(dataset: Dataset, request: Request) -> jobs.Job[OuterComparison]:

@@ -18,7 +18,7 @@ from gbt.ui.controls import DATA, SETTINGS_OPTIONS
 from gbt.ui.options import Number
 from gbt.ui.player.payload import Part, pack
 from gbt.ui.runtime.memory import check_room
-from gbt.ui.runtime.questions import HELD, Question, offer
+from gbt.ui.runtime.questions import HELD, Question, note_page_run, offer
 from gbt.ui.runtime.visitor import Visitor, acting_as, choose, chosen, visitor
 from gbt.ui.runtime.work import Shelf
 
@@ -47,6 +47,7 @@ def live(make: Callable[[], Part], *own_sliders: Number[Any]) -> bytes:
     offer(HELD, answer)
     picture = pack(_signed(make(), sliders))
     check_room(COPIES * len(picture))
+    note_page_run()
     return picture
 
 

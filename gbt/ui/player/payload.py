@@ -2,6 +2,7 @@
 
 import json
 import struct
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,17 @@ _PALETTE = {
 }
 
 
+@cache
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.name  # numpy works this out anew, in Python, every time.
+
+
 def pack(message: Part) -> bytes:
     """In the header each array is replaced by its type, offset and length."""
     body = bytearray()
 
     def append(array: np.ndarray) -> Part:
-        place = {"dtype": array.dtype.name, "offset": len(body), "length": array.size}
+        place = {"dtype": _name_of(array.dtype), "offset": len(body), "length": array.size}
         # Typed arrays must begin at a multiple of their item size.
         body.extend(array.tobytes() + bytes(-array.nbytes % 8))
         return place

@@ -113,11 +113,16 @@ def drop_unfinished(jobs: dict[Hashable, Job[Any]], steps: Steps[Any] | None = N
 
 
 def start[Result](
-    steps: Steps[Result], *arguments: Hashable, is_short: bool = False, keep: int = 1
+    steps: Steps[Result],
+    *arguments: Hashable,
+    is_short: bool = False,
+    can_wait: bool = False,
+    keep: int = 1,
 ) -> Job[Result]:
     """The job for `steps(*arguments)`, begun unless the visitor has it already.
 
-    Any other job of these `steps` stops. The last `keep` jobs keep their results.
+    Any other job of these `steps` stops. The last `keep` jobs keep their results. One that
+    `can_wait` only adds to what the visitor has, and lets others go first for a while.
     """
     jobs, key = visitor().work.jobs, call_key(steps, *arguments)
     job = jobs.pop(key, None)
@@ -128,7 +133,7 @@ def start[Result](
             ticket = shared.get(key)
             if ticket is None or ticket.worker.error:
                 queue = SHORT_JOBS if is_short else LONG_JOBS
-                ticket = shared[key] = Ticket(Worker(steps, arguments, queue))
+                ticket = shared[key] = Ticket(Worker(steps, arguments, queue, can_wait))
         job = Job(steps, key, ticket)
     jobs[key] = job
     for old in [other for other in jobs.values() if other.steps is steps][:-keep]:

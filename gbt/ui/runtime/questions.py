@@ -3,8 +3,9 @@
 import asyncio
 import gzip
 import json
-from collections.abc import Callable
-from contextlib import nullcontext
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -15,16 +16,37 @@ from starlette.routing import Route
 
 from gbt.data.errors import DataError
 from gbt.ui.runtime.server import under_base
-from gbt.ui.runtime.turns import HALF_THE_CORES
+from gbt.ui.runtime.turns import HALF_THE_CORES, TOO_BUSY
 from gbt.ui.runtime.visitor import VISITORS, Visitor, acting_as, visitor
 
 #: Room for a whole drawing.
 MOST_BYTES = 2 << 20
 Question = dict[str, Any]
 #: The question of a held control. It comes as fast as it is answered, so those who ask it take
-#: turns on half the cores, and a class that drags leaves the rest for the pages' own runs.
+#: turns on half the cores, in the time that the pages' own runs leave over.
 HELD = "live"
+#: By then the control has moved on.
+STALE_SECONDS = 1.0
 _turns = asyncio.Semaphore(HALF_THE_CORES)
+_pages_busy_until = 0.0
+
+
+def note_page_run() -> None:
+    """At its end. Each run has a thread of its own, and a long one has had its turn elsewhere."""
+    global _pages_busy_until
+    now, seconds = time.monotonic(), min(time.thread_time(), 0.1)
+    _pages_busy_until = min(max(_pages_busy_until, now) + seconds, now + STALE_SECONDS)
+
+
+@asynccontextmanager
+async def _spare_time() -> AsyncIterator[None]:
+    deadline = time.monotonic() + STALE_SECONDS
+    async with _turns:
+        while (pause := min(_pages_busy_until, deadline) - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        if time.monotonic() >= deadline:
+            raise HTTPException(422, TOO_BUSY)
+        yield
 
 
 def offer(name: str, answer: Callable[[Question], bytes]) -> None:
@@ -67,7 +89,7 @@ async def _take_question(request: Request) -> Response:
         raise HTTPException(413)
     name, body = request.path_params["name"], await request.body()
     is_squeezed = "gzip" in request.headers.get("accept-encoding", "") and not _is_nearby(request)
-    async with _turns if name == HELD else nullcontext():
+    async with _spare_time() if name == HELD else nullcontext():
         return await run_in_threadpool(_answer, asker, name, body, is_squeezed)
 
 

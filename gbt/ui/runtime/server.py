@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -80,6 +81,8 @@ async def _sweep() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
     gc.freeze()
+    # A quick run gives up Python's lock a hundred times, and must not wait 5 ms for it each time.
+    sys.setswitchinterval(0.001)
     _can_fit.clear()
     _can_do_all.clear()
     threading.Thread(target=_get_ready, daemon=True).start()

@@ -23,6 +23,7 @@ PATIENCE = 10
 #: Whatever is done to a table of this many cells is heavy.
 MANY_CELLS = 500_000
 POLL_SECONDS, NOTICE_SECONDS = 0.25, 4
+TOO_BUSY = "The server is too busy to follow a control while it is held."
 
 
 class Need(NamedTuple):
@@ -106,7 +107,7 @@ def heavy(need: Need | None) -> Iterator[None]:
     def wait(place: int) -> None:
         nonlocal next_notice
         if is_answering() and visitor().is_trying:
-            raise DataError("The server is too busy to follow a control while it is held.")
+            raise DataError(TOO_BUSY)
         if get_script_run_ctx(suppress_warning=True):
             visitor()  # Here Streamlit ends a run that is out of date.
             if time.monotonic() > next_notice:

@@ -23,6 +23,8 @@ from gbt.ui.runtime.turns import Need, Queue, cells_in
 
 type Steps[Result] = Callable[..., Iterable[Progress | Result]]
 POLL_SECONDS = 0.1
+#: A job that can wait queues as if it were this much longer.
+YIELDING_SECONDS = 6
 PRELOAD = "gbt.ui.runtime.preload"
 
 # A fork server has imported everything already, so a job starts in milliseconds.
@@ -75,7 +77,13 @@ def get_ready() -> None:
 class Worker:
     """Runs `steps(*arguments)` when its turn comes, and holds the latest of what that yields."""
 
-    def __init__(self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue) -> None:
+    def __init__(
+        self,
+        steps: Steps[Any],
+        arguments: tuple[Hashable, ...],
+        queue: Queue,
+        can_wait: bool = False,
+    ) -> None:
         self.progress: Progress | None = None
         self.result: Any = None
         self.error: str | None = None
@@ -83,16 +91,19 @@ class Worker:
         self.place = 0
         self.finished = threading.Event()
         self.cancelled = threading.Event()
-        threading.Thread(target=self._run, args=(steps, arguments, queue), daemon=True).start()
+        n_cells = cells_in(arguments)
+        need = Need(n_cells / 1e5 + YIELDING_SECONDS * can_wait, (60 << 20) + 64 * n_cells)
+        work = steps, arguments, queue, need
+        threading.Thread(target=self._run, args=work, daemon=True).start()
 
     def _wait(self, place: int) -> None:
         self.place = place
         if self.cancelled.is_set():
             raise CancelledError
 
-    def _run(self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue) -> None:
-        n_cells = cells_in(arguments)
-        need = Need(n_cells / 1e5, (60 << 20) + 64 * n_cells)
+    def _run(
+        self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue, need: Need
+    ) -> None:
         try:
             with suppress(CancelledError), queue.turn(need, self._wait), _process() as pipe:
                 self._wait(0)
