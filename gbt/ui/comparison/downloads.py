@@ -18,6 +18,7 @@ from gbt.ui.comparison.second_file import predict_second_file
 from gbt.ui.comparison.source import Source
 from gbt.ui.project.choices import link_to_save
 from gbt.ui.project.saving import Saved, save_buttons
+from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.widgets import literal, pick
 
 #: The file's name, what builds it, and what it holds.
@@ -39,6 +40,7 @@ def downloads(found: Comparison, source: Source) -> None:
             table = table.join(outer.scores.join(outer.intervals).add_prefix("outer_"))
         return safe_csv(table.reset_index())
 
+    @heavy(Need.of_cells(dataset.n_cells))
     def predictions() -> bytes:
         return safe_csv(held_out_predictions(found, dataset, source.rows(found.test_rows), goal))
 

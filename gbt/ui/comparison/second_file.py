@@ -113,13 +113,17 @@ def _show_predictions(
     marks: tuple[str, str],
     are_labels: bool,
 ) -> None:
+    @heavy(Need.of_cells(table.size))
+    def predictions() -> bytes:
+        return safe_csv(side_by_side(table, predicted), *marks)
+
     words = f"The rows of {quoted(name)} in their order, with the predictions added"
     if are_labels:
         words += f": {_tally(predicted.iloc[:, 0])}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             counted(len(table), "new row"),
-            lambda: safe_csv(side_by_side(table, predicted), *marks),
+            predictions,
             "new-predictions.csv",
             on_click="ignore",
             icon=":material/download:",

@@ -15,6 +15,7 @@ from gbt.ensembles.exchange.archive import Part
 from gbt.ensembles.exchange.extra import optional
 from gbt.projects.project import Project, TableFile
 from gbt.ui.data.upload import Upload
+from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.widgets import literal
 
 #: In pixels. A menu would otherwise follow the length of its words.
@@ -43,7 +44,8 @@ def save_buttons(
         holds = "every row" if has_table else "the columns' names and categories, but no row"
         words = f"Opens on Your data, and scores files with `gbt predict`. It holds {holds}."
         with place:
-            build = partial(_project, model, table, saved, has_table)
+            in_turn = heavy(Need.of_cells(dataset.n_cells))
+            build = in_turn(partial(_project, model, table, saved, has_table))
             _button("Project", f"{stem}.gbt", build, words)
     lack = _lack_of_onnx()
     words = lack or "For onnxruntime, in any language."
