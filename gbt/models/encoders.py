@@ -5,10 +5,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, RobustScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, RobustScaler
 
 #: Rarer categories than a column's most common ones share one indicator.
 MOST_INDICATORS = 50
@@ -17,11 +16,15 @@ MOST_INDICATORS_IN_ALL = 2000
 LARGEST_VALUE = 1e30
 
 
+def _is_category(features: pd.DataFrame) -> np.ndarray:
+    return np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in features.dtypes], bool)
+
+
 def _as_numbers(features: pd.DataFrame) -> np.ndarray:
-    numbers = features.copy(deep=False)
-    for name, column in features.select_dtypes("category").items():
-        numbers[name] = column.cat.codes
-    return numbers.to_numpy(float)
+    if not _is_category(features).any():
+        return features.to_numpy(float)
+    columns = (column.array for _, column in features.items())
+    return np.array([getattr(column, "codes", column) for column in columns], float).T
 
 
 def _clipped(numbers: np.ndarray) -> np.ndarray:
@@ -67,22 +70,52 @@ def numbered(features: pd.DataFrame) -> Any:
 
 
 def standardised(features: pd.DataFrame) -> Any:
-    """Numbers imputed and scaled, and an indicator for each category."""
-    is_category = (features.dtypes == "category").to_numpy()
-    imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-    most = min(MOST_INDICATORS, max(MOST_INDICATORS_IN_ALL // max(is_category.sum(), 1), 3))
-    indicators = OneHotEncoder(
-        max_categories=most, handle_unknown="infrequent_if_exist", sparse_output=False
-    )
-    columns = make_column_transformer(
-        (make_pipeline(StandardScaler(), imputer), ~is_category), (indicators, is_category)
-    )
-    return make_pipeline(FunctionTransformer(_as_numbers), columns)
+    return Standardised()
 
 
 def unit_square_spread(features: pd.DataFrame) -> Any:
     """Standardised, then spread like the unit square, so one gamma suits any number of columns."""
     return make_pipeline(standardised(features), TotalVariance(2 / 12))
+
+
+class Standardised(TransformerMixin, BaseEstimator):
+    """Numbers scaled, with the median in their gaps. Then indicators of gaps and of categories.
+
+    scikit-learn's parts do the same, but on a small table take longer than the model's fit.
+    """
+
+    def fit(self, features: pd.DataFrame, y: object = None) -> Self:
+        self.is_category_ = _is_category(features)
+        numbers, codes = self._parts(features)
+        gaps = np.isnan(numbers)
+        numbers[:, gaps.all(axis=0)] = 0
+        self.has_gaps_, self.mean_ = gaps.any(axis=0), np.nanmean(numbers, axis=0)
+        spread, rounding = np.nanstd(numbers, axis=0), len(numbers) * np.spacing(abs(self.mean_))
+        self.scale_ = np.where(spread > rounding, spread, 1.0)
+        self.median_ = np.nanmedian(numbers, axis=0) if numbers.size else self.mean_
+        most = min(MOST_INDICATORS, max(MOST_INDICATORS_IN_ALL // max(codes.shape[1], 1), 3))
+        #: For each column, the codes that have an indicator, and whether the rest share one.
+        self.indicated_ = []
+        for column in codes.T:
+            seen, counts = np.unique(column, return_counts=True)
+            commonest = np.sort(seen[np.argsort(counts, kind="stable")[1 - most :]])
+            self.indicated_.append((commonest, len(seen) >= most))
+        return self
+
+    def transform(self, features: pd.DataFrame) -> np.ndarray:
+        numbers, codes = self._parts(features)
+        gaps = np.isnan(numbers)
+        scaled = (np.where(gaps, self.median_, numbers) - self.mean_) / self.scale_
+        blocks = [scaled, gaps[:, self.has_gaps_]]
+        for column, (commonest, has_rest) in zip(codes.T, self.indicated_, strict=True):
+            blocks.append(matches := column[:, None] == commonest)
+            if has_rest:
+                blocks.append(~matches.any(axis=1, keepdims=True))
+        return np.hstack(blocks, dtype=float)
+
+    def _parts(self, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        cells = _as_numbers(features)
+        return cells[:, ~self.is_category_], cells[:, self.is_category_]
 
 
 class TotalVariance(TransformerMixin, BaseEstimator):

@@ -1,6 +1,5 @@
 """One model fitted with its encoder, so that it takes a table and gives probabilities or values."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,7 +24,8 @@ from gbt.models.registry import Model, Parameters, output
 #: No model may call a class impossible, or one row could make its log-loss infinite.
 LEAST_PROBABILITY = 1e-6
 ROWS_PER_PIECE = 2500
-THREADS = min(os.cpu_count() or 1, 4)
+#: joblib counts only the cores that affinity and a container's quota allow.
+THREADS = min(cpu_count(), 4)
 #: The built-in `map`, or a thread pool's.
 Map = Callable[..., Iterator[Any]]
 

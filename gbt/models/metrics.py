@@ -25,7 +25,7 @@ def _class_auc(is_member: np.ndarray, score: np.ndarray, weights: np.ndarray) ->
     """The chance that a member outscores a non-member, with ties counting half."""
     others = np.flatnonzero(~is_member)
     others = others[np.argsort(score[others])]
-    below = np.pad(weights[:, others].cumsum(axis=1), ((0, 0), (1, 0)))
+    below = np.cumulative_sum(weights[:, others], axis=1, include_initial=True)
     beaten, not_lost = (
         below[:, np.searchsorted(score[others], score[is_member], side)]
         for side in ("left", "right")

@@ -36,12 +36,33 @@ def race(validation: Validation, grid: Grid) -> Iterator[Tuned]:
     def run(families: list[Family], n_folds: int) -> Iterator[Tuned]:
         for family in validation.extend(families, n_folds):
             standing[family] = best(validation.trials(family))
-            _trim(family, standing[family])
             yield Tuned([trial.without_rows() for trial in standing.values()])
+
+    def first_round(n_folds: int) -> Iterator[Tuned]:
+        """The first family shows how many trees the table takes, which spares the others most."""
+        first, *others = families
+        if len(first.candidates) == 1 or not others:
+            yield from run(families, n_folds)
+            return
+        yield from run([first], n_folds)
+        whole = {family: family.candidates for family in others}
+        for family in others:
+            _trim(family, standing[first])
+        yield from run(others, n_folds)
+        cut_short = [
+            family
+            for family in others
+            if family.candidates != whole[family]
+            and standing[family].parameters in family.candidates[-2:]
+        ]
+        for family in cut_short:
+            family.candidates, family.by_fold = whole[family], []
+        if cut_short:
+            yield from run(cut_short, n_folds)
 
     n_folds, most = _first_round(validation), MOST_SURVIVORS
     enough = _folds_to_reach(_rows_scored(validation), ENOUGH_ROWS)
-    yield from run(families, n_folds)
+    yield from first_round(n_folds)
     if latecomers := families_of(grid.beyond(best(list(standing.values())).parameters)):
         yield from run(latecomers, n_folds)
         families += latecomers
@@ -51,6 +72,8 @@ def race(validation: Validation, grid: Grid) -> Iterator[Tuned]:
             break
         hopes = {family: _hope(standing[family], leader, metric, validation) for family in families}
         families = sorted((f for f in families if hopes[f] > 0), key=lambda f: -hopes[f])[:most]
+        for family in families:
+            _trim(family, standing[family])
         if len(families) == 1 and not _has_more_to_settle(families[0], leader, n_classes):
             break
         n_folds, most = n_folds + 1 if len(families) > 1 else enough, 2

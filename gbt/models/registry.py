@@ -13,7 +13,6 @@ from sklearn import ensemble
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import ParameterGrid
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
@@ -21,7 +20,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from gbt.booster import BoostingClassifier, BoostingRegressor
 from gbt.data.dataset import Dataset
-from gbt.models import encoders, recipes
+from gbt.models import encoders, forests, recipes
 from gbt.models.libraries import INSTALLED, Library, LibraryRegressor
 from gbt.models.recipes import Parameters
 
@@ -121,7 +120,7 @@ def _library_model(library: Library) -> Model:
 
 
 def _forest(data: Dataset, seed: int, **parameters: Any) -> Any:
-    kind = ensemble.RandomForestRegressor if data.is_regression else ensemble.RandomForestClassifier
+    kind = forests.RandomForestRegressor if data.is_regression else forests.RandomForestClassifier
     # A forest's memory grows with its trees, their rows and the classes counted in each node.
     most = min(20_000, 20_000_000 // (parameters["n_estimators"] * max(len(data.classes), 5)))
     drawn = most if len(data) > most else None
@@ -166,10 +165,18 @@ def plain_forest_grid(data: Dataset) -> Grid:
     return replace(_quick_forest_grid(data), candidates=candidates)
 
 
+def _rbf_kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
+    """exp(-gamma |a - b|²), with the squared lengths as two more columns of the one product."""
+    left = np.column_stack([2 * A, (A * A).sum(axis=1), np.ones(len(A))])
+    right = np.column_stack([B, -np.ones(len(B)), -(B * B).sum(axis=1)])
+    exponents = (gamma * left) @ right.T
+    return np.exp(np.minimum(exponents, 0, out=exponents), out=exponents)
+
+
 def _svm(data: Dataset, seed: int, **parameters: Any) -> Any:
     if data.features.shape[1] > FEW_COLUMNS:
         # The same kernel as one product of matrices: libsvm would take the rows a pair at a time.
-        parameters["kernel"] = partial(rbf_kernel, gamma=parameters["gamma"])
+        parameters["kernel"] = partial(_rbf_kernel, gamma=parameters["gamma"])
     if data.is_regression:
         return TransformedTargetRegressor(
             SVR(**parameters), transformer=StandardScaler(), check_inverse=False

@@ -15,7 +15,7 @@ from gbt.experiments.playground.run import playable
 from gbt.experiments.settings import Settings
 from gbt.models import encoders, recipes
 from gbt.models.race import race
-from gbt.models.registry import MODELS, grid
+from gbt.models.registry import MODELS, Grid, grid
 from gbt.models.search import Validation
 
 TREE = replace(MODELS["tree"], encoder=encoders.unchanged)
@@ -70,3 +70,14 @@ def test_the_final_booster_can_be_played_in_full(rows, n_classes, draws):
     settings = Settings().with_parameters(final)
     assert settings.trees >= 1
     assert playable(SimpleNamespace(train=data, classes=data.classes), settings) == settings
+
+
+def test_a_recipe_that_needs_more_trees_than_the_first_still_gets_them():
+    data = generate("circle", 600, noise=0.2)
+    lengths = [{"n_estimators": count} for count in recipes.TREE_COUNTS]
+    rates = [{"learning_rate": rate, "max_depth": 3} for rate in (1.0, 0.5, 0.002)]
+    candidates = Grid([rate | length for rate in rates for length in lengths], by_loss=True)
+    folds = Split.of(data, 0.3, 0).folds(np.arange(len(data)))
+    *_, last = race(Validation(MODELS["boosting"], data, folds, seed=0), candidates)
+    hasty, _, slow = (trial.parameters["n_estimators"] for trial in last.trials)
+    assert hasty < 30 and slow == recipes.TREE_COUNTS[-1]

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,3 +71,12 @@ def test_the_svms_own_kernel_is_libsvms(is_regression):
     ours = MODELS["svm"].make(data, 0, **settings).fit(X, y)
     theirs = (SVR if is_regression else SVC)(**settings).fit(X, y)
     np.testing.assert_allclose(output(ours, -X), output(theirs, -X), atol=1e-4)
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_a_comparison_counts_only_the_cores_that_it_may_use():
+    script = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+        "from gbt.models.fitted import THREADS; print(THREADS)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
