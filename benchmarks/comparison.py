@@ -91,15 +91,15 @@ def _grid_row(name: object, measured: Any) -> Sequence[object]:
 
 
 def upload(seeds: int) -> Rows:
-    yield "File", "From upload to verdict in the browser, s", "Target, s"
+    yield "File", "From upload to verdict in the browser, s"
     churn = b"".join((REAL / "telco_churn.csv").read_bytes().splitlines(keepends=True)[:1001])
     files = (
-        ("warm-up.csv", (REAL / "penguins.csv").read_bytes(), "none"),
-        ("1,000 rows of telco_churn.csv", churn, 5),
-        ("adult.data", (REAL / "adult.data").read_bytes(), 30),
+        ("warm-up.csv", (REAL / "penguins.csv").read_bytes()),
+        ("1,000 rows of telco_churn.csv", churn),
+        ("adult.data", (REAL / "adult.data").read_bytes()),
     )
     with serve() as server, headless_browser() as browser:
-        for name, content, target in files:
+        for name, content in files:
             page = browser.new_page()
             page.set_default_timeout(300_000)
             # As a visitor arrives: by the Playground.
@@ -113,7 +113,7 @@ def upload(seeds: int) -> Rows:
             page.wait_for_function("document.body.innerText.includes('Compare models')", polling=30)
             page.get_by_role("button", name="Compare models").first.click()
             page.wait_for_function("!!document.querySelector('.st-key-verdict')", polling=30)
-            yield name, time.perf_counter() - start, target
+            yield name, time.perf_counter() - start
             page.close()
 
 

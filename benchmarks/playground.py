@@ -227,24 +227,24 @@ def race(browser: Browser, url: str) -> None:
         plain_refit, plain_stage = plain(browser, baseline.url)
     refit, one_step, far_jump, played, scrubbed = ours(browser, url)
     races = {
-        "new learning rate": (refit, plain_refit, "50x"),
-        "stage step": (one_step, plain_stage, "10x"),
-        "stage jump": (far_jump, plain_stage, "10x"),
+        "new learning rate": (refit, plain_refit),
+        "stage step": (one_step, plain_stage),
+        "stage jump": (far_jump, plain_stage),
     }
     rows = [
-        [f"{name} (ms)", mine, theirs, f"{theirs / mine:.1f}x", target]
-        for name, (mine, theirs, target) in races.items()
+        [f"{name} (ms)", mine, theirs, f"{theirs / mine:.1f}x"]
+        for name, (mine, theirs) in races.items()
     ]
-    rows.append(["playback, frames a second", played, "", "", 30])
-    rows.append(["scrubbing, frames a second", scrubbed, "", "", 60])
-    print_table(["10,000 points, 1,000 trees", "gbt", "plain", "ratio", "target"], rows)
+    rows.append(["playback, frames a second", played, "", ""])
+    rows.append(["scrubbing, frames a second", scrubbed, "", ""])
+    print_table(["10,000 points, 1,000 trees", "gbt", "plain", "ratio"], rows)
 
 
 def drags(browser: Browser, url: str) -> None:
     labels = ("Learning rate", "Trees", "Noise", "Rotation", "Brush")
     print_table(
-        ["dragged, on 2,000 points and 300 trees", "new pictures a second", "target"],
-        ([label, drag(browser, url, label, seed), 25] for seed, label in enumerate(labels, 1)),
+        ["dragged, on 2,000 points and 300 trees", "new pictures a second"],
+        ([label, drag(browser, url, label, seed)] for seed, label in enumerate(labels, 1)),
     )
 
 
@@ -253,9 +253,9 @@ def layouts(browser: Browser, url: str) -> None:
     for layout in ("boosting", "rivals", "inside"):
         page = open_player(browser, f"{url}/?{DRAGGED}&layout={layout}")
         page.wait_for_selector(".player [aria-busy=true]", state="detached")
-        rows.append([layout, scrub(page), 60])
+        rows.append([layout, scrub(page)])
         page.close()
-    print_table(["scrubbed, on 2,000 points and 300 trees", "frames a second", "target"], rows)
+    print_table(["scrubbed, on 2,000 points and 300 trees", "frames a second"], rows)
 
 
 def largest(browser: Browser, url: str) -> None:
