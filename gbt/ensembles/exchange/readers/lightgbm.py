@@ -124,8 +124,8 @@ def _check_tree(tree: dict[str, str]) -> None:
     is_whole = all(tree[key].count(" ") + 1 == n_splits + more for key, more in LINES.items())
     require(is_whole, "a tree lacks some of its nodes")
     children = np.sort(_numbers(f"{tree['left_child']} {tree['right_child']}"))
-    each_once = np.r_[-n_splits - 1 : 0, 1:n_splits]  # Leaves are negative, and 0 is the root.
-    require(np.array_equal(children, each_once), "its branches do not form trees")
+    each_once = [*range(-n_splits - 1, 0), *range(1, n_splits)]  # Leaves are negative.
+    require(children.tolist() == each_once, "its branches do not form trees")
     kinds = _numbers(tree["decision_type"])
     is_categorical = kinds & CATEGORICAL > 0
     if (kinds[~is_categorical] & ZERO_IS_MISSING).any():
@@ -139,7 +139,8 @@ def _check_tree(tree: dict[str, str]) -> None:
 
 
 def _count_listed(tree: dict[str, str]) -> int:
-    return np.bitwise_count(_numbers(tree.get("cat_threshold") or "0").astype(np.uint32)).sum()
+    words = tree.get("cat_threshold")
+    return np.bitwise_count(_numbers(words).astype(np.uint32)).sum() if words else 0
 
 
 def _numbers(line: str) -> np.ndarray:

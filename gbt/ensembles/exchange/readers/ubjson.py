@@ -1,5 +1,6 @@
 """UBJSON, XGBoost's binary JSON, for the facts that treelite does not pass on."""
 
+import re
 import struct
 from typing import Any
 
@@ -9,6 +10,9 @@ from gbt.ensembles.exchange.checks import check_parts, require
 
 CODES = {b"i": "b", b"U": "B", b"I": "h", b"l": "i", b"L": "q", b"d": "f", b"D": "d"}
 NUMBERS = {marker: struct.Struct(f">{code}") for marker, code in CODES.items()}
+TYPES = {marker: np.dtype(number.format) for marker, number in NUMBERS.items()}
+#: Nearly all of a model is members like this: a short key, and an array of one type.
+USUAL_MEMBER = re.compile(rb"L\0{7}([\1-\x20])(\w+)\[\$([iUIlLdD])#L(.{8})", re.DOTALL)
 CONSTANTS = {b"T": True, b"F": False, b"Z": None}
 
 
@@ -46,10 +50,13 @@ class Document:
     def _text(self) -> str:
         return self._take(self._length()).decode()
 
-    def _value(self) -> Any:
+    def _count_value(self) -> None:
         self.n_values += 1
         if self.n_values % 1000 == 0:
             check_parts(2 * self.n_values)  # Most come with a key.
+
+    def _value(self) -> Any:
+        self._count_value()
         match marker := self._take(1):
             case b"[":
                 return self._array()
@@ -75,11 +82,25 @@ class Document:
         return items
 
     def _object(self) -> dict[str, Any]:
-        members = {}
-        while not self._skips(b"}"):
+        members: dict[str, Any] = {}
+        while True:
+            self._take_usual(members)
+            if self._skips(b"}"):
+                return members
             key, start = self._text(), self.at
             require(key not in members, "a part appears twice")
             members[key] = self._value()
             if isinstance(members[key], dict):
                 self.spans[key] = slice(start, self.at)
-        return members
+
+    def _take_usual(self, members: dict[str, Any]) -> None:
+        """A short cut past the methods above. Whatever is amiss is left for them to refuse."""
+        while found := USUAL_MEMBER.match(self.data, self.at):
+            n_letters, name, marker, count = found.groups()
+            key, length, dtype = name.decode(), int.from_bytes(count), TYPES[marker]
+            end = found.end() + length * dtype.itemsize
+            if n_letters[0] != len(name) or key in members or end > len(self.data):
+                return
+            members[key] = np.frombuffer(self.data, dtype, length, found.end())
+            self.at = end
+            self._count_value()
