@@ -7,7 +7,7 @@ x-dashboard: &dashboard
   init: true
   read_only: true
   shm_size: 256m
-  mem_limit: 2g
+  mem_limit: ${GBT_MEMORY_MB:-2000}m
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   volumes:
