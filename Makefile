@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test test-fast lint measure benchmarks lock
 
 run: .venv/.run
-	$(BIN)/streamlit run app.py
+	$(BIN)/gbt
 
 test: .venv/.test node_modules
 	$(BIN)/pytest

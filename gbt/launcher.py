@@ -1,6 +1,7 @@
 """The `gbt` command: start the dashboard from any folder, or hand over to another command."""
 
 import os
+import socket
 import sys
 import threading
 import time
@@ -27,37 +28,43 @@ def main() -> None:
 
             sys.exit(run(arguments))
         case [file, *flags] if not file.startswith("-"):
-            _offer(Path(file))
-            _serve(flags)
+            _serve(flags, _offer(Path(file)))
         case flags:
             _serve(flags)
 
 
-def _serve(flags: list[str]) -> None:
+def _serve(flags: list[str], page: str = "") -> None:
     from streamlit.web import cli
 
-    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="gbt")
+    threading.Thread(target=_announce, args=[page], daemon=True).start()
+    # With its welcome go Streamlit's offers of tools for developers, one of them over the page.
+    quiet = "--logger.hideWelcomeMessage=true"
+    cli.main(["run", str(APP_FOLDER / "app.py"), quiet, *flags], prog_name="gbt")
 
 
-def _offer(path: Path) -> None:
-    """Make the file a ready-made table, and lead the browser to it."""
-    from streamlit import cli_util, config, runtime
-    from streamlit.web.server import server_util
-
-    from gbt.data.catalogue import DATA_FILE
-
+def _offer(path: Path) -> str:
+    """Make the file a ready-made table, and give the link to it."""
     if not path.is_file():
         print(f"gbt: there is no file or command called {str(path)!r}.\n\n{HELP}", file=sys.stderr)
         sys.exit(2)
+    from gbt.data.catalogue import DATA_FILE
+
     os.environ[DATA_FILE] = str(path.absolute())
+    return f"/data?{urlencode({'data': path.name})}"
 
-    def announce() -> None:
-        while not runtime.exists():  # Only then is the port settled.
-            time.sleep(0.1)
-        host = server_util.get_display_address(config.get_option("server.address") or "localhost")
-        link = f"{server_util.get_url(host)}/data?{urlencode({'data': path.name})}"
-        print(f"  {path.name}: {link}", flush=True)
-        if not config.get_option("server.headless"):
-            cli_util.open_browser(link)
 
-    threading.Thread(target=announce, daemon=True).start()
+def _announce(page: str) -> None:
+    """Streamlit opens no browser for an `st.App`."""
+    from streamlit import cli_util, config, runtime
+
+    while not runtime.exists():  # Only then is the port settled.
+        time.sleep(0.1)
+    from streamlit.web.server.server_util import get_display_address, get_url
+
+    address = config.get_option("server.address") or "localhost"
+    link = get_url(get_display_address(address)) + page
+    print(f"gbt is at {link}", flush=True)
+    if address in ("0.0.0.0", "::"):
+        print(f"From another machine: {get_url(socket.gethostname())}{page}", flush=True)
+    if not config.get_option("server.headless"):
+        cli_util.open_browser(link)

@@ -25,6 +25,15 @@ def test_importing_the_library_loads_no_streamlit():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
+def test_the_help_loads_no_heavy_library():
+    script = (
+        "import sys, gbt; from gbt.launcher import main; main();"
+        "assert 'compare' in dir(gbt) and not hasattr(gbt, 'compar');"
+        "assert not {'numpy', 'streamlit'} & set(sys.modules)"
+    )
+    assert b"gbt predict" in subprocess.check_output([sys.executable, "-c", script, "--help"])
+
+
 def test_the_wheel_holds_every_file_of_the_dashboard(tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)

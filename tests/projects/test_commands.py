@@ -136,7 +136,7 @@ def test_the_dashboard_gets_streamlits_flags_and_only_the_file_named(run, monkey
     from streamlit.web import cli
 
     started, opened = [], []
-    monkeypatch.setattr(cli, "main", lambda arguments, **_: started.append(arguments[2:]))
+    monkeypatch.setattr(cli, "main", lambda arguments, **_: started.append(arguments[3:]))
     monkeypatch.setattr(cli_util, "open_browser", opened.append)
     monkeypatch.setattr(launcher.threading.Thread, "start", launcher.threading.Thread.run)
     monkeypatch.setattr(runtime, "exists", lambda: True)
@@ -148,6 +148,6 @@ def test_the_dashboard_gets_streamlits_flags_and_only_the_file_named(run, monkey
     assert host_files() == {}
     run("new.csv", "--server.port", "8600")
     assert started == [["--server.port", "8600"]] * 2
-    assert opened == ["http://localhost:8600/data?data=new.csv"]
+    assert opened == ["http://localhost:8600", "http://localhost:8600/data?data=new.csv"]
     assert host_files() == {"new.csv": Path("new.csv").absolute()}
     assert "gbt predict" in run("--help")[1]
