@@ -12,6 +12,8 @@ from gbt.data.reading import read_table
 
 #: The variable that offers one file without the rest of its folder, as `gbt table.csv` does.
 DATA_FILE = "GBT_DATA_FILE"
+#: In lower case. Notepad adds the second ending unseen.
+CHALLENGE_FILES = ("challenges.toml", "challenges.toml.txt")
 EXAMPLE = "gym"
 BUNDLED = {
     EXAMPLE: "Gym members (made up)",
@@ -40,10 +42,19 @@ def bundled_table(name: str, **options: Any) -> pd.DataFrame:
     return read_table(bundled_csv(name), **options)
 
 
+def _host_folder() -> list[Path]:
+    folder = os.environ.get("GBT_DATA_DIR")
+    return sorted(Path(folder).glob("[!.~]*")) if folder else []
+
+
+def host_challenge_file() -> Path | None:
+    return next((path for path in _host_folder() if path.name.lower() in CHALLENGE_FILES), None)
+
+
 def host_files() -> dict[str, Path]:
     """By name. Visitors pick from this, so no path of theirs is ever opened."""
-    folder, file = os.environ.get("GBT_DATA_DIR"), os.environ.get(DATA_FILE)
-    paths = sorted(Path(folder).glob("[!.~]*")) if folder else []
+    file = os.environ.get(DATA_FILE)
+    paths = [path for path in _host_folder() if path.name.lower() not in CHALLENGE_FILES]
     paths = [path for path in paths if path.suffix.lower() in (*SUFFIXES, ".gbt")]
     return {path.name: path for path in [*paths, *([Path(file)] if file else [])] if path.is_file()}
 

@@ -1,14 +1,18 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from sklearn.metrics import log_loss
 
 from gbt.data.generators import generate
 from gbt.data.split import Split
-from gbt.experiments.playground.challenges import CHALLENGES
+from gbt.experiments.playground.challenges import Goal, Outcome, Reading
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
+from gbt.ui.playground.challenge_file import built_in
 
+CHALLENGES = built_in()
 SOLUTIONS = {
     "overfit": {"rate": 1.0, "depth": 4},
     "xor": {"depth": 2},
@@ -31,12 +35,19 @@ def run_of(name, **changes):
     )
 
 
+def is_solved(name, run):
+    challenge = CHALLENGES[name]
+    return (
+        not challenge.broken_rules(run.settings) and challenge.judge(Outcome.of_run(run)).is_solved
+    )
+
+
 @pytest.mark.parametrize("name", CHALLENGES)
 def test_it_starts_unsolved_and_the_sliders_can_solve_it(name):
     stops = {o.name: getattr(o, "stops", ()) for o in (*MAIN_OPTIONS, *FINER_OPTIONS)}
     assert all(value in stops[setting] for setting, value in SOLUTIONS[name].items())
-    assert not CHALLENGES[name].is_solved(run_of(name))
-    assert CHALLENGES[name].is_solved(run_of(name, **SOLUTIONS[name]))
+    assert not is_solved(name, run_of(name))
+    assert is_solved(name, run_of(name, **SOLUTIONS[name]))
 
 
 @pytest.mark.parametrize(
@@ -52,8 +63,8 @@ def test_it_starts_unsolved_and_the_sliders_can_solve_it(name):
 )
 def test_meeting_the_main_goal_by_a_shortcut_does_not_count(name, shortcut):
     run, main_goal = run_of(name, **shortcut), CHALLENGES[name].goals[0]
-    assert main_goal.is_met(main_goal.value(run))
-    assert not CHALLENGES[name].is_solved(run)
+    assert main_goal.read(Outcome.of_run(run)).is_met
+    assert not is_solved(name, run)
 
 
 def test_no_number_of_stumps_learns_xor():
@@ -62,5 +73,12 @@ def test_no_number_of_stumps_learns_xor():
 
 
 def test_overfitting_means_ending_above_the_test_loss_of_stage_0():
-    goal = CHALLENGES["overfit"].goals[1]
-    assert goal.target == pytest.approx(run_of("overfit").test_loss[0], abs=0.0005)
+    run = run_of("overfit")
+    bound = CHALLENGES["overfit"].goals[1].read(Outcome.of_run(run)).bound
+    guess = np.full(len(run.test), run.train.target.mean())
+    assert bound == pytest.approx(log_loss(run.test.target, guess), abs=1e-5)
+
+
+def test_a_near_miss_does_not_read_like_a_hit():
+    reading = Reading(Goal("test loss", "at most", 0.26), 0.260004, 0.26)
+    assert str(reading) == "test loss: 0.260004, needs at most 0.26"

@@ -9,6 +9,7 @@ import pytest
 
 from gbt.ui.controls import DataChoice
 from gbt.ui.options import Choice, Number, Switch
+from gbt.ui.playground.challenges import ChallengeChoice
 from gbt.ui.runtime import jobs
 from gbt.ui.runtime.visitor import VIEW_NAMES
 
@@ -27,7 +28,7 @@ PLAYER = "".join(
 def options_read(monkeypatch):
     """The options that a page consults, by name."""
     read = {}
-    for kind in (Number, Choice, DataChoice, Switch):
+    for kind in (Number, Choice, ChallengeChoice, DataChoice, Switch):
 
         def parse(option, text, original=kind.parse):
             read[option.name] = option

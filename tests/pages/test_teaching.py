@@ -13,7 +13,6 @@ import pytest
 from gbt.data.dataset import Dataset
 from gbt.data.generators import generate
 from gbt.data.split import Split
-from gbt.experiments.playground.challenges import CHALLENGES
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.experiments.settings import Settings
@@ -23,6 +22,7 @@ from gbt.ui.lessons.course import LESSONS, lesson_text
 from gbt.ui.lessons.played import PLAYED
 from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.lessons.worked import WORKED
+from gbt.ui.playground.challenge_file import built_in
 from tests.pages.test_player_pages import sent
 
 
@@ -182,7 +182,7 @@ def test_a_challenge_the_player_and_the_galleries_share_one_fit(open_page, monke
 @pytest.mark.slow
 def test_a_challenge_is_judged_on_the_playground(open_page):
     links = playground_links(open_page("learn", lesson="challenges"))
-    assert [link["challenge"] for link in links] == list(CHALLENGES)
+    assert [link["challenge"] for link in links] == list(built_in())
     page = open_page("playground", **links[0])
     assert "needs at most 0.05" in words(page)
     page.select_slider(key="option_rate").set_value(1.0).run()

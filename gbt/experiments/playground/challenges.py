@@ -1,139 +1,172 @@
-"""Tasks for a learner, each judged from a run's last stage, on the data that it starts with."""
+"""What a challenge asks of a model, and the verdict on the model's last stage."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
+import numpy as np
+
+from gbt.data.generators import GENERATORS
+from gbt.experiments.model.constraints import Constraints
+from gbt.experiments.model.exhibit import Exhibit
+from gbt.experiments.model.run import held_out_predictions
 from gbt.experiments.playground.run import Run
-from gbt.experiments.settings import PARAMETERS, Settings
+from gbt.experiments.settings import Settings
+from gbt.models import metrics
+from gbt.models.fitted import over_all_classes
 
-#: No challenge can be made easier by changing these.
-DATA_SETTINGS = ("data", "points", "noise", "rotation", "test", "seed")
-
-
-def _above_floor(run: Run) -> float:
-    assert run.floor is not None
-    return run.test_loss[-1] - run.floor
+#: The name in links of the Model page's constraints, which a challenge may fix like a setting.
+COLUMNS = "columns"
 
 
-MEASURES: dict[str, Callable[[Run], float]] = {
-    "training loss": lambda run: run.train_loss[-1],
-    "test loss": lambda run: run.test_loss[-1],
-    "test loss above the floor": _above_floor,
-    "test accuracy": lambda run: run.model.score(run.test.features.to_numpy(), run.test.target),
-    "trees": lambda run: run.model.n_estimators_,
-    "depth": lambda run: run.settings.depth,
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A fitted model as goals see it, whichever page fitted it."""
+
+    settings: Settings
+    n_columns: int
+    train_loss: np.ndarray
+    test_loss: np.ndarray
+    #: Not a number, unless the truth is known.
+    floor: float
+    target: np.ndarray
+    predict: Callable[[], np.ndarray]
+
+    @classmethod
+    def of_run(cls, run: Run) -> Self:
+        def predict() -> np.ndarray:
+            features = run.test.features.to_numpy()
+            if run.test.is_regression:
+                return run.model.predict(features)
+            seen, n_classes = np.array(run.scatter.classes), len(run.test.classes)
+            return over_all_classes(run.model.predict_proba(features), seen, n_classes)
+
+        n_columns, floor = run.train.features.shape[1], np.nan if run.floor is None else run.floor
+        losses = run.train_loss, run.test_loss
+        return cls(run.settings, n_columns, *losses, floor, run.test.target, predict)
+
+    @classmethod
+    def of_exhibit(cls, exhibit: Exhibit, settings: Settings, constraints: Constraints) -> Self:
+        matrix, run = exhibit.matrix, exhibit.run
+        return cls(
+            settings,
+            len(matrix.names) - len(constraints.left_out),
+            run.train_loss,
+            run.test_loss,
+            np.nan,
+            matrix.dataset.target[matrix.split.test_rows],
+            lambda: held_out_predictions(matrix, run.ensemble),
+        )
+
+
+class Measure(NamedTuple):
+    of: Callable[[Outcome], float]
+    suits: Literal["any data", "generated data", "classes", "amounts"] = "any data"
+    is_share: bool = False
+
+    def text(self, value: float, digits: int = 4) -> str:
+        if self.is_share:
+            return f"{100 * value:.{digits}g}%"
+        return f"{value:,.0f}" if abs(value) >= 10**digits else f"{value:,.{digits}g}"
+
+
+def _score(metric: metrics.Metric) -> Callable[[Outcome], float]:
+    return lambda outcome: metric(outcome.target, outcome.predict())
+
+
+MEASURES = {
+    "training loss": Measure(lambda fit: fit.train_loss[-1]),
+    "test loss": Measure(lambda fit: fit.test_loss[-1]),
+    "test loss at stage 0": Measure(lambda fit: fit.test_loss[0]),
+    "test loss above its lowest": Measure(lambda fit: fit.test_loss[-1] - fit.test_loss.min()),
+    "test loss above the training loss": Measure(
+        lambda fit: fit.test_loss[-1] - fit.train_loss[-1]
+    ),
+    "test loss above the floor": Measure(
+        lambda fit: fit.test_loss[-1] - fit.floor, "generated data"
+    ),
+    "test accuracy": Measure(_score(metrics.ACCURACY), "classes", is_share=True),
+    "test balanced accuracy": Measure(_score(metrics.BALANCED_ACCURACY), "classes", is_share=True),
+    "test AUC": Measure(_score(metrics.ROC_AUC), "classes"),
+    "test RMSE": Measure(_score(metrics.RMSE), "amounts"),
+    "test MAE": Measure(_score(metrics.MAE), "amounts"),
+    "test R2": Measure(_score(metrics.R2), "amounts"),
+    "trees": Measure(lambda fit: fit.settings.trees),
+    "depth": Measure(lambda fit: fit.settings.depth),
+    "columns": Measure(lambda fit: fit.n_columns),
 }
 
 
 @dataclass(frozen=True)
 class Goal:
     measure: str
-    bound: Literal["at most", "at least"]
-    target: float
+    comparison: Literal["at most", "at least"]
+    #: A number, or the name of another measure.
+    bound: float | str
 
-    def value(self, run: Run) -> float:
-        return float(MEASURES[self.measure](run))
+    def read(self, outcome: Outcome) -> Reading:
+        bound = MEASURES[self.bound].of(outcome) if isinstance(self.bound, str) else self.bound
+        return Reading(self, float(MEASURES[self.measure].of(outcome)), float(bound))
 
-    def text(self, value: float) -> str:
-        return f"{100 * value:.4g}%" if self.measure == "test accuracy" else f"{value:,.4g}"
 
-    def is_met(self, value: float) -> bool:
-        return value <= self.target if self.bound == "at most" else value >= self.target
+class Reading(NamedTuple):
+    goal: Goal
+    value: float
+    bound: float
+
+    @property
+    def is_met(self) -> bool:
+        is_upper = self.goal.comparison == "at most"
+        return self.value <= self.bound if is_upper else self.value >= self.bound
+
+    def __str__(self) -> str:
+        name, text = self.goal.measure, MEASURES[self.goal.measure].text
+        if self.is_met:
+            return f"{name}: {text(self.value)}"
+        # A near miss must not read like a hit.
+        n = next((n for n in range(4, 12) if text(self.value, n) != text(self.bound, n)), 4)
+        return f"{name}: {text(self.value, n)}, needs {self.goal.comparison} {text(self.bound, n)}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    readings: tuple[Reading, ...] = ()
+    #: The settings that were changed but may not be. With any, no goal is read.
+    broken: tuple[str, ...] = ()
+
+    @property
+    def is_solved(self) -> bool:
+        return not self.broken and all(reading.is_met for reading in self.readings)
 
 
 @dataclass(frozen=True)
 class Challenge:
+    #: As links spell it.
+    name: str
     title: str
     task: str
     #: What it shows, told once it is solved.
     moral: str
     start: Settings
     goals: tuple[Goal, ...]
-    #: The booster settings that must stay as they start.
+    #: What must stay as it starts besides the data: the booster's settings, or COLUMNS.
     fixed: tuple[str, ...] = ()
+    #: The two columns of a table that is played on the Playground.
+    axes: tuple[str, ...] = ()
 
-    def broken_rules(self, settings: Settings) -> list[str]:
-        """The names of the settings that were changed but may not be."""
-        kept = (*DATA_SETTINGS, *self.fixed)
-        return [name for name in kept if getattr(settings, name) != getattr(self.start, name)]
+    @property
+    def is_generated(self) -> bool:
+        return self.start.data in GENERATORS
 
-    def is_solved(self, run: Run) -> bool:
-        return not self.broken_rules(run.settings) and all(
-            goal.is_met(goal.value(run)) for goal in self.goals
-        )
+    @property
+    def page(self) -> Literal["playground", "model"]:
+        return "playground" if self.is_generated or self.axes else "model"
 
+    def broken_rules(self, settings: Settings) -> tuple[str, ...]:
+        shape = ("points", "noise", "rotation") if self.is_generated else ()
+        kept = ("data", *shape, "test", "seed", *(name for name in self.fixed if name != COLUMNS))
+        return tuple(name for name in kept if getattr(settings, name) != getattr(self.start, name))
 
-CHALLENGES = {
-    "overfit": Challenge(
-        "Overfit the circle",
-        "Bring the training loss close to 0, and make the test loss end higher than it starts.",
-        "Boosting can learn any labels, noise included, so a low training loss proves nothing.",
-        Settings(points=500, trees=100),
-        # The second target is the test loss at stage 0, which only the data decides.
-        (Goal("training loss", "at most", 0.05), Goal("test loss", "at least", 0.551)),
-    ),
-    "xor": Challenge(
-        "Why do stumps fail on XOR?",
-        "Try more stumps first. Then reach 90% accuracy with the shallowest trees that can, adding "
-        "trees if you fall just short.",
-        "A stump sees one column, so a sum of stumps is f(x1) + g(x2). In XOR neither column says "
-        "anything alone: a tree must ask about both.",
-        Settings(data="xor", points=2000, depth=1, trees=200),
-        (Goal("test accuracy", "at least", 0.9), Goal("depth", "at most", 2)),
-    ),
-    "stumps": Challenge(
-        "A circle made of stumps",
-        "With trees of depth 1, come within 0.005 of the floor.",
-        "The squared distance from the centre is a term in x1 plus a term in x2, which is just "
-        "what stumps can add up. With nothing to spare, they hardly overfit.",
-        Settings(depth=1, trees=30),
-        (Goal("test loss above the floor", "at most", 0.005),),
-        fixed=("depth",),
-    ),
-    "fewest": Challenge(
-        "The fewest trees",
-        "Come within 0.01 of the floor with 10 trees or fewer.",
-        "With few trees each must do more, by a higher rate or more depth, but too much of either "
-        "learns the noise before the shape.",
-        Settings(trees=10),
-        (Goal("test loss above the floor", "at most", 0.01), Goal("trees", "at most", 10)),
-    ),
-    "patience": Challenge(
-        "Arrive on time",
-        "Change only the learning rate, so that tree 1,000 ends within 0.01 of the floor.",
-        "Rate × trees is the distance travelled: divide one by ten and multiply the other by ten, "
-        "and you arrive at about the same place.",
-        Settings(depth=3),
-        (Goal("test loss above the floor", "at most", 0.01),),
-        fixed=tuple(name for name in PARAMETERS if name not in ("rate", "algorithm")),
-    ),
-    "tame": Challenge(
-        "Tame the deep trees",
-        "Keep the rate, depth and trees, and use More booster settings to end within 0.05 of "
-        "the floor.",
-        "A leaf of a few sure rows has a tiny hessian and so takes a bold step. An L2 penalty "
-        "holds back just those leaves, and subsampling keeps trees from repeating one mistake.",
-        Settings(data="moons", points=1000, rate=0.5, depth=8, trees=300),
-        (Goal("test loss above the floor", "at most", 0.05),),
-        fixed=("rate", "depth", "trees"),
-    ),
-    "staircase": Challenge(
-        "One tree, one staircase",
-        "With a single tree, bring the test loss on the diagonal down to 0.26.",
-        "A tree cuts only along the axes, so a slope costs it a leaf for every stair, and the "
-        "smallest stairs fit noise.",
-        Settings(data="diagonal", points=2000, rate=1.0, trees=1),
-        (Goal("test loss", "at most", 0.26),),
-        fixed=("trees",),
-    ),
-    "spirals": Challenge(
-        "Three spirals in five stages",
-        "Bring the test loss down to 0.15 in five stages.",
-        "Each stage added three trees, one for each class, and softmax turned their three scores "
-        "into probabilities.",
-        Settings(data="three-spirals", points=2000, trees=5),
-        (Goal("test loss", "at most", 0.15),),
-        fixed=("trees",),
-    ),
-}
+    def judge(self, outcome: Outcome) -> Verdict:
+        """Of a model that keeps the rules."""
+        return Verdict(tuple(goal.read(outcome) for goal in self.goals))

@@ -1,82 +1,158 @@
-"""The list of challenges, and the banner on the Playground that checks the active one."""
+"""The list of challenges, and the banner that checks the one in the link."""
 
 import streamlit as st
 
 from gbt import limits
-from gbt.experiments.playground.challenges import CHALLENGES, Goal
-from gbt.experiments.playground.run import Run
-from gbt.ui.controls import SETTINGS_OPTIONS
-from gbt.ui.links import as_link, playground_link
+from gbt.data.errors import DataError
+from gbt.experiments.playground.challenges import Challenge, Reading
+from gbt.ui.links import as_link, page_file
 from gbt.ui.options import Choice
+from gbt.ui.player.fits import Status
+from gbt.ui.playground.challenge_file import ChallengeFile, Mistake, built_in, hosts
+from gbt.ui.playground.marking import mark_a_class
+from gbt.ui.playground.verdicts import changed, hold_axes, verdict_on
 from gbt.ui.runtime.visitor import choose, chosen, replace_choices, visitor
+from gbt.ui.widgets import literal
 
-CHALLENGE = Choice(
-    "challenge",
-    "Challenge",
-    "The task that the Playground checks its result against.",
-    "",
-    {name: challenge.title for name, challenge in CHALLENGES.items()},
-)
-LABELS = {option.name: option.label.lower() for option in SETTINGS_OPTIONS}
+MOST_MISTAKES = 12
+
+
+def _entry(name: str) -> ChallengeFile:
+    if name in built_in():
+        return ChallengeFile({name: built_in()[name]})
+    return hosts(only=name) if name else ChallengeFile()
+
+
+class ChallengeChoice(Choice):
+    """A host may edit their challenges while the server runs. One with a mistake says so."""
+
+    def parse(self, text: str) -> str:
+        found = _entry(text)
+        return text if found.challenges or found.mistakes else self.default
+
+
+CHALLENGE = ChallengeChoice("challenge", "Challenge", "What a model is checked against.", "", {})
 
 
 def _solved() -> set[str]:
     return visitor().work.solved
 
 
-def challenge_link(name: str) -> dict[str, str]:
+def _current() -> Challenge | None:
+    return _entry(name := chosen(CHALLENGE)).challenges.get(name)
+
+
+def challenge_link(challenge: Challenge) -> dict[str, str]:
     # The player then shows the last stage, which is the one that is judged.
-    return {"challenge": name, **as_link(CHALLENGES[name].start), "stage": str(limits.MAX_TREES)}
+    return {"challenge": challenge.name, **as_link(challenge.start), "stage": str(limits.MAX_TREES)}
 
 
-def _start(name: str) -> None:
-    replace_choices(challenge_link(name))
+def held_columns() -> tuple[str, ...]:
+    """The two columns that the challenge in the link is played on, if it names any."""
+    return hold_axes(challenge) if (challenge := _current()) else ()
 
 
 def list_challenges() -> None:
+    own = hosts()
+    challenges = own.challenges | built_in()
     st.markdown(
-        "Each opens in the Playground, which checks your model after every change. The *floor* is "
-        "the test loss of the true probabilities, the best that a model can hope for.  \n"
-        f"Solved in this tab: **{len(_solved())} of {len(CHALLENGES)}**."
+        "Open one, and your model is checked after every change. To hand in a solution, copy its "
+        "link. The *floor* is the test loss of the true probabilities, the best that a model can "
+        f"hope for.  \nSolved in this tab: **{len(_solved() & set(challenges))} of "
+        f"{len(challenges)}**."
     )
-    for place, (name, challenge) in enumerate(CHALLENGES.items()):
+    if own.mistakes:
+        _show_mistakes(own.mistakes)
+    if own.challenges:
+        st.header("For this class", anchor=False)
+        _cards(own.challenges, is_numbered=False)
+        st.header("Built in", anchor=False)
+    _cards(built_in(), is_numbered=True)
+    mark_a_class(challenges)
+
+
+def _cards(challenges: dict[str, Challenge], is_numbered: bool) -> None:
+    for place, (name, challenge) in enumerate(challenges.items()):
         if place % 2 == 0:
             row = st.columns(2)
         with row[place % 2].container(border=True, height="stretch", gap="xsmall"):
-            playground_link(f"{place + 1}. {challenge.title}", challenge_link(name))
-            st.markdown(":green-badge[Solved] " * (name in _solved()) + challenge.task)
+            _link(f"{place + 1}. " * is_numbered + literal(challenge.title), challenge)
+            st.markdown(":green-badge[Solved] " * (name in _solved()) + literal(challenge.task))
 
 
-def show_challenge(run: Run) -> None:
-    """The challenge that the link names, judged on this run."""
-    name = chosen(CHALLENGE)
-    challenge = CHALLENGES[name]
+def _link(label: str, challenge: Challenge) -> None:
+    st.page_link(
+        page_file(challenge.page),
+        label=f":primary[**{label}**]",
+        icon=":material/play_circle:",
+        query_params=challenge_link(challenge),
+    )
+
+
+def _show_mistakes(mistakes: list[Mistake]) -> None:
+    lines = [f"- {literal(mistake)}" for mistake in mistakes[:MOST_MISTAKES]]
+    if len(mistakes) > MOST_MISTAKES:
+        lines.append(f"- And {len(mistakes) - MOST_MISTAKES:,} more.")
+    opening = "**For the host:** a challenge is left out until its mistakes are mended."
+    st.warning("\n".join([opening, *lines]))
+
+
+def show_challenge(_: object = None, page: str = "playground", status: Status = None) -> None:
+    """The challenge that the link names, judged on the model that this page shows."""
+    if not (name := chosen(CHALLENGE)):
+        return
+    if (challenge := _current()) is None:
+        _show_mistakes(_entry(name).mistakes)
+    elif challenge.page == page:
+        _banner(challenge, status)
+    elif page == "playground":
+        _link(f"{literal(challenge.title)}: open it on the Model page", challenge)
+
+
+def _banner(challenge: Challenge, status: Status) -> None:
+    said, is_solved = _judged(challenge, status)
+    if is_solved:
+        _solved().add(challenge.name)
     # Solved or not, it has the same two rows, so that the player below stays where it is.
     banner = st.container(border=True, gap=None, key="challenge")
-    words = challenge.task
     with banner.container(horizontal=True, vertical_alignment="center"):
-        if broken := challenge.broken_rules(run.settings):
-            labels = ", ".join(LABELS[setting] for setting in broken)
-            verdict = f":orange[This challenge does not allow changing: {labels}.]"
-        else:
-            opening = "At the last stage:"
-            if challenge.is_solved(run):
-                _solved().add(name)
-                opening, words = ":green-badge[Solved] at the last stage:", challenge.moral
-            verdict = " ".join([opening, *(_badge(goal, run) for goal in challenge.goals)])
-        st.markdown(f"**{challenge.title}** · {verdict}", width="stretch")
-        following = next((other for other in CHALLENGES if other not in _solved()), None)
-        if name in _solved() and following:
-            purpose = "Opens the first challenge that you have not solved."
-            st.button("Next", help=purpose, on_click=_start, args=(following,), type="primary")
-        st.button("Restart", help="Puts every setting back.", on_click=_start, args=(name,))
+        st.markdown(f"**{literal(challenge.title)}** · {said}", width="stretch")
+        if challenge.name in _solved():
+            _next_button(challenge)
+        link = challenge_link(challenge)
+        st.button("Restart", help="Puts every setting back.", on_click=replace_choices, args=[link])
         st.button("Leave", help="Hides the challenge.", on_click=choose, args=(CHALLENGE, ""))
-    banner.markdown(words)
+    banner.markdown(literal(challenge.moral if is_solved else challenge.task))
 
 
-def _badge(goal: Goal, run: Run) -> str:
-    value = goal.value(run)
-    if goal.is_met(value):
-        return f":green-badge[:material/check: {goal.measure}: {goal.text(value)}]"
-    needs = f"needs {goal.bound} {goal.text(goal.target)}"
-    return f":gray-badge[{goal.measure}: {goal.text(value)}, {needs}]"
+def _judged(challenge: Challenge, status: Status) -> tuple[str, bool]:
+    """The verdict in Markdown, and whether it is good."""
+    try:
+        verdict = verdict_on(challenge, status)
+    except DataError as error:
+        return f":orange[{literal(error)}]", False
+    if verdict.broken:
+        return f":orange[This challenge does not allow changing: {changed(verdict)}.]", False
+    opening = ":green-badge[Solved] at" if verdict.is_solved else "At"
+    badges = " ".join(map(_badge, verdict.readings))
+    return f"{opening} the last stage: {badges}", verdict.is_solved
+
+
+def _badge(reading: Reading) -> str:
+    return (
+        f":green-badge[:material/check: {reading}]" if reading.is_met else f":gray-badge[{reading}]"
+    )
+
+
+def _next_button(current: Challenge) -> None:
+    def first_unsolved(challenges: dict[str, Challenge]) -> Challenge | None:
+        return next((each for name, each in challenges.items() if name not in _solved()), None)
+
+    following = first_unsolved(built_in()) if current.name in built_in() else None
+    if not (following := following or first_unsolved(hosts().challenges | built_in())):
+        return
+    link, purpose = challenge_link(following), "Opens the first challenge that you have not solved."
+    if following.page == current.page:
+        st.button("Next", help=purpose, on_click=replace_choices, args=[link], type="primary")
+    elif st.button("Next", help=purpose, type="primary"):
+        st.switch_page(page_file(following.page), query_params=link)
