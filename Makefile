@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TOO_OLD := gbt needs Python 3.14 or later. Name one, as in: make run PYTHON=python3.14
 
 .PHONY: run test test-fast lint measure benchmarks lock
 
@@ -29,6 +30,7 @@ lock:
 		--custom-compile-command "make lock" --output-file requirements.txt
 
 .venv/.run: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "$(TOO_OLD)")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@

@@ -16,6 +16,7 @@ x-dashboard: &dashboard
     - path: .env
       required: false
   environment:
+    GBT_MEMORY_MB: ${GBT_MEMORY_MB:-2000}
     STREAMLIT_SERVER_BASE_URL_PATH: ${GBT_PATH:-}
 
 services:
