@@ -39,7 +39,8 @@ WORDS = {
         "time": "Held out the latest rows by {columns}, to score as for the future.",
         "copy of the target": "Left out {columns}: the target in another form, which would give "
         "the answer away.",
-        "identifier": "Left out {columns}: identifiers or free text.",
+        "identifier": "Left out {columns}: identifiers or names.",
+        "free text": "Left out {columns}: free text.",
         "constant": "Left out {columns}: the same value in every row.",
         "empty": "Left out {columns}: no values.",
         "not chosen": "Left out {columns}: not among the chosen columns.",

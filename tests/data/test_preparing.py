@@ -16,6 +16,7 @@ from gbt.data.generators import GENERATORS, generate
 from gbt.data.guesses.pairs import most_informative_pair
 from gbt.data.notes import Note
 from gbt.data.preparing import prepare
+from gbt.experiments.model.rows import RowNames
 from gbt.ui.data.summary import other_notes
 
 pytestmark = pytest.mark.filterwarnings("ignore::gbt.data.reading.TableNote")
@@ -58,8 +59,8 @@ def test_useless_columns_are_left_out_and_named(table, rng):
     }
     prepared = prepare(table.assign(**extras), "left")
     assert prepared.left_out == {
-        **dict.fromkeys(["n", "customerID", "email", "review"], "identifier"),
-        **{"country": "constant", "blank": "empty"},
+        **dict.fromkeys(["n", "customerID", "email"], "identifier"),
+        **{"review": "free text", "country": "constant", "blank": "empty"},
     }
     assert all(f"“{name}”" in " ".join(prepared.notes) for name in prepared.left_out)
     assert list(prepare(table.assign(**extras), "left", columns=["n"]).dataset.features) == ["n"]
@@ -297,9 +298,9 @@ def test_notes_begin_with_what_was_left_out_and_name_a_unit_once():
     rows = "".join(f"C-{n},€{n % 7},€{n % 5},{n % 2}\n" for n in range(40))
     with pytest.warns(UserWarning, match="amounts"):
         table = read_table(f"id,fee,paid,y\n{rows}".encode())
-    first, last = other_notes(prepare(table, "y").records).replace("\\", "").split("\n")
+    first, last = other_notes(prepare(table, "y").records).replace("\\", "").split("\n\n")
     assert first.startswith("- Left out “id”")
-    assert last == "- Read “fee” and “paid” as amounts in “€”."
+    assert last == "Read “fee” and “paid” as amounts in “€”."
 
 
 def test_the_terms_of_a_sum_give_it_away(rng):
@@ -377,3 +378,9 @@ def test_no_guess_depends_on_the_order_of_rows(seed, rows):
 def test_public_tables_get_their_target_and_lose_its_parts(shared_data, file, target, left_out):
     prepared = prepare(read_table(shared_data / "more" / file))
     assert (prepared.schema.target, list(prepared.left_out)) == (target, left_out.split())
+
+
+def test_a_remark_does_not_name_its_row(table):
+    remarks = [f"called back about order {n}" if n % 3 == 0 else None for n in range(N)]
+    table = table.assign(remark=remarks, guest=[f"Ann Lee {n}" for n in range(N)])
+    assert RowNames(N, (table, prepare(table, "left"))).name(3) == "Row 4, guest “Ann Lee 3”"

@@ -14,6 +14,7 @@ PERSON = re.compile(
 ID_WORDS = {"id", "uuid", "guid"}
 #: These also name measurements and categories, so they mark an id only if no value repeats.
 SERIAL_WORDS = {"number", "no", "nr", "code", "key", "index", "phone"}
+MOST_WORDS_IN_A_NAME = 5
 
 
 def words_in(name: object) -> list[str]:
@@ -62,4 +63,13 @@ def reason_to_leave_out(column: pd.Series, kind: Type | None) -> str | None:
         return "empty"
     if is_constant(column):
         return "constant"
-    return "identifier" if kind == "text" or is_identifier(column) else None
+    if kind == "text":
+        return "identifier" if names_an_id(column.name) or _names_rows(column) else "free text"
+    return "identifier" if is_identifier(column) else None
+
+
+def _names_rows(texts: pd.Series) -> bool:
+    """As codes and people's names do, and remarks do not."""
+    sample = texts.iloc[:: len(texts) // 1000 + 1].dropna().astype("str")
+    is_short = len(sample) > 0 and sample.str.split().str.len().median() <= MOST_WORDS_IN_A_NAME
+    return bool(is_short and texts.count() > len(texts) / 2)

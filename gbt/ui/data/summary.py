@@ -1,6 +1,6 @@
 """What was understood of a table, in words for the visitor to check."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -49,8 +49,12 @@ def doubts(notes: Iterable[Note]) -> list[Note]:
     return [note for note in notes if note.severity is Severity.DOUBT]
 
 
-def other_notes(notes: Iterable[Note]) -> str:
-    """All but the doubts as a Markdown list, the weightiest first."""
-    ranked = sorted(notes, key=lambda note: note.severity)
-    lines = sentences(note for note in ranked if note.severity is not Severity.DOUBT)
-    return "\n".join(f"- {literal(line)}" for line in lines)
+def other_notes(notes: Sequence[Note]) -> str:
+    """All but the doubts, in Markdown: a list of what was changed, and a paragraph of details."""
+    changes, details = (
+        map(literal, sentences(note for note in notes if note.severity is severity))
+        for severity in (Severity.CHANGE, Severity.DETAIL)
+    )
+    return "\n\n".join(
+        filter(None, ["\n".join(f"- {line}" for line in changes), " ".join(details)])
+    )
