@@ -10,10 +10,11 @@ from gbt.data.phrases import counted, quoted
 from gbt.data.schema import ReadOptions
 from gbt.figures.balance import target_spread
 from gbt.ui.controls import forget_button
-from gbt.ui.data import file_options, sources, summary, target_choices
+from gbt.ui.data import file_options, model_file, sources, summary, target_choices
 from gbt.ui.data.column_editor import column_editor
 from gbt.ui.data.upload import current_draft, current_upload, say, settle
 from gbt.ui.links import page_file
+from gbt.ui.model.files import shown_file
 from gbt.ui.project.opening import say_what_was_opened, take_up
 from gbt.ui.widgets import chart, literal, show_rows
 
@@ -44,6 +45,7 @@ with st.container():
         take_up(upload)
     if draft:
         say_what_was_opened(draft, upload)
+    model_file.settle_model(upload)
 given = draft.said.reading if draft else ReadOptions()
 
 
@@ -61,7 +63,7 @@ if draft is None:
 
 if draft and draft.table:
     heading = st.container(horizontal=True, vertical_alignment="center")
-    heading.subheader(literal(draft.title), anchor=False, width="stretch")
+    heading.header(literal(draft.title), anchor=False, width="stretch")
     words, picture = st.columns([3, 2], gap="medium")
     with words:
         target_choices.target_menus(draft, prepared)
@@ -79,7 +81,7 @@ if draft and draft.error:
 if draft and prepared:
     dataset = prepared.dataset
     flat_player = "Regression" if dataset.is_regression else "Playground"
-    player = "Model" if dataset.features.shape[1] > 2 else flat_player
+    player = "Model" if dataset.features.shape[1] > 2 or shown_file() else flat_player
     with heading.container(horizontal=True, width="content"):
         if st.button("Watch it learn", icon=":material/play_circle:", help=f"Open {player}."):
             st.switch_page(page_file(player.lower()))

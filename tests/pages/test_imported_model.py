@@ -12,11 +12,12 @@ from streamlit.util import calc_hash
 import gbt
 from gbt.data.gym import members
 from gbt.data.preparing import prepare
-from gbt.ensembles.exchange import load_model
+from gbt.ensembles.exchange import load_model, model_bytes
 from gbt.experiments.model.imported import Marked, lay_over
 from gbt.experiments.model.run import run_of
 from gbt.ui.keeper import parts
 from gbt.ui.runtime.work import Work
+from tests.pages.test_data import upload
 from tests.pages.test_model_page import ask, message_of
 from tests.pages.test_player_pages import players
 
@@ -149,3 +150,34 @@ def test_a_second_model_is_shown_with_its_own_order_of_categories(open_page, tab
         content = bytes(model.fit(X, table.cancelled == "yes").get_booster().save_raw("ubj"))
         columns = {each["name"]: each for each in message_of(bring_model(page, content))["columns"]}
         assert columns["contract"]["categories"] == order
+
+
+def in_a_file(library, table, tmp_path):
+    if library == "CatBoost":
+        catboost = pytest.importorskip("catboost")
+        model = catboost.CatBoostClassifier(25, verbose=0, thread_count=1, train_dir=str(tmp_path))
+        model.fit(table[["fee", "age"]].astype(float), table.cancelled == "yes")
+        model.save_model(str(path := tmp_path / "model.json"), format="json")
+        return path.read_bytes()
+    model, content = train(library.split()[0], table)
+    if library == "XGBoost JSON":
+        return bytes(model.get_booster().save_raw("json"))
+    return model_bytes(model, ".gbt") if library == "LightGBM .gbt" else content
+
+
+@pytest.mark.parametrize(
+    "library", ["LightGBM", "LightGBM .gbt", "XGBoost", "XGBoost JSON", "CatBoost"]
+)
+def test_your_data_takes_a_model_before_its_table(open_page, table, library, tmp_path):
+    content = in_a_file(library, table, tmp_path)
+    page = bring_model(open_page("data"), content)
+    assert f"25 stages from {library.split()[0]}" in page.info[0].value and not page.error
+    assert "“fee”" in page.info[0].value
+    upload(page, table)
+    bring_model(page, content[: len(content) // 2], "cut")
+    assert page.error
+    if library != "LightGBM .gbt":
+        with pytest.raises(gbt.DataError, match=f"{library.split()[0]} model, not a table"):
+            gbt.read_table(content)
+    page._page_hash = calc_hash("model")
+    assert message_of(page.run())["standing"] == "unknown" and not page.error

@@ -1,5 +1,6 @@
 """Saying why a file is not read: it is in another format, or it is damaged."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +39,12 @@ SIGNATURES = {
     "a web page": rb"(?is)\s*(<[?!][^>]*>\s*)*<(!doctype html|html|table|meta|head)",
     "an XML file": rb"\s*<[?!]",
 }
+#: How models' files begin. They come before `SIGNATURES`, which would take two of them for JSON.
+MODELS = {
+    "a LightGBM model": rb"tree\r?\nversion=",
+    "an XGBoost model": rb'\s*\{\s*"learner"\s*:\s*\{|\{[iUIlL](?s:.{1,8})learner\{',
+    "a CatBoost model": rb'\s*\{\s*"(features_info|model_info|ctr_data)"\s*:\s*\{',
+}
 #: The parts that mark documents which are zip files inside.
 ZIPPED_DOCUMENTS = {
     "a binary workbook (xlsb)": r"xl/workbook\.bin",
@@ -54,7 +61,17 @@ def other_format(name: str) -> DataError:
     return DataError(f"This is {name}, which is not read: {remedy}.")
 
 
+def model_kind(content: bytes) -> str | None:
+    start = content[:1000].removeprefix(codecs.BOM_UTF8)
+    return next((name for name, signature in MODELS.items() if re.match(signature, start)), None)
+
+
 def check_signature(start: bytes) -> None:
+    if kind := model_kind(start):
+        raise DataError(
+            f"This is {kind}, not a table: upload it on Your data as it is, or open it with "
+            "gbt.load_model."
+        )
     for name, signature in SIGNATURES.items():
         if re.match(signature, start[:1000]):
             raise other_format(name)

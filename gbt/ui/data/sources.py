@@ -14,6 +14,7 @@ from gbt.data.errors import DataError
 from gbt.data.files.refusals import FORMATS
 from gbt.data.schema import Schema
 from gbt.ui.controls import DATA
+from gbt.ui.data.model_file import is_model, propose_model
 from gbt.ui.data.upload import (
     Draft,
     Upload,
@@ -56,8 +57,12 @@ def _empty_sources() -> None:
 
 def _take_file() -> None:
     if isinstance(file := st.session_state[_uploader_key()], UploadedFile):
-        _start(file.name, lambda: Draft(file.getvalue(), file.name))
-        st.session_state.table_ready_made = None
+        if is_model(content := file.getvalue()):
+            propose_model(file.name, content)
+            _empty_sources()
+        else:
+            _start(file.name, lambda: Draft(content, file.name))
+            st.session_state.table_ready_made = None
 
 
 def _take_ready_made() -> None:
@@ -89,11 +94,12 @@ def source_controls() -> None:
         _empty_sources()
     (own, offered), titles = st.columns([3, 2]), ready_made()
     own.file_uploader(
-        "Upload a table, or a project",
+        "Upload a table, a model or a project",
         key=_uploader_key(),
         on_change=_take_file,
         max_upload_size=limits.MAX_UPLOAD_MB,
-        help=f"{FORMATS}, also in a zip or gzip file; or a .gbt project. Only you see it.",
+        help=f"{FORMATS}, also in a zip or gzip file; a model from XGBoost, LightGBM or "
+        "CatBoost; or a .gbt project. Only you see it.",
     )
     offered.selectbox(
         "Or pick one",
