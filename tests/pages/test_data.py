@@ -288,3 +288,12 @@ def test_corrections_hold_for_a_newer_copy_but_not_for_another_table(page):
     assert (len(data(page)), list(data(page).features)) == (50, ["width", "height"])
     upload(page, TABLE.drop(columns="id"), "other.csv")
     assert "noise" in data(page).features
+
+
+def test_saving_says_which_columns_another_program_must_be_given_in_another_form(open_page):
+    table = TABLE.assign(cut=[f"{n % 9}%" for n in range(60)], age=[999, *range(20, 29)] * 6)
+    page = upload(open_page("data", trees=5), table[["cut", "age", "sold"]])
+    edit(page, "age", "Missing codes", "999")
+    go_to(page, "model")
+    assert "Give “cut” as fractions" in words(page.caption)
+    assert "Give “age” with gaps" in words(page.caption)

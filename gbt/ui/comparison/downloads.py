@@ -69,7 +69,7 @@ def downloads(found: Comparison, source: Source) -> None:
         st.caption(
             literal(f"The report, scores and predictions follow your threshold. {goal_text(goal)}")
         )
-    st.subheader("Predict a second file", anchor=False)
+    st.header("Predict a second file", anchor=False)
     if source.upload:
         predict_second_file(found, source, source.upload.prepared)
     else:
@@ -87,7 +87,7 @@ def _save_menu(found: Comparison, source: Source) -> None:
                 title = pick("Booster", words, [*boosters], title, dataset.digest)
             model = partial(fitted_model, dataset, found.request, boosters[title])
             saved = _saved(found, source, title)
-            save_buttons(model, dataset, source.upload, saved)
+            save_buttons(model, source.upload, saved)
     st.caption(f"The booster{', or the whole project' if source.upload else ''}, as a file.")
 
 

@@ -29,4 +29,4 @@ def save_menu(exhibit: Exhibit) -> None:
     threshold = goal.value if isinstance(goal, Threshold) and goal != Threshold() else None
     with st.popover("Save", type="tertiary", icon=":material/download:", key="save_model"):
         st.markdown(f"**The model, with all {model.n_stages:,} stages**")
-        save_buttons(lambda: model, dataset, table, Saved(link, threshold))
+        save_buttons(lambda: model, table, Saved(link, threshold))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from gbt.data.dataset import Dataset
+from gbt.data.cells.numbers import PERCENT
 from gbt.data.phrases import listed
+from gbt.data.schema import Column, Schema
 from gbt.ensembles.exchange import TreeModel, model_bytes
 from gbt.ensembles.exchange.archive import Part
 from gbt.ensembles.exchange.extra import optional
@@ -31,9 +32,7 @@ class Saved(NamedTuple):
     results: Callable[[], Mapping[str, Part]] | None = None
 
 
-def save_buttons(
-    model: Callable[[], TreeModel], dataset: Dataset, table: Upload | None, saved: Saved
-) -> None:
+def save_buttons(model: Callable[[], TreeModel], table: Upload | None, saved: Saved) -> None:
     """Generated data needs no project: its link holds everything."""
     stem = PurePath(table.draft.file_name).stem if table else "model"
     if table:
@@ -44,7 +43,7 @@ def save_buttons(
         holds = "every row" if has_table else "the columns' names and categories, but no row"
         words = f"Opens on Your data, and scores files with `gbt predict`. It holds {holds}."
         with place:
-            in_turn = heavy(Need.of_cells(dataset.n_cells))
+            in_turn = heavy(Need.of_cells(table.prepared.dataset.n_cells))
             build = in_turn(partial(_project, model, table, saved, has_table))
             _button("Project", f"{stem}.gbt", build, words)
     lack = _lack_of_onnx()
@@ -52,9 +51,23 @@ def save_buttons(
     _button("ONNX", f"{stem}.onnx", lambda: model_bytes(model(), ".onnx"), words, bool(lack))
     words = "For LightGBM, shap, dtreeviz and treelite."
     _button("LightGBM text", f"{stem}.txt", lambda: model_bytes(model(), ".txt"), words)
-    if dataset.dates:
-        words = "a date as a time in years, and its parts as columns of their own"
-        st.caption(literal(f"For {listed(dataset.dates)}, ONNX and LightGBM need {words}."))
+    if needs := _needs(table.prepared.schema) if table else "":
+        st.caption(
+            literal(f"ONNX and LightGBM do not read cells as gbt does. {needs}"), width=MENU_WIDTH
+        )
+
+
+def _needs(schema: Schema) -> str:
+    """Whatever another program would take as it is written, and so predict wrongly from."""
+    forms: dict[str, Callable[[Column], object]] = {
+        "as a time in years, and any parts as columns of their own": lambda c: c.type == "date",
+        "as fractions: 0.5 for 50%": lambda c: c.unit == PERCENT,
+        "with gaps in place of the missing-value codes": lambda c: c.missing,
+    }
+    found = {
+        form: [n for n in schema.used if applies(schema[n])] for form, applies in forms.items()
+    }
+    return " ".join(f"Give {listed(names)} {form}." for form, names in found.items() if names)
 
 
 def _button(
