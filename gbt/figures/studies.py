@@ -71,9 +71,7 @@ def sweep_curves(sweep: Sweep, name: str, dataset: Dataset, with_training: bool)
 
 
 def trials_table(trials: Sequence[Trial]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [t.parameters | {"score": t.score, "loss": t.loss, "folds": t.n_folds} for t in trials]
-    )
+    return pd.DataFrame([t.parameters | {"score": t.score, "loss": t.loss} for t in trials])
 
 
 def settings_text(parameters: Parameters) -> str:
@@ -164,41 +162,38 @@ def recipe_text(parameters: Parameters) -> str:
     return "Depth {max_depth}, {splitter} thresholds".format_map(parameters)
 
 
-def recipe_dots(trials: Sequence[Trial], winner: Trial | None, dataset: Dataset) -> Picture:
-    """One dot for each recipe of a race, in the order of `trials`."""
+def recipe_bars(trials: Sequence[Trial], winner: Trial | None, dataset: Dataset) -> Picture:
+    """How far each recipe got in a race. Only losses on the same folds can be compared."""
     most_folds = max(trial.n_folds for trial in trials)
-    kinds: dict[str, dict[str, object]] = {
-        "Winner": {"color": TRUTH_COLOUR},
-        counted(most_folds, "fold"): {"color": COLOURS[0]},
-        "Fewer folds": {"color": COLOURS[0], "symbol": "circle-open", "line": {"width": 2}},
+    behind = "dropped" if winner else ""
+    labels = [loss_text(t.loss) if t.n_folds == most_folds else behind for t in trials]
+    has_won = [winner is not None and t.parameters == winner.parameters for t in trials]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [trial.n_folds for trial in trials],
+        "y": list(range(len(trials))),
+        "text": [
+            f"{label}, wins" if won else label for label, won in zip(labels, has_won, strict=True)
+        ],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "marker": {
+            "color": [TRUTH_COLOUR if won else translucent(TRAIN_COLOUR, 0.35) for won in has_won]
+        },
     }
-    kind_of = [
-        0 if winner and t.parameters == winner.parameters else 1 + (t.n_folds < most_folds)
-        for t in trials
-    ]
-    traces = [
-        {
-            "mode": "markers",
-            "name": name,
-            "x": [trials[place].loss for place in places],
-            "y": places,
-            "hovertemplate": "%{x:.4g}<extra></extra>",
-            "marker": {"size": 14, **marker},
-        }
-        for kind, (name, marker) in enumerate(kinds.items())
-        if (places := [place for place, own in enumerate(kind_of) if own == kind])
-    ]
-    drawn = figure(traces, f"Cross-validated {loss_name(dataset)}", "Recipe", height=230)
-    drawn.update_layout(showlegend=True)
+    drawn = figure([bars], "Folds scored", "", height=200)
+    drawn.update_layout(margin_r=80).update_xaxes(dtick=1, range=(0, most_folds))
     drawn.update_yaxes(
-        tickvals=list(range(len(trials))),
+        tickvals=bars["y"],
         ticktext=[recipe_text(trial.parameters) for trial in trials],
         range=(len(trials) - 0.5, -0.5),
-        zeroline=False,
     )
-    words = "Each recipe is shown at its best number of trees; further left is better."
-    if 2 in kind_of:
-        words += " A hollow one was scored on fewer rows, so it cannot be set against the winner."
+    words = (
+        "After each round, a recipe that is unlikely to win is dropped. Those that ran to the end "
+        f"show their {loss_name(dataset)}, each at its best number of trees."
+    )
     return drawn, words
 
 

@@ -10,7 +10,7 @@ from gbt.experiments.comparison.steps import tune_booster
 from gbt.experiments.settings import PARAMETERS, Settings
 from gbt.experiments.studies import search
 from gbt.figures import studies as figures
-from gbt.figures.curves import loss_name, loss_text
+from gbt.figures.curves import loss_text
 from gbt.models.metrics import ROC_AUC, Metric, metrics_for
 from gbt.models.search import AUC_TIE, Tuned
 from gbt.ui.controls import FINER_OPTIONS, MAIN_OPTIONS
@@ -44,9 +44,8 @@ def show_best(split: Split, settings: Settings) -> None:
         with st.container():
             _show_winner(tuned, settings.with_default_booster(), split)
         trials = sorted(tuned.trials, key=lambda trial: (-trial.n_folds, trial.loss))
-        chart(*figures.recipe_dots(trials, tuned.chosen, split.dataset), key)
-        table = figures.trials_table(trials)
-        show_table(_labelled(table, {"loss": loss_name(split.dataset)}))
+        chart(*figures.recipe_bars(trials, tuned.chosen, split.dataset), key)
+        show_table(_labelled(figures.trials_table(trials), {}))
         if tuned.chosen and tuned.parameters:
             rate = tuned.chosen.parameters["learning_rate"]
             st.caption(
@@ -96,8 +95,7 @@ def _offer_links(winner: Settings, dataset: Dataset) -> None:
 
 def _labelled(table: pd.DataFrame, scores: dict[str, str]) -> pd.DataFrame:
     """These `scores`, and then the settings in which the candidates differ."""
-    labels = LABELS | {"folds": "Folds"}
-    differing = {n: label for n, label in labels.items() if n in table and table[n].nunique() > 1}
+    differing = {n: label for n, label in LABELS.items() if n in table and table[n].nunique() > 1}
     return table[[*scores, *differing]].rename(columns=scores | differing)
 
 

@@ -92,6 +92,5 @@ def results[Result](
 
 def show_table(table: pd.DataFrame, height: Any = "content") -> None:
     scores = [metric.title for metric in (*metrics_for(2), *metrics_for(0))]
-    scores.append("mean squared error")
     formats = dict.fromkeys(scores, st.column_config.NumberColumn(format="%.4f"))
     st.dataframe(table, hide_index=True, height=height, column_config=formats)
