@@ -72,14 +72,14 @@ with pickers:
 
 trees, sums = st.columns(2, gap="medium")
 with trees:
-    st.subheader("Simple trees, one by one", anchor=False)
+    st.header("Simple trees, one by one", anchor=False)
     panel_chart(*remember(tree_gallery, run, plane, first, k), "trees")
 with sums:
-    st.subheader("The whole model by stage, and its test loss", anchor=False)
+    st.header("The whole model by stage, and its test loss", anchor=False)
     panel_chart(*remember(stage_gallery, run, plane), "sums")
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Loss at every stage", anchor=False)
+    st.header("Loss at every stage", anchor=False)
     log_stages = control(LOG_STAGES)
 chart(*remember(stage_losses, run, log_stages), "losses")
 phone_controls()

@@ -148,8 +148,8 @@ def _saving(found: Comparison, goal: Costs, decision: Decision) -> str:
         change = f"{percent(abs(saving.value) / usual)} " if usual > 1e-9 * cost else ""
         doubt = ", which could be chance" if saving.low <= 0 <= saving.high else ""
         words += (
-            f"costs {change}{'less' if cost < usual else 'more'} than the {amount(usual)} a row at "
-            f"{USUAL_THRESHOLD}{doubt}."
+            f"costs {change}{'less' if cost < usual else 'more'} than {USUAL_THRESHOLD} does "
+            f"({amount(cost)} a row against {amount(usual)}){doubt}."
         )
     nobody, everybody = goal.miss * positives, goal.false_alarm * (1 - positives)
-    return f"{words} Acting on no row costs {amount(nobody)}, and on every row {amount(everybody)}."
+    return f"{words} Never acting costs {amount(nobody)}, and always acting {amount(everybody)}."

@@ -71,7 +71,9 @@ def _worst_rows(found: Comparison, outcome: Outcome, source: Source, threshold: 
 
 def _rows_to_open(rows: pd.DataFrame, positions: np.ndarray, booster: Settings) -> None:
     words = "Opens the row on the Model page, which shows how its prediction comes about."
-    button = st.column_config.ButtonColumn("", help=words, type="tertiary", key=OPEN, pinned=True)
+    button = st.column_config.ButtonColumn(
+        "Explain", help=words, type="tertiary", key=OPEN, pinned=True
+    )
     buttons = pd.DataFrame({OPEN: [":material/account_tree: Open"] * len(rows)})
     show_rows(side_by_side(buttons, rows), columns={OPEN: button})
     if click := st.session_state.get(OPEN):

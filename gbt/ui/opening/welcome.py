@@ -29,7 +29,7 @@ def wait_for_booster(only_to_fit: bool = False) -> None:
         return
     with slot.container():
         clock = st.empty()
-        st.subheader("How gradient boosting learns a spiral", anchor=False)
+        st.header("How gradient boosting learns a spiral", anchor=False)
         pictures = []
         for column, words in zip(st.columns(len(STEPS)), STEPS.values(), strict=True):
             pictures.append(column.empty())
