@@ -77,9 +77,9 @@ class Lesson:
         await asyncio.sleep(arrival)
         while time.monotonic() < self.end:
             query, rates = scene.new_tab()
+            asked = time.monotonic()
             async with visit(self.server, query=query) as student:
-                asked = time.monotonic()
-                await student.until(lambda: student.finished_runs)
+                await self._answer(student, asked, is_timed)
                 for before, rate in itertools.pairwise([RATE.default, *rates]):
                     pause = EVERY_SECONDS - drags * DRAG_SECONDS
                     await asyncio.sleep(asked + pause - time.monotonic())
@@ -91,10 +91,13 @@ class Lesson:
                     if (asked := time.monotonic()) > self.end:
                         break
                     await student.rerun("Learning rate", rate)
-                    await student.until(lambda: student.pictures or student.finished_runs)
-                    if is_timed and asked > self.start:
-                        self.waits.append(time.monotonic() - asked)
+                    await self._answer(student, asked, is_timed)
                 self._note_errors(student)
+
+    async def _answer(self, student: Student, asked: float, is_timed: bool) -> None:
+        await student.until(lambda: student.pictures or student.finished_runs)
+        if is_timed and (now := time.monotonic()) > self.start:
+            self.waits.append(now - asked)
 
     async def bring(self, table: bytes, arrival: float = 0, then: str = "") -> None:
         """Upload a table, open the page `then` on it, and stay to the end."""

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -82,10 +83,11 @@ def capacity(scene: Scene, first: int, new_server: NewServer) -> Rows:
 
 
 def fairness(new_server: NewServer) -> Rows:
+    uploads = [(table, 10 + n / 2) for n, table in enumerate(wide_tables(40))]
     for title, others in {
         "alone": lambda _: [],
         "beside ten of the heaviest users": lambda lesson: lesson.heaviest_users(10),
-        "beside forty uploads of 10 MB": lambda lesson: map(lesson.bring, wide_tables(40)),
+        "beside forty uploads of 10 MB": lambda lesson: starmap(lesson.bring, uploads),
     }.items():
         with new_server() as server:
             lesson = Lesson(server, 30)

@@ -8,6 +8,7 @@ from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 from gbt.data.drawing import drawn
 from gbt.data.schema import ReadOptions, Schema
 from gbt.ui.comparison.second_file import SecondFile
+from gbt.ui.data import upload
 from gbt.ui.data.upload import Draft, take
 from gbt.ui.keeper.parts import pack, unpack
 from gbt.ui.runtime import expiry
@@ -98,3 +99,15 @@ def test_the_private_parts_of_streamlit_that_the_server_uses_are_still_there():
     manager = WebsocketSessionManager(storage, None, None, None)
     storage._cache["waiting"] = None
     assert expire_sessions(manager) == {"waiting"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("content", [CSV, b"a,b\n"])
+def test_a_table_is_read_alike_in_a_worker(monkeypatch, content):
+    take(here := Work(), Draft(content, "a.csv"))
+    monkeypatch.setattr(upload, "LARGE_BYTES", 0)
+    monkeypatch.setattr(upload, "is_crowded", lambda: True)
+    monkeypatch.setattr(upload, "_held", {})
+    take(apart := Work(), Draft(content, "a.csv"))
+    assert apart.own_data == here.own_data and apart.draft.content is content
+    assert (pack(apart), str(apart.draft.error)) == (pack(here), str(here.draft.error))

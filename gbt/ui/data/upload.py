@@ -30,7 +30,10 @@ from gbt.ui.runtime.cache import remember
 from gbt.ui.runtime.memory import FOR_TABLES, FOR_WORK, ServerFullError
 from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.runtime.visitor import visitor
-from gbt.ui.runtime.work import Work
+from gbt.ui.runtime.work import Work, is_crowded
+from gbt.ui.runtime.workers import apart
+
+LARGE_BYTES = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,43 +176,69 @@ def _as_saved(draft: Draft, prepared: Prepared) -> tuple[Draft, Prepared]:
     return draft, prepared
 
 
+def _taken(draft: Draft) -> Upload | Draft:
+    """If there is no table to be had, the draft says why."""
+    try:
+        if (draft := _opened(draft)).is_waiting:
+            return draft
+        draft = _read(draft)
+        draft, prepared = _as_saved(draft, _prepare(draft))
+    except DataError as error:
+        # A new error, because the old one's traceback would keep the parsed cells alive.
+        return replace(draft, error=type(error)(*error.args))
+    except MemoryError:
+        logging.getLogger(__name__).exception("Out of memory while reading a table")
+        return replace(draft, error=DataError(NO_MEMORY))
+    if not draft.said.target and not draft.project:
+        draft = replace(draft, guessed_target=prepared.schema.target)
+    assert draft.table
+    # A digit takes two bytes in a file, and would take eight here.
+    frame = _whole_numbers_as(draft.table.frame, partial(pd.to_numeric, downcast="integer"))
+    table = replace(draft.table, frame=frame)
+    return Upload(replace(draft, table=table), table, prepared)
+
+
+def _taken_apart(draft: Draft) -> Upload | Draft:
+    """In a worker, because reading a large file here would hold up everyone else's Python."""
+
+    def with_own_content(found: Draft) -> Draft:
+        return replace(found, content=draft.content) if found.content == draft.content else found
+
+    try:
+        found = apart(_taken, draft)
+    except ServerFullError:
+        raise
+    except DataError as error:
+        return replace(draft, error=DataError(*error.args))
+    if isinstance(found, Draft):
+        return with_own_content(found)
+    return replace(found, draft=with_own_content(found.draft))
+
+
 def _held_once(upload: Upload) -> Upload:
     """With the cells of another tab's equal table, if there is one: a class brings the same file.
 
     Each has read its own, so neither can tell.
     """
-    twin = _held.get(key := (upload.digest, upload.draft.title), upload)
-    # A digit takes two bytes in a file, and would take eight here.
-    frame = _whole_numbers_as(twin.table.frame, partial(pd.to_numeric, downcast="integer"))
-    table = replace(upload.table, frame=frame)
-    prepared = replace(upload.prepared, dataset=twin.dataset)
-    _held[key] = upload = Upload(replace(upload.draft, table=table), table, prepared)
+    if twin := _held.get(key := (upload.digest, upload.draft.title)):
+        table = replace(upload.table, frame=twin.table.frame)
+        prepared = replace(upload.prepared, dataset=twin.dataset)
+        upload = Upload(replace(upload.draft, table=table), table, prepared)
+    _held[key] = upload
     return upload
 
 
 def take(work: Work, draft: Draft) -> None:
     """Read and prepare `draft`. If that fails, it gets the error and the earlier table stays."""
-    try:
-        if (draft := _opened(draft)).is_waiting:
-            work.draft = draft
-            return
-        draft = _read(draft)
-        draft, prepared = _as_saved(draft, _prepare(draft))
-        table = draft.table
-        assert table
-    except DataError as error:
-        # A new error, because the old one's traceback would keep the parsed cells alive.
-        work.draft = replace(draft, error=type(error)(*error.args))
-    except MemoryError:
-        logging.getLogger(__name__).exception("Out of memory while reading a table")
-        work.draft = replace(draft, error=DataError(NO_MEMORY))
-    else:
-        if work.upload and work.upload.draft.content is not draft.content:
-            work.second_file = None  # Compare's, which went with the last table.
-        if not draft.said.target and not draft.project:
-            draft = replace(draft, guessed_target=prepared.schema.target)
-        work.upload = upload = _held_once(Upload(draft, table, prepared))
-        work.draft, work.own_data["uploaded"] = upload.draft, upload.dataset
+    is_apart = len(draft.content) > LARGE_BYTES and is_crowded()
+    found = (_taken_apart if is_apart else _taken)(draft)
+    if isinstance(found, Draft):
+        work.draft = found
+        return
+    if work.upload and work.upload.draft.content is not found.draft.content:
+        work.second_file = None  # Compare's, which went with the last table.
+    work.upload = upload = _held_once(found)
+    work.draft, work.own_data["uploaded"] = upload.draft, upload.dataset
 
 
 def settle() -> None:

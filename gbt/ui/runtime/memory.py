@@ -5,7 +5,6 @@ Only what can be had again is ever dropped.
 """
 
 import ctypes
-import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -63,11 +62,6 @@ def give_back() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
-@ttl_cache(ttl=5)
-def _collect_now_and_then() -> None:
-    gc.collect()
-
-
 def has_room(n_bytes: int, share: float) -> bool:
     """Whether that many more bytes fit in this share of the budget, if need be after clearing."""
 
@@ -81,7 +75,6 @@ def has_room(n_bytes: int, share: float) -> bool:
         for let_go in SPARE:
             # A little more than is lacking, so that this is seldom needed.
             while lack() > 0 and let_go(lack() + BUDGET // 50):
-                _collect_now_and_then()
                 give_back()
         return lack() <= 0
 

@@ -8,7 +8,7 @@ import pkgutil
 import streamlit.web.cli  # noqa: F401
 
 import gbt.experiments
-import gbt.ui.runtime.workers
+import gbt.ui.data.upload
 from gbt.booster import warm_up
 
 for module in pkgutil.walk_packages(gbt.experiments.__path__, "gbt.experiments."):

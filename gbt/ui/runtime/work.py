@@ -56,3 +56,8 @@ class Work:
 
 #: By secret.
 WORKS: dict[str, Work] = {}
+
+
+def is_crowded() -> bool:
+    """Whether more tabs are connected than one person would have open."""
+    return sum(work.n_connections > 0 for work in WORKS.copy().values()) > 4

@@ -105,34 +105,50 @@ class Worker:
         self, steps: Steps[Any], arguments: tuple[Hashable, ...], queue: Queue, need: Need
     ) -> None:
         try:
-            with suppress(CancelledError), queue.turn(need, self._wait), _process() as pipe:
-                self._wait(0)
-                pipe.send((steps, arguments))
-                self._listen(pipe)
+            with suppress(CancelledError), queue.turn(need, self._wait):
+                for update in _updates(steps, arguments, lambda: self._wait(0)):
+                    if isinstance(update, Progress):
+                        self.progress = update
+                    else:
+                        self.result = update
         except DataError as refusal:
             self.error = str(refusal)
-        except EOFError, OSError:
-            logging.exception("A worker ended before its job did")
-            self.error = "The work was stopped, perhaps for lack of memory. Please try again."
         finally:
             self.finished.set()
 
-    def _listen(self, pipe: Connection) -> None:
-        deadline = time.monotonic() + limits.JOB_SECONDS
-        while True:
-            self._wait(0)
-            memory.check_room(0)
-            if time.monotonic() > deadline:
-                raise DataError(f"This ran past the limit of {limits.JOB_SECONDS} s. Ask for less.")
-            if pipe.poll(POLL_SECONDS):
-                is_update, content = pipe.recv()
-                if not is_update:
-                    self.error = content
-                    return
-                if isinstance(content, Progress):
-                    self.progress = content
-                else:
-                    self.result = content
+
+def apart[Result](function: Callable[..., Result], *arguments: object) -> Result:
+    """`function(*arguments)` in a worker, for a caller who has had to queue already."""
+    (result,) = _updates(_once, (function, *arguments), lambda: None)
+    return result
+
+
+def _once(function: Callable[..., Any], *arguments: object) -> Iterator[Any]:
+    yield function(*arguments)
+
+
+def _updates(steps: Steps[Any], arguments: tuple, check: Callable[[], None]) -> Iterator[Any]:
+    """What the steps yield in a worker. `check` is called often, and may end it by raising."""
+    deadline, is_update = time.monotonic() + limits.JOB_SECONDS, True
+    check()
+    try:
+        with _process() as pipe:
+            pipe.send((steps, arguments))
+            while is_update:
+                check()
+                memory.check_room(0)
+                if time.monotonic() > deadline:
+                    limit = f"{limits.JOB_SECONDS} s"
+                    raise DataError(f"This ran past the limit of {limit}. Ask for less.")
+                if pipe.poll(POLL_SECONDS):
+                    is_update, content = pipe.recv()
+                    if is_update:
+                        yield content
+    except EOFError, OSError:
+        logging.exception("A worker ended before its job did")
+        content = "The work was stopped, perhaps for lack of memory. Please try again."
+    if content:
+        raise DataError(content)
 
 
 def _serve(pipe: Connection) -> None:
