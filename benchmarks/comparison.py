@@ -1,6 +1,6 @@
 """The comparison's speed and quality: `python -m benchmarks.comparison [part ...]`.
 
-Without arguments it runs `accuracy`. `quick` needs git, and `grid` takes minutes for each seed.
+Without arguments it runs `accuracy`. `quick` and `small` need git; `grid` takes minutes a seed.
 """
 
 import argparse
@@ -46,7 +46,7 @@ from gbt.models.registry import BASELINE, MODELS, output
 
 TITLES = ("Gradient boosting", "Random forest", "SVM")
 TREES = [20, 50, 100, 500, 1000]
-#: The commit that `quick` is measured against.
+#: The commit that `quick` and `small` are measured against.
 EARLIER = "9f498cc"
 #: Lower losses count as this. Both have solved such a table, and a ratio would flatter one.
 SOLVED = 0.01
@@ -182,19 +182,19 @@ def unseen(seeds: int) -> Rows:
     return accuracy(seeds, REAL.with_name("more"))
 
 
-def _jobs(seeds: int) -> Iterator[dict[str, Any]]:
-    for (entry, dataset), seed in product(_real_files(), range(seeds)):
-        split, path = Split.of(dataset, 0.3, seed), str(REAL / entry["file"])
+def _jobs(seeds: int, folder: Path = REAL) -> Iterator[dict[str, Any]]:
+    for (entry, dataset), seed in product(_real_files(folder), range(seeds)):
+        split, path = Split.of(dataset, 0.3, seed), str(folder / entry["file"])
         rows = {"train": split.train_rows.tolist(), "test": split.test_rows.tolist()}
         yield entry | rows | {"path": path, "task": entry["kind"], "seed": seed}
 
 
-def _run_in(checkout: Path, jobs: list[dict[str, Any]]) -> pd.DataFrame:
+def _run_in(checkout: Path, jobs: list[dict[str, Any]], clock: str) -> pd.DataFrame:
     command = [sys.executable, "-P", str(ROOT / "benchmarks" / "upload_to_verdict.py")]
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     lines = subprocess.check_output(command, input=json.dumps(jobs), env=environment, text=True)
     rows = [
-        {"seconds": found["seconds"]} | found["scores"][job["metric"]]
+        {"seconds": found[clock]} | found["scores"][job["metric"]]
         for job, found in zip(jobs, map(json.loads, lines.splitlines()), strict=True)
     ]
     by_file = pd.DataFrame(rows).groupby([np.array([job["file"] for job in jobs])], sort=False)
@@ -203,12 +203,30 @@ def _run_in(checkout: Path, jobs: list[dict[str, Any]]) -> pd.DataFrame:
 
 def quick(seeds: int) -> Rows:
     yield "File", "Upload to verdict, s", f"At {EARLIER}, s", "Ratio", *TITLES
-    jobs = list(_jobs(seeds))
+    yield from _beside_earlier(list(_jobs(seeds)), "seconds")
+
+
+def small(seeds: int) -> Rows:
+    """What a class uploads: samples of the tables that have about 1,000 rows or more."""
+    yield "Up to 1,000 rows of", "Processor, s", f"At {EARLIER}, s", "Ratio", *TITLES
+    with tempfile.TemporaryDirectory() as name:
+        folder, entries = Path(name), []
+        for entry, dataset in _real_files():
+            if len(dataset) > 800:
+                table, file = read_table(REAL / entry["file"]), f"{Path(entry['file']).stem}.csv"
+                table = table.sample(min(len(table), 1000), random_state=0)
+                table.to_csv(folder / file, index=False)
+                entries.append(entry | {"file": file, "target": dataset.target_name})
+        (folder / "manifest.json").write_text(json.dumps(entries))
+        yield from _beside_earlier(list(_jobs(seeds, folder)), "cpu")
+
+
+def _beside_earlier(jobs: list[dict[str, Any]], clock: str) -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", EARLIER, "gbt"], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder)
-        now, before = _run_in(ROOT, jobs), _run_in(Path(folder), jobs)
+        now, before = _run_in(ROOT, jobs, clock), _run_in(Path(folder), jobs, clock)
     for each in (now, before):
         each.loc["Sums, and mean scores"] = [each.seconds.sum(), *each[list(TITLES)].mean()]
     for name, (seconds, *scores) in now.iterrows():
@@ -257,7 +275,7 @@ def large(seeds: int) -> Rows:
 
 PARTS: dict[str, Callable[[int], Rows]] = {
     part.__name__: part
-    for part in (accuracy, unseen, quick, upload, real, libraries, shuffled, large, grid)
+    for part in (accuracy, unseen, quick, small, upload, real, libraries, shuffled, large, grid)
 }
 
 if __name__ == "__main__":
