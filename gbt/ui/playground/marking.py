@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
 
+from gbt.data.dataset import Dataset
 from gbt.data.errors import DataError
 from gbt.data.files.export import safe_csv
 from gbt.data.phrases import counted, quoted
@@ -55,10 +56,8 @@ def attempt_of(submission: Submission, challenges: Mapping[str, Challenge]) -> A
     return Attempt(challenges[name], decisive)
 
 
-def run_attempts(
-    attempts: tuple[Attempt, ...], tables: Hashable = ()
-) -> Iterator[Progress | Verdicts]:
-    """`tables` only tells this job from one on earlier contents of the host's tables."""
+def run_attempts(attempts: tuple[Attempt, ...], *tables: Dataset) -> Iterator[Progress | Verdicts]:
+    """By the `tables` in play, the queue knows the job's size, and a changed table is a new job."""
     verdicts: Verdicts = {}
     next_report = time.monotonic() + 2
     for done, attempt in enumerate(attempts):
@@ -167,7 +166,7 @@ def _mark(found: list[Submission], challenges: Mapping[str, Challenge]) -> None:
     each = (attempt_of(submission, challenges) for submission in found)
     attempts = tuple(dict.fromkeys(attempt for attempt in each if isinstance(attempt, Attempt)))
     names = sorted({a.challenge.start.data for a in attempts if not a.challenge.is_generated})
-    job = jobs.start(run_attempts, attempts, tuple(ready_table(name).digest for name in names))
+    job = jobs.start(run_attempts, attempts, *(ready_table(name).dataset for name in names))
     status = st.container()
     _show_marks(link_table(found, challenges, job.result or {}), can_save=not job.is_running)
     with status:
