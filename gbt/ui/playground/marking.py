@@ -102,8 +102,10 @@ def link_table(
 
 
 def _titles(challenges: Mapping[str, Challenge]) -> dict[str, str]:
-    """Each different from the others, and from the class table's own columns."""
-    uses = Counter(["Student", "Solved", *(each.title for each in challenges.values())])
+    """Each different from the others, and from the tables' own columns."""
+    uses = Counter(
+        ["Line", "Student", "Solved", "Why", *(each.title for each in challenges.values())]
+    )
     return {
         name: each.title if uses[each.title] == 1 else f"{each.title} ({name})"
         for name, each in challenges.items()
@@ -183,12 +185,16 @@ def _show_marks(links: pd.DataFrame, can_save: bool) -> None:
         if len(unread) > MOST_NAMED:
             lines.append(f"- And {len(unread) - MOST_NAMED:,} more, under **Each link**.")
         st.warning("\n".join(["**Not read**", *lines]))
+    columns = {
+        "Line": st.column_config.NumberColumn(width=50, pinned=True),
+        "Student": st.column_config.TextColumn(pinned=True),
+        "Why": st.column_config.TextColumn(width=560),
+    }
     tabs = st.tabs([counted(len(marks), "student"), "Each link"])
     for tab, table, name in zip(tabs, (marks, links), ("marks", "links"), strict=True):
         results = ["Result"] if table is links else list(marks.columns[2:])
         tinted = table.style.map(_tint, subset=results)
-        pinned = {"Student": st.column_config.TextColumn(pinned=table is marks)}
-        tab.dataframe(tinted, hide_index=True, column_config=pinned, placeholder="")
+        tab.dataframe(tinted, "content", hide_index=True, column_config=columns, placeholder="")
         tab.download_button(
             f"Download {name}.csv",
             partial(safe_csv, table),
