@@ -13,6 +13,7 @@ from gbt.ui.opening.scene import opens_the_scene
 from gbt.ui.opening.welcome import wait_for_booster
 from gbt.ui.player import ROUTE as PLAYER_FILES
 from gbt.ui.player import keep_address
+from gbt.ui.presenter import presenting
 from gbt.ui.runtime.memory import check_room
 from gbt.ui.runtime.questions import ROUTE as QUESTIONS
 from gbt.ui.runtime.server import lifespan, stay_offline
@@ -56,7 +57,8 @@ def main() -> None:
             show_missing(missing)
         else:
             show_losses()
-            current.run()
+            with presenting(current.url_path):
+                current.run()
     publish_link()
 
 

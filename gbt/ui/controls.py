@@ -16,7 +16,7 @@ from gbt.figures.sketches import generator_sketch, points_sketch
 from gbt.ui.data.upload import Upload, ready_table
 from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.cache import remember
-from gbt.ui.runtime.visitor import choose, chosen, forget_work, visitor
+from gbt.ui.runtime.visitor import PRESENT, choose, chosen, forget_work, visitor
 from gbt.ui.thumbnails import thumbnails
 from gbt.ui.widgets import control
 
@@ -276,6 +276,8 @@ def booster_controls(can_reset: bool = True) -> None:
 
 def phone_controls() -> None:
     """On a phone the sidebar covers the picture, so the main sliders stand under it instead."""
+    if PRESENT in visitor().choices:
+        return
     with st.container(key="dock", gap=None):
         for option in MAIN_OPTIONS:
             control(option, place="dock", help=None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ import streamlit as st
 from gbt.data.errors import DataError
 from gbt.ui.options import Choice, Number, Option
 from gbt.ui.runtime.redraw import redraw_for
-from gbt.ui.runtime.visitor import choose, chosen, visitor
+from gbt.ui.runtime.visitor import PRESENT, choose, chosen, visitor
 
 ZOOM_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
+#: In the session's state, for the presenter view: the controls of this run, by their names.
+DRAWN = "drawn_controls"
 _STYLE = (Path(__file__).parent / "style.css").read_text()
 
 
@@ -38,6 +41,8 @@ def control[Value](
     """
     key, value = f"{place}_option_{option.name}".lstrip("_"), chosen(option)
     due = value if among is None or value in among else None
+    if PRESENT in visitor().choices:
+        _note_drawn(option, among)
     # A tab that was open before this session began may bring a move that the link lacks.
     if st.session_state.get(key) != due and not visitor().is_first_run:
         st.session_state[key] = due
@@ -69,6 +74,14 @@ def control[Value](
         choose(option, shown)
         st.rerun()
     return value
+
+
+def _note_drawn(option: Option[Any], among: Mapping[str, str] | None) -> None:
+    """Thumbnails and a menu of tables are parts of one choice, whose label may name its value."""
+    drawn = st.session_state.setdefault(DRAWN, {})
+    first, offered = drawn.get(option.name, (option, among))
+    whole = {**offered, **among} if offered and among is not None else None
+    drawn[option.name] = replace(first, label=first.label.partition(":")[0]), whole
 
 
 def own_name(label: str, purpose: str, names: Sequence[str], default: str, owner: str) -> Choice:

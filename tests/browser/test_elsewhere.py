@@ -52,7 +52,7 @@ def open_file(browser):
 
 
 def download(page, player, choice, path):
-    press(player, "Save as a page")
+    press(player, "Save or present")
     with page.expect_download(timeout=90_000) as caught:
         press(player, choice)
     caught.value.save_as(path)

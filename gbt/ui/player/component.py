@@ -11,6 +11,8 @@ from starlette.staticfiles import StaticFiles
 
 from gbt.data.drawing import drawn
 from gbt.ui.controls import DATA
+from gbt.ui.player.animation import gif_piece
+from gbt.ui.runtime.questions import offer
 from gbt.ui.runtime.redraw import redraw_all
 from gbt.ui.runtime.server import under_base
 from gbt.ui.runtime.visitor import choose, visitor
@@ -21,7 +23,7 @@ _FILES = Path(__file__).parent / "static"
 # The folder's name changes with its content, so a browser never runs a stale copy.
 _digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FILES.rglob("*.*"))))
 _FOLDER = f"player/{_digest.hexdigest()[:12]}"
-_MODULES = sorted(file.name for file in _FILES.glob("*.js"))
+_MODULES = [*sorted(file.name for file in _FILES.glob("*.js")), "saving/menu.js"]
 _TABLE_MODULES = sorted(f"table/{file.name}" for file in _FILES.glob("table/*.js"))
 ROUTE = Mount(under_base(_FOLDER), StaticFiles(directory=_FILES))
 
@@ -42,19 +44,21 @@ def _run_script(script: str, key: str, imports: Sequence[str] = (), **arguments:
 
 def keep_address() -> None:
     """On every page: it keeps the view in the address, and the history at one entry a step."""
-    imports, token = ["questions.js", "view.js", "numbers.js"], visitor().token
-    _run_script("address.js", "address", imports, data=token, on_turned_change=lambda: None)
+    imports = ["address.js", "presenter.js", "questions.js", "view.js", "numbers.js"]
+    _run_script("page.js", "address", imports, data=visitor().token, on_turned_change=lambda: None)
 
 
 def mount(payload: bytes) -> None:
     callbacks = {"on_pin_change": _keep_pin, "on_drawing_change": _keep_drawing}
     st.session_state.run_on_screen = payload
+    offer("frame", gif_piece)
     _run_script("main.js", KEY, _MODULES, data=payload, **callbacks)
     # In an element of its own, Streamlit sends it only to a browser that lacks it.
     _run_script("pin.js", "pin", data=visitor().work.pin)
 
 
 def mount_table(payload: bytes, on_constraints: Callable[[], None]) -> None:
+    offer("frame", gif_piece)
     _run_script(
         "table/main.js", KEY, _TABLE_MODULES, data=payload, on_constraints_change=on_constraints
     )

@@ -24,6 +24,8 @@ VIEW_NAMES = (
     *("layout", "rivals", "opened", "forest_depth", "ada_depth", "svm_c", "svm_gamma"),
     *("growth", "split"),
 )
+#: The presenter view is no setting, so it outlasts a preset or a link that does not name it.
+PRESENT = "present"
 
 
 @dataclass
@@ -103,7 +105,8 @@ def choose[Value](option: Option[Value], value: Value) -> None:
 
 def replace_choices(link: Mapping[str, str]) -> None:
     """Follow a link without leaving the page: what it does not name goes back to its default."""
-    visitor().choices = _without_view(link)
+    kept = {name: text for name, text in visitor().choices.items() if name == PRESENT}
+    visitor().choices = kept | _without_view(link)
     visitor().next_view = {name: link.get(name, "") for name in VIEW_NAMES}
 
 

@@ -3,7 +3,6 @@
 // through Streamlit, which knows nothing of the view and adds a history entry at every write.
 // So its writes pass through here.
 
-import { connect } from "./questions.js";
 import { readView, VIEW_NAMES, viewTexts } from "./view.js";
 
 // Browsers limit how often the address may change.
@@ -106,6 +105,21 @@ export class Address extends EventTarget {
   }
 
   /**
+   * A step to this address with one choice changed. The server reads it as it does after Forward.
+   * @param {string} name
+   * @param {string | null} text
+   */
+  follow(name, text) {
+    this.write();
+    const url = new URL(this.#window.location.href);
+    if (text === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, text);
+    keepExplicit(url);
+    this.#push(this.#window.history.state, "", url);
+    this.#window.dispatchEvent(new PopStateEvent("popstate"));
+  }
+
+  /**
    * Whatever one act of the visitor leads to is one step, however many writes it takes.
    * @param {unknown} state
    * @param {string | URL | null | undefined} target
@@ -142,17 +156,5 @@ export class Address extends EventTarget {
 /** @type {Address | undefined} */
 let only;
 
-/** The tab's address. Streamlit calls this on every page, with or without a player. */
+/** The tab's address. page.js calls this on every page, with or without a player. */
 export const tabAddress = () => (only ??= new Address(window));
-
-/** @type {MediaQueryList | undefined} */
-let narrow;
-
-/** @param {{ data: string, setTriggerValue: Function }} component */
-export default function ({ data, setTriggerValue }) {
-  connect(data);
-  tabAddress();
-  // At this width other sliders come into view, which only a run of the page brings up to date.
-  narrow ??= matchMedia("(max-width: 767.98px)");
-  narrow.onchange = () => setTriggerValue("turned", true);
-}

@@ -185,7 +185,7 @@ export class Diagram {
       });
       const room = slot * (spot.last - spot.first) - 2;
       const box = this.#box(spot, room);
-      box.style.cssText += `left: ${x}px; top: ${y}px; max-width: ${room}px`;
+      box.style.cssText += `left: ${x}px; top: ${y}px; --room: ${room}px`;
       this.#boxes.set(spot.node, box);
       return box;
     });
@@ -207,7 +207,7 @@ export class Diagram {
     const rows = element("small", {}, model.hasShares ? percent(model.rows[node]) : size);
     const box = element("button.node", {
       type: "button",
-      ariaLabel: this.#describe(node),
+      ariaDescription: this.#describe(node),
       onpointerenter: () => player.light(node),
       onfocus: () => player.light(node),
       onpointerleave: ({ pointerType }) => pointerType === "touch" || player.light(null),

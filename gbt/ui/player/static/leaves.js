@@ -44,17 +44,17 @@ export function leafColour({ run, colours }, tree, leaf) {
 // Fills and outlines each leaf's rectangle(box), given as [x, y, width, height].
 export function paintLeaves(context, player, tree, rectangle) {
   const { model } = player.run;
-  const outlines = new Path2D();
+  context.beginPath();
   for (const leaf of model.leaves(tree)) {
     const [x, y, width, height] = rectangle(model.box(leaf));
     context.fillStyle = leafColour(player, tree, leaf);
     context.fillRect(x, y, width, height);
-    outlines.moveTo(x, y);
-    outlines.lineTo(x, y + height);
-    outlines.lineTo(x + width, y + height);
+    context.moveTo(x, y);
+    context.lineTo(x, y + height);
+    context.lineTo(x + width, y + height);
   }
   Object.assign(context, { strokeStyle: player.colours.faint, lineWidth: 0.75 });
-  context.stroke(outlines);
+  context.stroke();
 }
 
 // The leaves of a one-column tree from the left, as the corners [place, value] of a staircase.

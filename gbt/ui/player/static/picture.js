@@ -55,6 +55,8 @@ export class ModelPanel {
     this.caption = element("p.caption");
     this.tip = element("div.tip", { hidden: true });
     this.plot.area.append(this.tip, this.pointer.zoomButtons);
+    for (const [name, control] of [["view", this.viewMenu], ["show", this.pointMenu], ...this.switches])
+      control.dataset.control = name;
     const toggles = this.switches.map(([, toggle]) => toggle);
     this.tools = element("div.tools", {}, this.heading, this.viewMenu, this.pointMenu, ...toggles);
     this.element = element(

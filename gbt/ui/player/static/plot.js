@@ -4,6 +4,10 @@ import { changed, element, setText } from "./dom.js";
 import { clamp } from "./numbers.js";
 
 export class Plot {
+  // While a picture is saved: its density, and what makes a context keep its marks.
+  /** @type {{ density: number, traced: Function } | null} */
+  static saving = null;
+
   constructor(name, onResize) {
     this.canvas = element("canvas", { role: "img", ariaLabel: name });
     this.context = this.canvas.getContext("2d");
@@ -16,12 +20,13 @@ export class Plot {
     new ResizeObserver(([{ contentRect }]) => {
       this.width = Math.round(contentRect.width);
       this.height = Math.round(contentRect.height);
+      this.zoom = Number(getComputedStyle(this.area).getPropertyValue("--zoom")) || 1;
       onResize();
     }).observe(this.area);
   }
 
   get size() {
-    return `${this.width} ${this.height} ${devicePixelRatio}`;
+    return `${this.width} ${this.height} ${devicePixelRatio} ${Plot.saving?.density}`;
   }
 
   // Each scale is a title and a list of [position, label].
@@ -39,8 +44,9 @@ export class Plot {
 
   // Clears the canvas and returns its context, which then takes CSS pixels.
   begin() {
-    const { canvas, context } = this;
-    this.density = Math.min(devicePixelRatio, 2);
+    const { canvas, zoom = 1 } = this;
+    const context = canvas.getContext("2d");
+    this.density = Plot.saving?.density ?? Math.max(Math.min(devicePixelRatio * zoom, 2), zoom > 1 ? zoom : 0);
     const [width, height] = [this.width, this.height].map((side) =>
       Math.round(side * this.density),
     );
@@ -49,7 +55,7 @@ export class Plot {
     context.reset();
     context.scale(width / this.width, height / this.height);
     context.lineJoin = "round";
-    return context;
+    return (this.context = Plot.saving?.traced(context, this.width, this.height) ?? context);
   }
 
   pixel(x, y) {

@@ -2,6 +2,7 @@
 
 import { button, element, icon, iconButton, setText } from "./dom.js";
 import { whole } from "./numbers.js";
+import { presented } from "./presenter.js";
 import { Saver } from "./saver.js";
 
 const ICONS = {
@@ -60,6 +61,8 @@ export class Transport {
     );
     this.saver = new Saver(player);
     const own = player.easel ? [player.easel.toggle, this.pin] : [];
+    for (const [name, control] of Object.entries({ draw: own[0], pin: this.pin, copy: this.copy }))
+      if (control) control.dataset.control = name;
     const actions = element("div.actions", {}, this.best, ...own, this.copy, this.saver.button);
     this.element = element("div.transport", {}, this.playback, actions, this.toast, this.saver.dialog);
     player.on(document, "keydown", (event) => this.#press(event));
@@ -73,7 +76,8 @@ export class Transport {
     if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key in KEYS) this.#step(KEYS[event.key] * (event.shiftKey ? 10 : 1));
     else if (event.key === " " && isOurs && target.tagName !== "BUTTON") this.#toggle();
-    else if (event.key === "Escape" && isOurs) this.player.set({ point: null });
+    else if (event.key === "Escape" && isOurs && this.player.view.point !== null)
+      this.player.set({ point: null });
     else return;
     event.preventDefault();
   }
@@ -146,6 +150,9 @@ export class Transport {
     this.best.hidden = ["training", "unknown"].includes(run.standing);
     this.copy.hidden = Boolean(run.portable);
     this.saver.draw();
+    const [named, { dataset }] = [presented()?.join(" "), this.player.element];
+    if (named === undefined) delete dataset.present;
+    else if (dataset.present !== named) dataset.present = named;
     this.pin.disabled = !run.model && !pinned;
     this.slider.max = lastStage;
     this.slider.value = chosenStage;

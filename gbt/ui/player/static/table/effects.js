@@ -33,6 +33,7 @@ export class EffectsPanel {
     this.truth = button("Truth", "Draw the true effects, from which this table was made.", () =>
       player.set({ truth: !player.view.truth }),
     );
+    this.truth.dataset.control = "truth";
     this.caption = element("p.caption");
     const tools = element(
       "div.tools",
