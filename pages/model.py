@@ -8,7 +8,9 @@ from gbt.ui.model.fits import current_exhibit
 from gbt.ui.player.component import mount_table
 from gbt.ui.player.fits import cleared_after
 from gbt.ui.player.live import live
+from gbt.ui.playground.challenges import CHALLENGE, show_challenge
 from gbt.ui.runtime.cache import remember
+from gbt.ui.runtime.visitor import chosen
 from gbt.ui.widgets import literal
 
 # Each part keeps its place from run to run, or the player would be built anew and flicker.
@@ -16,6 +18,7 @@ heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Model", anchor=False, width="content")
 summary, status = heading.empty(), heading.empty()
 actions = heading.container(width="content")
+banner = st.container()
 
 file = files.shown_file()
 table = choices.shown_table() if file else None
@@ -29,10 +32,12 @@ with own_controls:
     if file and table:
         files.training_rows_control(file, table)
     else:
-        booster_controls()
+        booster_controls(can_reset=not chosen(CHALLENGE))  # A challenge has its own Restart.
 
 with cleared_after(status):
     picture = live(display.message)
+with banner:
+    show_challenge(page="model")
 display.offer_answers()
 mount_table(picture, choices.take_constraints)
 if not table:

@@ -1,7 +1,5 @@
 """Fit the booster to two columns, and play through its stages."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from gbt.data.drawing import as_table
@@ -19,9 +17,9 @@ from gbt.ui.controls import (
 )
 from gbt.ui.links import as_link, learn_link
 from gbt.ui.opening.welcome import wait_for_booster
-from gbt.ui.player.fits import fitted, recorded
+from gbt.ui.player.fits import recorded
 from gbt.ui.player.payload import Part
-from gbt.ui.playground.challenges import CHALLENGE, show_challenge
+from gbt.ui.playground.challenges import CHALLENGE, held_columns, show_challenge
 from gbt.ui.playground.imported import play_imported
 from gbt.ui.runtime.visitor import chosen, replace_choices
 
@@ -68,7 +66,7 @@ if settings.data == "drawn":
 
 wait_for_booster(only_to_fit=True)
 with own_data:
-    player.column_controls(dataset, settings)
+    player.column_controls(dataset, settings, held_columns())
 
 
 def picture() -> Part:
@@ -87,8 +85,7 @@ def picture() -> Part:
 
 
 if is_challenged:
-    # A drawing that cannot be fitted yet has nothing to judge.
-    with banner, suppress(DataError):
-        show_challenge(fitted(player.selected(dataset, settings).scatter, settings, status))
+    with banner:
+        show_challenge(status=status)
 player.play(picture, alone_for=() if is_challenged or settings.data == "drawn" else BOOSTER_OPTIONS)
 phone_controls()

@@ -173,6 +173,8 @@ def test_goals_on_two_columns_agree_with_scikit_learn(file):
         ),
         ("playground", {"challenge": "overfit", "points": 500, "trees": "x", "depth": 99}),
         ("playground", {"challenge": "pair", "data": "breast_cancer", "trees": 30}),
+        ("model", {"challenge": "rent", "data": "flats.csv", "trees": 40}),
+        ("model", {"challenge": "rent", "data": "flats.csv", "trees": 2}),
     ],
 )
 def test_a_mark_is_the_verdict_that_the_page_gave(file, open_page, page, link):

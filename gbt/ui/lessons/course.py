@@ -64,7 +64,9 @@ def pick_lesson() -> str:
         label_visibility="collapsed",
     )
     titles = {name: LESSON.titles[name] for name in CHAPTERS[chapter]}
-    return control(replace(LESSON, titles=titles), buttons=True, label_visibility="collapsed")
+    return control(
+        replace(LESSON, titles=titles), buttons=True, label_visibility="collapsed", wrap=True
+    )
 
 
 def next_button(name: str) -> None:

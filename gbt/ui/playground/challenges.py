@@ -97,7 +97,7 @@ def _show_mistakes(mistakes: list[Mistake]) -> None:
     st.warning("\n".join([opening, *lines]))
 
 
-def show_challenge(_: object = None, page: str = "playground", status: Status = None) -> None:
+def show_challenge(page: str = "playground", status: Status = None) -> None:
     """The challenge that the link names, judged on the model that this page shows."""
     if not (name := chosen(CHALLENGE)):
         return
