@@ -105,7 +105,9 @@ if draft and draft.table:
     columns_tab, rows_tab = views.tabs(["Columns", "Rows"])
     with columns_tab:
         # The error above may have been scrolled out of sight.
-        hint = "Double-click a role, type, code, spelling or unit to change it."
+        hint = (
+            "Double-click a role, type, code, spelling or unit to change it, or press Enter on it."
+        )
         st.caption(f":red[{literal(draft.error)}]" if draft.error else hint)
         column_editor(draft, prepared)
     with rows_tab:

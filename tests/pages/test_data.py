@@ -131,6 +131,10 @@ def test_a_doubtful_date_is_settled_in_one_click(open_page):
 def test_a_giveaway_is_left_out_in_one_click(open_page):
     page = upload(open_page("data"), TABLE.assign(noise=(TABLE["sold"] == "yes") + width / 1e7))
     assert "“sold” can be told almost perfectly from “noise”" in words(page.warning)
+    go_to(page, "compare")
+    assert "can be told almost perfectly" in words(page.warning)
+    assert page.get("page_link")[0].proto.page == "data"
+    go_to(page, "data")
     click(page, "Leave out")
     assert list(data(page).features) == ["width", "height"]
 

@@ -94,6 +94,7 @@ def importance(found: Comparison, explanation: Explanation, dataset: Dataset) ->
         "Column",
         yaxis=named_ticks(top.index) | {"autorange": "reversed"},
         height=max(USUAL_HEIGHT, 100 + max(30, 6 * len(bars)) * len(top)),
+        margin_t=56,  # Two rows of legend. If Plotly made the room, a resize could misplace it.
     )
     tried, n_columns = len(explanation.importance), dataset.features.shape[1]
     caption = (

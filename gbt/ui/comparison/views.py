@@ -13,7 +13,7 @@ from gbt.ui.comparison.mistakes import weakest_spot
 from gbt.ui.comparison.parts import MARKED, show_chart, show_table
 from gbt.ui.comparison.source import Source
 from gbt.ui.data.summary import doubts
-from gbt.ui.links import model_link
+from gbt.ui.links import model_link, page_file
 from gbt.ui.pictures import panel_chart
 from gbt.ui.widgets import literal, pick
 
@@ -25,8 +25,11 @@ def apply_style() -> None:
 
 
 def verdict(found: Comparison, source: Source) -> None:
-    for doubt in sentences(doubts(source.upload.prepared.records) if source.upload else ()):
-        st.warning(literal(doubt))
+    if unsettled := sentences(doubts(source.upload.prepared.records) if source.upload else ()):
+        with st.container(key="doubts", horizontal=True, vertical_alignment="center"):
+            st.warning("\n\n".join(map(literal, unsettled)))
+            label = ":primary[**Check the table**]"
+            st.page_link(page_file("data"), label=label, icon=":material/fact_check:")
     if found.is_scored:
         finding, evidence = (found.outer or found).conclusion
         words = f"**{finding}** {evidence}"
@@ -59,7 +62,7 @@ def _pick_class(found: Comparison, source: Source) -> int:
     scored = sorted(set(found.target.tolist()))
     words = "The class that these charts set against all the others."
     names = [found.classes[label] for label in scored]
-    name = pick("Class", words, names, found.classes[label], source.dataset.digest, width=260)
+    name = pick("Class", words, names, found.classes[label], source.dataset.digest, width=200)
     return found.classes.index(name)
 
 
@@ -108,18 +111,18 @@ def why(found: Comparison, source: Source) -> None:
     if found.explanation is None:
         _unexplained(source)
         return
-    with st.container(horizontal=True, gap="medium"):
-        words = "One of the most important columns, whose effect is drawn."
-        names = list(found.explanation.dependence)
-        column = pick("Column", words, names, names[0], source.dataset.digest, width=260)
-        label = _pick_class(found, source)
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(reasons.importance(found, found.explanation, source.dataset))
     with right:
+        with st.container(horizontal=True):
+            words = "One of the most important columns, whose effect is drawn."
+            names = list(found.explanation.dependence)
+            column = pick("Column", words, names, names[0], source.dataset.digest, width=200)
+            label = _pick_class(found, source)
         show_chart(reasons.dependence(found, found.explanation, source.dataset, column, label))
 
 
 def method(found: Comparison, source: Source) -> None:
     show_table(scores.settings_table(found), "method")
-    st.markdown("\n".join(f"- {literal(note)}" for note in (*source.notes, *found.notes)))
+    st.markdown("\n".join(f"- {literal(note)}" for note in (*found.notes, *source.notes)))

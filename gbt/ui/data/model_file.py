@@ -40,7 +40,7 @@ def settle_model(upload: Upload | None) -> None:
     words = f"{quoted(file.name)} holds {counted(model.n_stages, 'stage')} from "
     words += f"{model.source.library}."
     if upload:
-        st.caption(f"{ICON} {literal(words)} **Watch it learn** replays them on this table.")
+        st.caption(f"{ICON} {literal(words)} **Watch it learn** opens it with this table.")
     else:
         columns = listed(model.names) if model.names else counted(len(model.categories), "column")
         words += f" To replay them, upload its table, with the target. It uses {columns}."
