@@ -32,6 +32,17 @@ def test_the_pieces_join_into_a_looping_gif_in_which_clear_pixels_keep_their_col
     np.testing.assert_array_equal(frames, due)
 
 
+@pytest.mark.parametrize("n_colours", [3000, 60_000])
+def test_a_rare_colour_and_the_background_survive_among_many_shades(n_colours):
+    pixels = np.full((300, 400, 3), (24, 24, 24), np.uint8)
+    shades = np.random.default_rng(0).integers((0, 90, 150), (90, 190, 256), (n_colours, 3))
+    pixels.reshape(-1, 3)[:n_colours], pixels[-1, -1] = shades, (200, 0, 120)
+    question = {"png": as_png(Image.fromarray(pixels)), "isFirst": True, "isLast": True}
+    frame = np.asarray(Image.open(io.BytesIO(gif_piece(question))).convert("RGB"))
+    np.testing.assert_array_equal(frame[-1, -2:], pixels[-1, -2:])
+    assert np.abs(frame.astype(int) - pixels).max() < 32
+
+
 @pytest.mark.parametrize(
     ("png", "words"),
     [

@@ -6,19 +6,20 @@ static/saving/files.js draws the frames, leaves clear what has not changed, and 
 import io
 from base64 import b64decode
 
-from PIL import GifImagePlugin, Image
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageOps
 
 from gbt.data.errors import DataError
 from gbt.ui.runtime.questions import Question
 from gbt.ui.runtime.turns import Need, heavy
 
 MOST_PIXELS = 700_000
-NEED = Need(0.1, 20 << 20)
+NEED = Need(0.1, 40 << 20)
 FRAME_MS, LAST_FRAME_MS = 300, 2000
 #: The one entry of a frame's palette that shows the frame before.
 CLEAR = 255
-#: With more colours than this, a median cut would take seconds.
-MOST_COLOURS = 30_000
+#: Beyond these, five bits a channel keep the search for a palette short.
+MOST_COLOURS = 2**15
 KEEP_FRAME, TRAILER = 1, b";"
 
 
@@ -52,10 +53,19 @@ def _picture(png: object) -> Image.Image:
 
 
 def _paletted(picture: Image.Image) -> Image.Image:
+    """A thin line keeps its rare colour, and a background keeps its very shade."""
     colours = picture.convert("RGB")
-    is_plain = colours.getcolors(MOST_COLOURS) is not None
-    method = Image.Quantize.MEDIANCUT if is_plain else Image.Quantize.FASTOCTREE
-    frame = colours.quantize(CLEAR, method)
-    frame.putpalette(bytes(frame.getpalette() or []).ljust(3 * 256, b"\0"))
-    frame.paste(CLEAR, mask=picture.getchannel("A").point(lambda alpha: 255 * (alpha == 0)))
+    if colours.getcolors(MOST_COLOURS) is None:
+        colours = ImageOps.posterize(colours, 5)
+    counted = sorted(colours.getcolors(MOST_COLOURS) or [])
+    distinct = np.array([colour for _, colour in counted], dtype=np.uint8)
+    groups = Image.fromarray(distinct[None]).quantize(CLEAR, Image.Quantize.MAXCOVERAGE)
+    entries = np.asarray(groups)[0]
+    palette, entry_of = np.zeros((256, 3), np.uint8), np.zeros((256, 256, 256), np.uint8)
+    palette[entries] = distinct  # The commonest of each group comes last, and stands for it.
+    entry_of[*distinct.T] = entries
+    pixels = entry_of[*np.moveaxis(np.asarray(colours), -1, 0)]
+    pixels[np.asarray(picture.getchannel("A")) == 0] = CLEAR
+    frame = Image.fromarray(pixels)
+    frame.putpalette(palette.tobytes())
     return frame

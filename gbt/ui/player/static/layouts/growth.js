@@ -10,7 +10,7 @@ const ORDERS = {
   level: ["Level by level", "Split every node of one level before any of the next."],
   best: ["Best first", "Always split the leaf that gains most, however deep it is."],
 };
-const LARGEST_NODE = 10;
+const LARGEST_NODE = 13;
 const LEAST_NUMBERED = 5.5;
 
 class Skeleton {
