@@ -14,7 +14,7 @@ from gbt.ui.runtime.questions import Question
 from gbt.ui.runtime.turns import Need, heavy
 
 MOST_PIXELS = 700_000
-NEED = Need(0.1, 40 << 20)
+NEED = Need(0.15, 40 << 20)
 FRAME_MS, LAST_FRAME_MS = 300, 2000
 #: The one entry of a frame's palette that shows the frame before.
 CLEAR = 255

@@ -45,10 +45,13 @@ export async function pngFile(picture, scale) {
 
 /** @param {Uint8ClampedArray} next @param {Uint8ClampedArray} shown It takes the changes. @param {number} unseen */
 function clearUnchanged(next, shown, unseen) {
+  const pixels = new Uint32Array(next.buffer);
+  const paper = pixels[0];
   /** @param {number} at */
-  const differs = (at) => Math.abs(next[at] - shown[at]) > unseen;
+  const change = (at) => Math.abs(next[at] - shown[at]);
   for (let at = 0; at < next.length; at += 4) {
-    if (differs(at) || differs(at + 1) || differs(at + 2))
+    // On the bare background even the faintest ghost of a word would be seen.
+    if (Math.max(change(at), change(at + 1), change(at + 2)) > (pixels[at / 4] === paper ? 0 : unseen))
       for (let channel = at; channel < at + 3; channel++) shown[channel] = next[channel];
     else next.fill(0, at, at + 4);
   }
