@@ -22,7 +22,7 @@ export class KnobControl {
     this.value = element("b");
     const purpose = "Let a few fits on validation points choose this.";
     this.tune = button("auto", purpose, () => this.#toggleTuning());
-    this.tune.ariaLabel = `${owner}: tune ${label}`;
+    this.tune.ariaLabel = `${owner}: auto ${label}`;
     this.tune.hidden = !knob.canTune;
     const parts = [element("span", {}, label), this.slider, this.value, this.tune];
     this.element = element("div.knob", { title: help }, ...parts);
