@@ -5,7 +5,14 @@ from pathlib import Path
 import streamlit as st
 
 from gbt.ui import lessons
-from gbt.ui.lessons.course import LESSON, lesson_text, next_button, pick_lesson, program_text
+from gbt.ui.lessons.course import (
+    LESSON,
+    close_empty_sidebar,
+    lesson_text,
+    next_button,
+    pick_lesson,
+    program_text,
+)
 from gbt.ui.lessons.played import PLAYED
 from gbt.ui.lessons.studies import LESSON_STUDIES
 from gbt.ui.lessons.worked import WORKED
@@ -18,6 +25,8 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium", ke
     st.title("Learn", anchor=False, width="content")
     name = pick_lesson()
 keep_only(name)
+with st.empty():
+    close_empty_sidebar(is_used=name in LESSON_STUDIES)
 if name == "challenges":
     list_challenges()
 else:

@@ -86,3 +86,20 @@ def test_a_lessons_picture_follows_its_slider_and_the_next_lesson_has_its_own(vi
     page.get_by_role("link", name="Open in the Playground").click()
     expect(page.get_by_role("heading", name="Playground")).to_be_visible(**PATIENT)
     expect(page.locator(".card h2")).to_contain_text(["Boosting", "Bagging", "forest"], **PATIENT)
+
+
+def test_a_lecturer_marks_links_and_downloads_a_safe_table(visit):
+    page = visit("/learn?lesson=algorithms&points=50&trees=5")
+    page.get_by_role("slider", name="Tree depth").wait_for()
+    page.get_by_role("radio", name="Your turn").click()
+    expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+    page.get_by_role("radio", name="Challenges").click()
+    page.get_by_text("For lecturers").click()
+    link = "https://gbt.example.edu/?challenge=xor&data=xor&points=2000&trees=200"
+    page.get_by_role("textbox", name="Names and links").fill(f"Ada, {link}\n@Bo\t{link}&depth=1")
+    page.get_by_role("button", name="Mark", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download marks.csv").click()
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert lines[1:] == ["Ada,1,Solved", "'@Bo,0,Not yet"]
+    assert "Ada" not in page.url

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib.resources import files
+from itertools import count
 
 import streamlit as st
 
@@ -78,3 +79,16 @@ def next_button(name: str) -> None:
         on_click=choose,
         args=(LESSON, following),
     )
+
+
+def close_empty_sidebar(is_used: bool) -> None:
+    """Streamlit leaves a sidebar open and empty until one more run has ended."""
+    is_left_open = st.session_state.get("lesson_had_sidebar") and not is_used
+    st.session_state.lesson_had_sidebar, calls = is_used, count()
+
+    def run_once_more() -> None:
+        if next(calls):
+            st.rerun()
+
+    if is_left_open:
+        st.fragment(run_once_more, run_every=0.3)()
