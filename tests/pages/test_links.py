@@ -11,7 +11,7 @@ from gbt.ui.controls import DataChoice
 from gbt.ui.options import Choice, Number, Switch
 from gbt.ui.playground.challenges import ChallengeChoice
 from gbt.ui.runtime import jobs
-from gbt.ui.runtime.visitor import VIEW_NAMES
+from gbt.ui.runtime.visitor import PRESENT, VIEW_NAMES
 
 ROOT = Path(__file__).parents[2]
 TEXT = "\n".join(path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
@@ -81,7 +81,10 @@ def test_link(address, open_page, options_read, monkeypatch):
     assert not opened.error
     assert opened.main.children
     for name, text in link.items():
-        if name in VIEW_NAMES and page in ("playground", "regression", "model"):
+        if name == PRESENT:
+            named = set(text.split(",")) - {"none", "pin", "draw", *VIEW_NAMES}
+            assert all(f"lectern_option_{each}" in opened.session_state for each in named), text
+        elif name in VIEW_NAMES and page in ("playground", "regression", "model"):
             assert is_valid_for_the_player(name, text, link, options_read), name
         else:
             assert name in options_read, f"the page has no parameter {name}"
