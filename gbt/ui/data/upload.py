@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from weakref import WeakValueDictionary
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -157,7 +158,11 @@ def _read(draft: Draft) -> Draft:
 
 
 def _whole_numbers_as(frame: pd.DataFrame, cast: Callable[[pd.Series], pd.Series]) -> pd.DataFrame:
-    columns = {name: cast(x) if x.dtype.kind == "i" else x for name, x in frame.items()}
+    """But not those with gaps, such as long ids, which numpy's types cannot hold."""
+    columns = {
+        name: cast(x) if isinstance(x.dtype, np.dtype) and x.dtype.kind == "i" else x
+        for name, x in frame.items()
+    }
     return pd.DataFrame(columns, copy=False)
 
 
