@@ -391,7 +391,7 @@ def test_splits_on_a_category_read_as_sets(visit, tmp_path):
     go_to(page, 1)
     expect(page.locator(".node").first).to_contain_text("plan is a, b or c")
     for rule in ("plan is a.", "plan is b or c.", "plan is d, e, f or 2 others."):
-        expect(page.get_by_role("button", name=rule)).to_have_count(1)
+        expect(page.locator(f'.node[aria-description*="{rule}"]')).to_have_count(1)
     page.locator(".model canvas").press("Enter")
     expect(page.locator(".worksheet .caption")).to_contain_text("Its leaf: plan is ")
 
@@ -420,7 +420,7 @@ def test_reset_brings_back_the_default_booster_in_the_same_player(visit):
         reset.click()
     expect(page).to_have_url(re.compile(r"/\?data=moons&points=300$"))
     expect(page.locator(".player")).to_have_attribute("data-original", "yes")
-    expect(reset).to_have_count(0)
+    expect(page.get_by_role("slider", name="Stage")).to_have_attribute("max", "1000")
 
 
 @pytest.mark.parametrize("loss", LOSSES)
