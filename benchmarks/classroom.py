@@ -31,11 +31,16 @@ class Scene:
     #: If not, each tab has its own points and fits, so that no answer comes from the cache.
     is_shared: bool = False
 
-    def new_tab(self) -> tuple[str, list[float]]:
-        """Its link, and the learning rates that it will go through."""
-        tab = next(_tabs)
-        own = "" if self.is_shared else f"&seed={tab % 100}&l2={tab / 1e5}"
-        return self.query + own, random.Random(tab).sample(list(RATE.stops), CHANGES)
+    def link(self, tab: int) -> str:
+        return self.query + ("" if self.is_shared else f"&seed={tab % 100}&l2={tab / 1e5}")
+
+
+def _rates(student: Student, tab: int) -> list[float]:
+    """Where its slider stands, and then others of that slider's own stops."""
+    slider = student.sliders[RATE.label]
+    stops = [float(text) for text in slider.options]
+    first = stops.pop(int(slider.default[0]))
+    return [first, *random.Random(tab).sample(stops, min(CHANGES, len(stops)))]
 
 
 def _way(start: float, end: float) -> list[float]:
@@ -76,11 +81,10 @@ class Lesson:
         """Move the learning rate every five seconds, or once the last picture has come."""
         await asyncio.sleep(arrival)
         while time.monotonic() < self.end:
-            query, rates = scene.new_tab()
-            asked = time.monotonic()
-            async with visit(self.server, query=query) as student:
+            tab, asked = next(_tabs), time.monotonic()
+            async with visit(self.server, query=scene.link(tab)) as student:
                 await self._answer(student, asked, is_timed)
-                for before, rate in itertools.pairwise([RATE.default, *rates]):
+                for before, rate in itertools.pairwise(_rates(student, tab)):
                     pause = EVERY_SECONDS - drags * DRAG_SECONDS
                     await asyncio.sleep(asked + pause - time.monotonic())
                     if drags and student.token:
@@ -90,7 +94,7 @@ class Lesson:
                         await asyncio.sleep(DRAG_SECONDS)
                     if (asked := time.monotonic()) > self.end:
                         break
-                    await student.rerun("Learning rate", rate)
+                    await student.rerun(RATE.label, rate)
                     await self._answer(student, asked, is_timed)
                 self._note_errors(student)
 
@@ -166,7 +170,7 @@ class Lesson:
 
     def row(self, title: str) -> list[object]:
         if self.pictures:
-            title += f" ({np.median(self.pictures):g} pictures a drag)"
+            title += f" ({np.median(self.pictures):g} pictures to a drag)"
         waits = len(self.waits), float(np.median(self.waits or [np.inf])), self.slow_wait
         return [title, *waits, self.refusals, len(self.errors), max(self.megabytes)]
 
