@@ -10,7 +10,7 @@ from gbt.ui.keeper.parts import pack, unpack
 from gbt.ui.runtime.memory import ServerFullError
 from gbt.ui.runtime.turns import Need, heavy
 from gbt.ui.runtime.visitor import visitor
-from gbt.ui.runtime.work import WORKS, Work
+from gbt.ui.runtime.work import WITH_INPUT, WORKS, Work
 
 _SCRIPT = Path(__file__).with_name("keeper.js").read_text("utf-8")
 
@@ -41,6 +41,8 @@ def keep_work(is_needed: bool) -> None:
         if work.is_packed:
             _unpack(work)
         work.parts = pack(work)
+        if work.parts:
+            WITH_INPUT.add(work)
         asks, parts = is_needed and state.tab_report is None, list(work.parts)
         data = {"secret": work.secret, "parts": parts, "asks": asks, "forgets": state.forgets}
         component = st.components.v2.component("keeper", js=_SCRIPT, isolate_styles=False)

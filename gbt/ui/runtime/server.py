@@ -5,6 +5,7 @@ import gc
 import logging
 import sys
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import PurePosixPath
@@ -16,9 +17,9 @@ from streamlit import net_util, runtime
 from gbt.booster import warm_up, warm_up_fitting
 from gbt.ui.runtime import memory, workers
 from gbt.ui.runtime.expiry import expire
-from gbt.ui.runtime.work import WORKS
+from gbt.ui.runtime.work import WITH_INPUT, WORKS
 
-SWEEP_SECONDS = 5
+SWEEP_SECONDS, COLLECT_SECONDS = 5, 60
 #: The compiler's two steps: what the player needs, and then all the rest.
 _can_fit, _can_do_all = threading.Event(), threading.Event()
 _can_fit.set()
@@ -63,6 +64,7 @@ def expire_sessions(manager: Any) -> set[str]:
 
 async def _sweep() -> None:
     waiting: set[str] = set()
+    has_garbage, next_collection = False, 0.0
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         try:
@@ -72,8 +74,13 @@ async def _sweep() -> None:
             logging.exception("Closed tabs could not be cleared away")
             continue
         before, waiting = waiting, {*WORKS, *sessions}
-        if before - waiting:
-            gc.collect()  # A session is full of cycles.
+        has_garbage |= bool(before - waiting)
+        # A session is full of cycles. Collecting them stops everyone, so only private data hurries.
+        is_private = any(work.secret not in WORKS for work in WITH_INPUT)
+        is_due = (is_private and before - waiting) or time.monotonic() > next_collection
+        if has_garbage and is_due:
+            gc.collect()
+            has_garbage, next_collection = False, time.monotonic() + COLLECT_SECONDS
             await asyncio.to_thread(memory.give_back)
 
 
@@ -81,6 +88,7 @@ async def _sweep() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Collections can skip all that was imported. Any later, and a visitor would be frozen in.
     gc.freeze()
+    gc.set_threshold(50_000)  # By then most of what a run has made is gone.
     # A quick run gives up Python's lock a hundred times, and must not wait 5 ms for it each time.
     sys.setswitchinterval(0.001)
     _can_fit.clear()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from gbt.data.dataset import Dataset
 
@@ -56,6 +57,8 @@ class Work:
 
 #: By secret.
 WORKS: dict[str, Work] = {}
+#: Those that have held something private, until they are really gone.
+WITH_INPUT: WeakSet[Work] = WeakSet()
 
 
 def is_crowded() -> bool:
