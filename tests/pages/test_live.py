@@ -14,7 +14,7 @@ from gbt.data.split import Split
 from gbt.experiments.playground.run import fit_run
 from gbt.experiments.playground.scatter import split_scatter
 from gbt.experiments.settings import Settings
-from gbt.ui.player import fits, live
+from gbt.ui.player import fits
 from gbt.ui.runtime.visitor import Visitor, acting_as
 from tests.pages.test_player_pages import bring, sent, stages, table
 
@@ -100,7 +100,7 @@ def test_letting_go_and_fewer_trees_need_no_fit(open_page, fits_made):
 
 
 def test_a_long_fit_waits_until_the_slider_is_let_go(open_page, monkeypatch):
-    monkeypatch.setattr(live, "MOST_WORK", 1)
+    monkeypatch.setattr(fits, "HELD_SECONDS", 0)
     page = open_page("playground", **LINK, seed=72)
     with pytest.raises(DataError, match="too long"):
         ask(page, sliders={"trees": "50"})
