@@ -78,19 +78,26 @@ def _flat(dataset: Dataset, settings: Settings, columns: tuple[str, ...] = ()) -
 
 def chosen_pair(dataset: Dataset, settings: Settings) -> tuple[str, str]:
     """The visitor's pick, or else the suggestion. Column names are private, so no link has them."""
-    if picked := visitor().work.private_choices.get(f"pair_{dataset.digest}"):
+    if picked := visitor().work.private_choices.get(_pair_key(dataset)):
         return tuple(json.loads(picked))
     return remember(suggested_pair, dataset, settings.test, settings.seed)
 
 
+def choose_pair(dataset: Dataset, pair: tuple[str, ...]) -> None:
+    visitor().work.private_choices[_pair_key(dataset)] = json.dumps(pair)
+
+
+def _pair_key(dataset: Dataset) -> str:
+    return f"pair_{dataset.digest}"
+
+
 def _pick_columns(dataset: Dataset, settings: Settings) -> None:
     names = list(dataset.features.columns)
-    pair, key = chosen_pair(dataset, settings), f"pair_{dataset.digest}"
+    pair = chosen_pair(dataset, settings)
 
     def pick() -> None:
         across, up = (st.session_state[f"column_{axis}"] for axis in AXES)
-        picked = pair[::-1] if across == up else (across, up)
-        visitor().work.private_choices[key] = json.dumps(picked)
+        choose_pair(dataset, pair[::-1] if across == up else (across, up))
 
     for (axis, purpose), name in zip(AXES.items(), pair, strict=True):
         st.session_state[f"column_{axis}"] = name

@@ -1,14 +1,11 @@
 """The verdict on a visitor's choices. The banner and a class's marks both come from it."""
 
-import json
-
 from gbt.data.errors import DataError
 from gbt.experiments.playground.challenges import COLUMNS, Challenge, Outcome, Verdict
 from gbt.ui.controls import SETTINGS_OPTIONS, current_data, current_settings
 from gbt.ui.model.fits import Recipe, current_exhibit
 from gbt.ui.player.fits import Status, fitted
-from gbt.ui.player.selection import selected
-from gbt.ui.runtime.visitor import visitor
+from gbt.ui.player.selection import choose_pair, selected
 
 LABELS = {option.name: option.label.lower() for option in SETTINGS_OPTIONS} | {COLUMNS: "columns"}
 
@@ -17,7 +14,7 @@ def hold_axes(challenge: Challenge) -> tuple[str, ...]:
     """Makes the challenge's two columns the visitor's pair, since no link carries one."""
     if not challenge.axes or current_settings().data != challenge.start.data:
         return ()
-    visitor().work.private_choices[f"pair_{current_data().digest}"] = json.dumps(challenge.axes)
+    choose_pair(current_data(), challenge.axes)
     return challenge.axes
 
 
